@@ -1,0 +1,68 @@
+/** Why a gate objects, and what to do about it. */
+export interface Objection {
+  /** `confirm` asks the user, or becomes a denial that the user can override where nobody can be asked. */
+  readonly kind: "confirm" | "deny";
+  /** Such as "git.reset-hard". The part before the dot is the family. */
+  readonly rule: string;
+  /** The cause, as one sentence without its full stop. */
+  readonly reason: string;
+  /** The agent's next step, in whole sentences; it may run over several lines. */
+  readonly next: string;
+  /** Set when `next` already names the user's way out, so that no override code is offered. */
+  readonly final?: boolean;
+}
+
+/** What the gates make of an event. */
+export type Decision =
+  & (
+    | { readonly kind: "none" }
+    /** No objection, and something that the agent should know. */
+    | { readonly kind: "context"; readonly text: string }
+    | Objection
+    /** Answers a permission request for the user. Never a mere pass. */
+    | { readonly kind: "approve" }
+    /** Starts a subagent with these in place of the main agent's. */
+    | { readonly kind: "brief"; readonly prompt: string; readonly model?: string }
+  )
+  & {
+    /** Shown to the user, not to the agent. */
+    readonly notice?: string;
+  };
+
+export const NONE: Decision = { kind: "none" };
+
+const WEIGHT: Readonly<Record<Decision["kind"], number>> = {
+  none: 0,
+  context: 1,
+  approve: 2,
+  brief: 2,
+  confirm: 3,
+  deny: 4,
+};
+
+export function isObjection<T extends Decision>(decision: T): decision is T & Objection {
+  return decision.kind === "confirm" || decision.kind === "deny";
+}
+
+/**
+ * One decision for several gates. The strictest wins, and nothing that the others had to say is lost: a user who
+ * confirms has seen every question, and context rides along with a refusal.
+ */
+export function combine(decisions: readonly Decision[]): Decision {
+  const strictest = decisions.reduce((a, b) => WEIGHT[b.kind] > WEIGHT[a.kind] ? b : a, NONE);
+  const notice = decisions.flatMap((each) => each.notice ?? []).join("\n");
+  const texts = decisions.flatMap((each) => each.kind === "context" ? each.text : []);
+  let result = strictest;
+  if (strictest.kind === "context") result = { kind: "context", text: texts.join("\n\n") };
+  if (isObjection(strictest)) {
+    const others = decisions.filter(isObjection).filter((each) => each !== strictest);
+    const also = others.map((each) => `Also: ${each.reason} (rule ${each.rule}). ${each.next}`);
+    result = { ...strictest, next: [strictest.next, ...also, ...texts].join("\n") };
+  }
+  return notice ? { ...result, notice } : result;
+}
+
+/** An objection in the product's voice. */
+export function describe(objection: Objection): string {
+  return `harness: ${objection.reason} (rule ${objection.rule}).\n${objection.next}`.trimEnd();
+}

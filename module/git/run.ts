@@ -1,0 +1,38 @@
+import { finish, type Finished, spawn, type SpawnOptions } from "./spawn.ts";
+
+export type GitOptions = Pick<SpawnOptions, "env" | "input">;
+
+/** Starts git in `dir`. It takes no optional lock, so asking it a question never rewrites the user's index. */
+export function spawnGit(dir: string, args: readonly string[], options: GitOptions = {}): Deno.ChildProcess {
+  return spawn("git", ["-C", dir, "-c", "core.quotePath=false", ...args], {
+    input: options.input,
+    env: { GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0", LC_ALL: "C", ...options.env },
+  });
+}
+
+/** Runs git, whatever its exit code. */
+export function runGit(dir: string, args: readonly string[], options?: GitOptions): Promise<Finished> {
+  return finish(spawnGit(dir, args, options));
+}
+
+/** Git's output without the last newline. Throws when git fails. */
+export async function git(dir: string, args: readonly string[], options?: GitOptions): Promise<string> {
+  const { code, stdout, stderr } = await runGit(dir, args, options);
+  if (code !== 0) throw new Error(`Cannot run "git ${args[0]}" in "${dir}": ${stderr.trim() || `exit code ${code}`}`);
+  return chomp(stdout);
+}
+
+/** Git's output without the last newline, or undefined when git fails. */
+export async function tryGit(dir: string, args: readonly string[], options?: GitOptions): Promise<string | undefined> {
+  const { code, stdout } = await runGit(dir, args, options);
+  return code === 0 ? chomp(stdout) : undefined;
+}
+
+/** The records of `-z` output. */
+export function splitNul(output: string): string[] {
+  return output.split("\0").filter((record) => record !== "");
+}
+
+function chomp(text: string): string {
+  return text.endsWith("\n") ? text.slice(0, -1) : text;
+}

@@ -1,0 +1,74 @@
+/** One argument, after quote removal and every expansion that can be worked out from the line. */
+export interface Word {
+  /** The value. Parts that only running the line would reveal stand as their source text. */
+  readonly text: string;
+  /** False when some part of the value is only known at run time. */
+  readonly known: boolean;
+  /** Holds unquoted wildcards, which the shell will match against files. */
+  readonly glob?: boolean;
+  /** For an unknown word: the known text before its first unknown part, such as "/tmp/run-" in `/tmp/run-$n`. */
+  readonly prefix?: string;
+  /** For a word that stands for each path that another command lists (`find -exec`, `xargs`, `for f in $(…)`). */
+  readonly listedBy?: Invocation;
+}
+
+export interface Redirect {
+  readonly mode: "read" | "truncate" | "append";
+  readonly target: Word;
+}
+
+/** A call of git, with its global options taken off and its aliases expanded. */
+export interface GitCall {
+  /** The subcommand, or "" when there is none or it cannot be known. */
+  readonly command: string;
+  readonly args: readonly Word[];
+  /** Where git runs, after `-C`. */
+  readonly dir: string | undefined;
+  /** Absolute, from `--git-dir` or `GIT_DIR`; likewise `workTree`. */
+  readonly gitDir?: string;
+  readonly workTree?: string;
+  /** From `-c`, `--config-env` and `GIT_CONFIG_*`, with section and key in lower case. */
+  readonly config: ReadonlyMap<string, string>;
+}
+
+/** One program that the line would run. A wrapper appears too, ahead of what it runs. */
+export interface Invocation {
+  /** The bare name, without folder or `.exe`; "" for a redirect alone or a name that cannot be known. */
+  readonly program: string;
+  readonly args: readonly Word[];
+  /** Absolute and normalised, or undefined when it cannot be known. */
+  readonly cwd: string | undefined;
+  /** Variables that the line itself puts in this program's environment. */
+  readonly env: ReadonlyMap<string, Word>;
+  readonly redirects: readonly Redirect[];
+  /** Text that the line feeds it: a heredoc, a here-string or a pipe from `echo`. */
+  readonly stdin?: Word;
+  /** The wrappers that it runs under, outermost first, such as ["sudo", "bash"]. */
+  readonly via: readonly string[];
+  /** Set when it runs elsewhere, so that paths and repositories on this machine say nothing about it. */
+  readonly remote?: "host" | "container";
+  /** Set on a program that only runs other invocations on the line, such as `env` or `sh -c`. */
+  readonly wrapper?: boolean;
+  readonly git?: GitCall;
+}
+
+/** What a command line would run, in order. */
+export interface Line {
+  readonly invocations: readonly Invocation[];
+  /** Set when the line passes a size or nesting limit, so that `invocations` is incomplete. It names the limit. */
+  readonly overLimit?: string;
+}
+
+/** The surroundings in which a line starts. */
+export interface ShellContext {
+  readonly cwd: string;
+  readonly home: string;
+  /** The value of `TMPDIR`, if set. */
+  readonly tmpdir?: string;
+  /** The language of the line itself. Default: "posix". */
+  readonly dialect?: "posix" | "powershell";
+  /** The root of the work tree that holds `dir`. */
+  readonly repositoryRoot?: (dir: string) => Promise<string | undefined>;
+  /** The configured alias for a word that is no git command. */
+  readonly gitAlias?: (dir: string, name: string) => Promise<string | undefined>;
+}

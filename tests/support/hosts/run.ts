@@ -54,6 +54,9 @@ export interface CodexOptions extends HostOptions {
 
 export const CODE_MODE_MODEL = "gpt-5.6-luna";
 
+/** Nothing can listen on port 0, so a request that no mock serves fails at once. */
+const NOWHERE = "http://127.0.0.1:0";
+
 const CODEX_CONFIG = `model = "gpt-5.5"
 model_provider = "mock"
 check_for_update_on_startup = false
@@ -63,16 +66,18 @@ enabled = false
 
 [model_providers.mock]
 name = "mock"
-base_url = "http://127.0.0.1:0/reviewer"
+base_url = "${NOWHERE}/reviewer"
 wire_api = "responses"
 `;
 
-/** Puts the hosts on the sandbox's PATH, with dummy credentials and no telemetry. */
+/** Puts the hosts on the sandbox's PATH, with dummy credentials, no telemetry and no way to their vendors. */
 export async function addHosts(box: Sandbox, ...hosts: HostName[]): Promise<void> {
+  Object.assign(box.env, { HTTPS_PROXY: NOWHERE, NO_PROXY: "127.0.0.1" });
   if (hosts.includes("claude")) {
     Deno.symlinkSync(await claudeBinary(), `${box.dir}/bin/claude`);
     Object.assign(box.env, {
       ANTHROPIC_API_KEY: "dummy",
+      ANTHROPIC_BASE_URL: NOWHERE,
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
       CLAUDE_CODE_AUTO_MODE_SERVER: "0",
     });
@@ -91,7 +96,7 @@ export function setup(box: Sandbox, args: string[] = [], clone: string = PLUGIN_
 /** Adds the hosts, and installs Harness in them with Codex's hooks approved. */
 export async function install(box: Sandbox, ...hosts: HostName[]): Promise<void> {
   await addHosts(box, ...hosts);
-  const only = hosts.flatMap((host) => ["--host", host]);
+  const only = hosts.length === 1 ? ["--host", hosts[0]] : [];
   const { code, stdout, stderr } = await setup(box, [...only, "--approve-codex-hooks"]);
   if (code !== 0) throw new Error(`Cannot set up Harness:\n${stdout}${stderr}`);
 }

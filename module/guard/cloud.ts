@@ -1,0 +1,100 @@
+import { type CommandRule, judgeByTable } from "./table.ts";
+import type { Call, Finding } from "./types.ts";
+
+const NEXT = "This cannot be undone. Show the user what would go, with a plan or a dry run where there is one.";
+
+export const CLOUD_DELETE: CommandRule = {
+  id: "cloud.delete",
+  verdict: "confirm",
+  summary: "delete a cloud resource",
+  next: NEXT,
+  commands: [
+    "aws * delete-*|delete|terminate-*|purge-*|deregister-*|batch-delete-*|admin-delete-*|schedule-key-deletion|close-account",
+    "gcloud|az|doctl|hcloud|oci|linode-cli|scw|openstack|ibmcloud|civo|vultr-cli ... delete|delete-*|destroy|purge|terminate",
+    "az storage ... remove",
+    "doctl ... rm",
+    "bq rm",
+    "heroku destroy|*:destroy|pg:reset|pg:backups:delete|pg:backups:restore|apps:delete",
+    "fly|flyctl destroy",
+    "fly|flyctl apps|app|volumes|volume|vol|machine|machines|m|postgres|pg|redis|storage destroy|delete|remove|rm",
+    "vercel remove|rm",
+    "vercel project|projects|domains|dns|env|blob remove|rm|del",
+    "netlify sites:delete",
+    "railway delete|down",
+    "railway project|volume|environment|service delete|remove|rm",
+    "wrangler delete",
+    "wrangler d1|r2|kv|kv:*|pages|queues|vectorize|secret|hyperdrive ... delete",
+    "firebase *:delete|database:remove|hosting:disable",
+    "supabase projects|branches|functions|storage delete|rm",
+    "neon|neonctl|pscale|turso|atlas|render|cf|databricks ... delete|destroy|delete-*",
+    "vault delete",
+    "vault kv destroy|delete",
+    "vault kv metadata delete",
+    "vault secrets|auth disable",
+    "consul kv delete",
+    "nomad ... stop -purge",
+    "doppler ... delete",
+    "op item|vault|document delete",
+    "gh release|secret|variable|issue|project|gist|ssh-key|gpg-key|codespace delete|remove",
+    "glab release|variable|issue delete",
+    "npm|pnpm unpublish",
+  ],
+  except: ["aws * delete-message*|delete-tags|deregister-targets", "gcloud|az help|config|find|topic"],
+};
+
+export const CLOUD_RULES: readonly CommandRule[] = [
+  {
+    id: "cloud.destroy",
+    verdict: "confirm",
+    summary: "tear down infrastructure, or drop it from its state",
+    next: NEXT,
+    commands: [
+      "terraform|tofu|terragrunt destroy|destroy-all|force-unlock|taint",
+      "terraform|tofu|terragrunt apply -destroy|--destroy|-replace",
+      "terraform|tofu|terragrunt state rm|push",
+      "terraform|tofu|terragrunt workspace delete",
+      "terragrunt run-all|run|stack ... destroy",
+      "terragrunt run-all|run ... apply -destroy",
+      "pulumi destroy|down|dn",
+      "pulumi stack|state|env rm|delete|remove",
+      "cdk|aws-cdk|cdktf|vagrant|kops destroy|delete",
+      "serverless|sls|sst remove",
+      "sam|amplify|eksctl delete",
+      "copilot app|env|svc|job delete",
+      "azd down",
+      "eb terminate",
+      "virsh undefine|vol-delete|vol-wipe|pool-delete|snapshot-delete",
+      "vboxmanage unregistervm --delete*",
+    ],
+  },
+  {
+    id: "cloud.storage",
+    verdict: "confirm",
+    summary: "delete objects, buckets or backups in remote storage",
+    next: NEXT,
+    commands: [
+      "aws s3 rm|rb",
+      "aws s3 sync ... s3://* --delete",
+      "aws s3 mv s3://* --recursive",
+      "gsutil rm|rb",
+      "gsutil rsync -d !-n",
+      "gcloud ... storage rm",
+      "gcloud ... storage rsync --delete-unmatched-destination-objects",
+      "azcopy remove|rm",
+      "azcopy sync --delete-destination",
+      "s3cmd|s5cmd|mc|mcli|b2 rm|rb|del|delete-bucket",
+      "s3cmd|s5cmd|mc|mcli sync|mirror --delete|--delete-removed|--remove",
+      "rclone delete|deletefile|purge|sync|move|cleanup|dedupe !-n",
+      "restic forget|prune !-n",
+      "borg delete|prune !-n",
+      "velero ... delete",
+      "hdfs|hadoop dfs|fs -rm|-rmr",
+    ],
+    except: ["gsutil help"],
+  },
+  CLOUD_DELETE,
+];
+
+export function judge(call: Call): Finding[] {
+  return judgeByTable(call, CLOUD_RULES);
+}

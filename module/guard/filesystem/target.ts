@@ -1,0 +1,125 @@
+// From a word to the files that it stands for.
+
+import { basename, dirname, isWithin, relative, resolve } from "../../paths.ts";
+import type { Invocation, Word } from "../../shell/types.ts";
+import { knownStart } from "../../shell/word.ts";
+import type { Call, GuardContext } from "../types.ts";
+import { matchesName } from "../wildcard.ts";
+
+/** A path, or the paths that a glob matches below it. */
+export interface Target {
+  /** Absolute, without wildcards. */
+  readonly base: string;
+  /** The parts of the glob below `base`. */
+  readonly glob: readonly string[];
+  /** Whether the command goes through `base` if that is a symlink. */
+  readonly follows: boolean;
+}
+
+/** A Windows path as Git Bash spells it. */
+function posix(text: string): string {
+  if (!/^(?:[a-z]:(?:[\\/]|$)|\\\\)/i.test(text)) return text;
+  return text.replace(/^(\w):/, (_, drive: string) => `/${drive.toLowerCase()}/`).replaceAll("\\", "/");
+}
+
+/** A word with an unknown end is a glob over what its start allows, provided that the start narrows anything. */
+function patternOf(word: Word): string | undefined {
+  if (word.known) return word.text;
+  // TMPDIR names a temporary directory on any machine that sets it.
+  const temp = /^\$(?:TMPDIR|\{TMPDIR(?::[-?][^}]*)?\})\/(?=[\w.])/.exec(word.text);
+  const start = temp ? `/tmp/${word.text.slice(temp[0].length).replace(/[$`].*/s, "")}` : knownStart(word);
+  return /^[./]*$/.test(start) || word.text.includes("..", knownStart(word).length) ? undefined : `${start}*`;
+}
+
+/** What `word` names for a program that runs in `cwd`, or undefined when only running the line would tell. */
+export function targetOf(word: Word, cwd: string | undefined): Target | undefined {
+  const pattern = patternOf(word);
+  const text = pattern === undefined ? undefined : posix(pattern);
+  if (text === undefined || (cwd === undefined && !text.startsWith("/"))) return undefined;
+  const from = text.startsWith("/") ? "/" : cwd ?? "/";
+  const path = resolve(from, text);
+  // The working directory is no pattern, whatever its name holds.
+  const wild = word.glob || !word.known ? path.slice(isWithin(from, path) ? from.length : 0).search(/[*?[(]/) : -1;
+  if (wild < 0) return { base: path, glob: [], follows: /(?:^|\/)\.{0,2}$/.test(text) };
+  const base = dirname(path.slice(0, wild + (isWithin(from, path) ? from.length : 0) + 1));
+  // An extended glob such as `!(keep)` may match any name.
+  const glob = relative(base, path).split("/").map((part) => /[!@+*?]\(/.test(part) ? "*" : part);
+  return { base, glob, follows: true };
+}
+
+/** Whether the target is everything in its base. */
+export function isEverything({ glob }: Target): boolean {
+  return glob.length > 0 && glob.every((part) => /^(?:\*+|\*\.\*|\.\*|\.\[[!^]\.\]\*)$/.test(part));
+}
+
+/** How the target meets `path`: by naming it, by naming a folder above it, or by naming something inside it. */
+export function reach({ base, glob }: Target, path: string): "itself" | "above" | "inside" | undefined {
+  if (!isWithin(base, path)) return isWithin(path, base) ? "inside" : undefined;
+  const parts = path === base ? [] : relative(base, path).split("/");
+  const deep = glob.indexOf("**");
+  const fixed = deep < 0 ? glob : glob.slice(0, deep);
+  if (!fixed.slice(0, parts.length).every((part, index) => matchesName(part, parts[index]))) return undefined;
+  if (deep < 0) return parts.length === glob.length ? "itself" : parts.length > glob.length ? "above" : "inside";
+  const last = parts.findLastIndex((part, index) => index >= deep && matchesName(glob[glob.length - 1], part));
+  return last < 0 ? (parts.length <= deep ? "inside" : undefined) : last === parts.length - 1 ? "itself" : "above";
+}
+
+/** The target behind any symlinks, spelt as the context spells the project and the home directory. */
+export async function realTarget(target: Target, context: GuardContext): Promise<Target> {
+  const { facts, project, home, tmpdir } = context;
+  const base = target.follows
+    ? await facts.realDirectory(target.base)
+    : resolve(await facts.realDirectory(dirname(target.base)), basename(target.base));
+  if (base === target.base) return target;
+  for (const root of [project, ...(tmpdir ? [tmpdir] : []), home]) {
+    const real = await facts.realDirectory(root);
+    if (isWithin(real, base)) return { ...target, base: resolve(root, relative(real, base)) };
+  }
+  return { ...target, base };
+}
+
+function pathsIn(args: readonly Word[], cwd: string | undefined): string[] {
+  return args.flatMap((word) => word.text.startsWith("-") ? [] : targetOf(word, cwd)?.base ?? []);
+}
+
+function foldersMadeBy({ program, args, cwd, git }: Invocation): string[] {
+  if (program === "mkdir") return pathsIn(args, cwd);
+  if (!git || !/^(?:clone|init|worktree)$/.test(git.command)) return [];
+  const last = git.args.at(-1);
+  const cloned = last && { ...last, text: basename(last.text).replace(/\.git$/, "") };
+  return pathsIn(git.command === "clone" && cloned ? [...git.args, cloned] : git.args, git.dir);
+}
+
+/** Only this many earlier commands are searched, so that a long line costs linear time. */
+const LOOK_BACK = 200;
+
+function recent({ line, index }: Call): readonly Invocation[] {
+  return line.slice(Math.max(0, index - LOOK_BACK), index).filter(({ remote }) => !remote);
+}
+
+/** Whether `path` lies in a folder that does not exist yet and that the line itself makes. */
+export async function isMadeByLine(path: string, call: Call): Promise<boolean> {
+  for (const folder of recent(call).flatMap(foldersMadeBy)) {
+    if (isWithin(folder, path) && await call.context.facts.kind(folder) === "missing") return true;
+  }
+  return false;
+}
+
+/** What earlier commands on the line move into the target, or link it to, since git cannot see that yet. */
+export function broughtByLine(target: Target, call: Call): Target[] {
+  return recent(call).flatMap(({ program, args, cwd }) => {
+    if (program !== "mv" && program !== "ln") return [];
+    const operands = args.filter(({ text }) => !text.startsWith("-"));
+    const to = operands.length > 1 ? targetOf(operands[operands.length - 1], cwd)?.base : undefined;
+    const met = to === undefined ? undefined : reach(target, to);
+    if (to === undefined || !met) return [];
+    if (program === "ln" && (!isWithin(to, target.base) || (to === target.base && !target.follows))) return [];
+    return operands.slice(0, -1).flatMap((word) => {
+      const from = targetOf(word, program === "ln" ? dirname(to) : cwd);
+      if (!from || met !== "inside" || from.glob.length > 0) return from ?? [];
+      const moved = resolve(to, basename(from.base));
+      if (program === "mv" && reach(target, moved)) return from;
+      return { ...target, base: resolve(from.base, relative(to, target.base)) };
+    });
+  });
+}

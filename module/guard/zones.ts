@@ -1,0 +1,37 @@
+// What kind of place a path is, from its text alone.
+
+import { isWithin } from "../paths.ts";
+import type { GuardContext } from "./types.ts";
+
+export type Zone = "project" | "temp" | "outside";
+
+/** The usual temporary directories of Linux, macOS and Git Bash. */
+const TEMP =
+  /^(?:(?:\/private)?(?:\/tmp|\/var\/tmp|\/var\/folders\/[^/]+\/[^/]+\/T)|\/dev\/shm|\/[a-z]\/Users\/[^/]+\/AppData\/Local\/Temp)(?=\/|$)/;
+
+/** The usual temporary directory that holds `path`, on whatever machine. */
+export function usualTempRoot(path: string): string | undefined {
+  return TEMP.exec(path)?.[0];
+}
+
+/** The temporary directory that holds `path`. A TMPDIR that names the home directory or the root is none. */
+export function tempRoot(path: string, { tmpdir, home }: GuardContext): string | undefined {
+  const own = tmpdir?.replace(/\/+$/, "");
+  return own && isWithin(own, path) && !isWithin(own, home) ? own : usualTempRoot(path);
+}
+
+/** The innermost of the project, a temporary directory and the home directory decides, since each may lie in another. */
+export function zoneOf(path: string, context: GuardContext): Zone {
+  const { project, home, commonDir } = context;
+  const temp = tempRoot(path, context);
+  const inHome = isWithin(home, path);
+  const inTemp = temp !== undefined && (!inHome || temp.length > home.length);
+  if (isWithin(project, path)) {
+    // A session that starts in the home directory, or above it, does not make all of it a project.
+    if (isWithin(project, home)) {
+      return inTemp ? "temp" : inHome && !path.startsWith(`${home}/.`) ? "project" : "outside";
+    }
+    return inTemp && (!commonDir || temp.length > project.length) ? "temp" : "project";
+  }
+  return inTemp ? "temp" : "outside";
+}

@@ -33,15 +33,21 @@ export interface GitCall {
 
 /** One program that the line would run. A wrapper appears too, ahead of what it runs. */
 export interface Invocation {
-  /** The bare name, without folder or `.exe`; "" for a redirect alone or a name that cannot be known. */
+  /**
+   * The bare name in lower case, without folder or `.exe`; "" for a redirect alone or a name that cannot be known.
+   * "{" carries the redirects of a group, a loop or a function call.
+   */
   readonly program: string;
+  /** The command word as the line gives it, such as `./bin/deploy` or `$EDITOR`. Absent for a redirect alone. */
+  readonly name?: Word;
   readonly args: readonly Word[];
   /** Absolute and normalised, or undefined when it cannot be known. */
   readonly cwd: string | undefined;
   /** Variables that the line itself puts in this program's environment. */
   readonly env: ReadonlyMap<string, Word>;
+  /** A wrapper keeps its own. The files that inline code opens for writing count as its interpreter's redirects. */
   readonly redirects: readonly Redirect[];
-  /** Text that the line feeds it: a heredoc, a here-string or a pipe from `echo`. */
+  /** Text that the line feeds it: a heredoc, a here-string or a pipe. Output that cannot be known has `listedBy`. */
   readonly stdin?: Word;
   /** The wrappers that it runs under, outermost first, such as ["sudo", "bash"]. */
   readonly via: readonly string[];

@@ -1,0 +1,235 @@
+// What an invocation does to files, as far as its words plainly say.
+
+import { basename } from "../paths.ts";
+import { type Options, parseOptions } from "./options.ts";
+import type { GitCall, Invocation, Word } from "./types.ts";
+import { dropStart, joinWords, literal } from "./word.ts";
+
+type Writer = (args: readonly Word[]) => readonly Word[];
+
+const NOT_A_FILE = /^\/dev\/(?:null|zero|stdout|stderr|tty|fd\/\d+)$/;
+
+function writer(spec: string, pick: (options: Options) => readonly Word[] = ({ operands }) => operands): Writer {
+  return (args) => pick(parseOptions(args, spec));
+}
+
+/** A program that writes the value of the first option in its spec. */
+function outputOption(spec: string): Writer {
+  return writer(spec, (options) => options.values(spec.split(/[|=]/)[0]).filter((word) => word.text !== "-"));
+}
+
+function inside(dir: Word, path: Word): Word {
+  return joinWords([dir, path], dir.text.endsWith("/") ? "" : "/");
+}
+
+/** Whether the last operand is a folder cannot always be told, so it is given along with the paths that it would gain. */
+function destinations(options: Options): Word[] {
+  const folder = options.value("t");
+  const sources = folder ? options.operands : options.operands.slice(0, -1);
+  const target = folder ?? options.operands.at(-1);
+  if (!target || sources.length === 0) return [];
+  const isFolder = folder || sources.length > 1 || /(?:^|\/)\.{0,2}$/.test(target.text);
+  if (options.has("T") || !isFolder && /[^/]\.\w+$/.test(target.text)) return [target];
+  const gained = sources.map((word) =>
+    inside(target, word.known ? { ...word, text: basename(word.text.replace(/\/$/, "")) } : word)
+  );
+  return isFolder ? gained : [target, ...gained];
+}
+
+const COPY = "t|target-directory= T|no-target-directory S|suffix=";
+
+function afterFirst(options: Options): readonly Word[] {
+  return options.operands.slice(options.has("reference") ? 0 : 1);
+}
+
+function inPlace(spec: string): Writer {
+  return writer(spec, (options) => {
+    // BSD sed takes the backup suffix, usually empty, as a word of its own.
+    const operands = options.operands.filter((word) => word.text !== "");
+    return options.has("i") ? operands.slice(options.has("e", "f") ? 0 : 1) : [];
+  });
+}
+
+function curl(options: Options): Word[] {
+  const named = options.has("O") ? options.operands.filter((word) => word.text.includes("://")) : [];
+  return [
+    ...options.values("o"),
+    ...options.values("D"),
+    ...options.values("c"),
+    ...named.map((url) => literal(basename(url.text))),
+  ]
+    .filter((word) => word.text !== "-");
+}
+
+function findWrites(args: readonly Word[]): Word[] {
+  const end = args.findIndex((word) => /^(?:-[a-z]|[(!])/.test(word.text));
+  const printed = args.filter((_, at) => /^-f(?:print[0f]?|ls)$/.test(args[at - 1]?.text));
+  if (!args.some((word) => word.text === "-delete")) return printed;
+  return [...printed, ...end > 0 ? args.slice(0, end) : [literal(".")]];
+}
+
+function tar(args: readonly Word[]): Word[] {
+  const dashed = /^[a-zA-Z]+$/.test(args[0]?.text ?? "") ? [literal(`-${args[0].text}`), ...args.slice(1)] : args;
+  const options = parseOptions(dashed, "f|file= C|directory= x|extract c|create r|append u|update O|to-stdout");
+  if (options.has("x")) return options.has("O") ? [] : [options.value("C") ?? literal(".")];
+  return options.has("c", "r", "u") ? options.values("f").filter((word) => word.text !== "-") : [];
+}
+
+const removes = writer("");
+const owner = writer("reference= from=", afterFirst);
+const script = inPlace("i=? e|E= I= M=? m=? r= l=? 0=? F=? f");
+const awk = writer("i|include= f|file= v= F= e=", (options) => {
+  return options.value("i")?.text === "inplace" ? options.operands.slice(options.has("e", "f") ? 0 : 1) : [];
+});
+const compresses = writer("c|stdout l|list t|test S=", (options) => options.has("c", "l", "t") ? [] : options.operands);
+
+const WRITERS: Readonly<Record<string, Writer>> = {
+  rm: removes,
+  rmdir: removes,
+  unlink: removes,
+  rimraf: removes,
+  trash: removes,
+  tee: removes,
+  sponge: removes,
+  dos2unix: removes,
+  shred: writer("n|iterations= s|size= random-source="),
+  mkdir: writer("m|mode="),
+  touch: writer("d|date= r|reference= t="),
+  truncate: writer("s|size= r|reference="),
+  cp: writer(COPY, destinations),
+  mv: writer(
+    COPY,
+    (options) => [...options.operands.slice(0, options.has("t") ? undefined : -1), ...destinations(options)],
+  ),
+  ln: writer(
+    COPY,
+    (options) =>
+      options.operands.length === 1 && !options.has("t")
+        ? [literal(basename(options.operands[0].text))]
+        : destinations(options),
+  ),
+  install: writer(
+    `${COPY} m|mode= o|owner= g|group= d|directory`,
+    (options) => options.has("d") ? options.operands : destinations(options),
+  ),
+  rsync: writer(
+    "e|rsh= exclude= include= f|filter= n|dry-run",
+    (options) =>
+      options.has("n") ? [] : options.operands.slice(1).slice(-1).filter((word) => !/^[^/]*:/.test(word.text)),
+  ),
+  chmod: (args) => args.filter((word) => !/^-[RvcfhHLP-]/.test(word.text)).slice(1),
+  chown: owner,
+  chgrp: owner,
+  dd: (args) => args.filter((word) => word.text.startsWith("of=")).map((word) => dropStart(word, "of=".length)),
+  sed: inPlace("i|in-place=? e|expression= f|file= l|line-length="),
+  perl: script,
+  ruby: script,
+  awk,
+  gawk: awk,
+  yq: writer("i|inplace", (options) => options.has("i") ? options.operands.slice(1).slice(-1) : []),
+  ed: writer("p="),
+  patch: writer("o|output= i|input= p|strip= d|directory= r= F= dry-run", (options) => {
+    return options.has("dry-run")
+      ? []
+      : [options.value("o") ?? options.operands[0] ?? options.value("d") ?? literal(".")];
+  }),
+  curl: writer(
+    "o|output= O|remote-name D|dump-header= c|cookie-jar= H|header= d|data= X= u= A= e= F= w= m= b= T= x=",
+    curl,
+  ),
+  wget: outputOption("O|output-document= o= P="),
+  sort: outputOption("o|output= k= t= T= S="),
+  uniq: writer("f= s= w=", ({ operands }) => operands.slice(1)),
+  tree: outputOption("o= L= I= P="),
+  xxd: writer("l= s= c= g=", ({ operands }) => operands.slice(1)),
+  time: (args) => parseOptions(args, "o|output= f|format=", { stopAtOperand: true }).values("o"),
+  find: findWrites,
+  tar,
+  unzip: writer("d= l p t", (options) => options.has("l", "p", "t") ? [] : [options.value("d") ?? literal(".")]),
+  gzip: compresses,
+  gunzip: compresses,
+  xz: compresses,
+};
+
+function gitWrites({ command, args, dir }: GitCall): Word[] {
+  const short = command === "archive" ? "|o" : "";
+  const spec = `output${short}= output-directory${
+    command === "format-patch" ? "|o" : ""
+  }= m|message= s|source= cached S|staged W|worktree`;
+  const options = parseOptions(args, spec);
+  let paths = [...options.values("output"), ...options.values("output-directory")];
+  if (command === "mv" || command === "rm" && !options.has("cached")) paths = [...options.operands];
+  if (command === "restore" && (options.has("W") || !options.has("S"))) paths = [...options.operands];
+  if (command === "checkout" && options.dashDash !== undefined) paths = options.operands.slice(options.dashDash);
+  if (command === "config") paths = readsConfig(args) ? [] : parseOptions(args, "f|file=").values("f");
+  return paths.map((word) =>
+    dir === undefined || word.text.startsWith("/") || !word.known ? word : inside(literal(dir), word)
+  );
+}
+
+/** The files that an invocation plainly creates, changes, moves or removes. A relative path starts from its `cwd`. */
+export function writtenPaths({ program, args, redirects, git }: Invocation): Word[] {
+  const redirected = redirects.filter(({ mode }) => mode !== "read").map(({ target }) => target);
+  const named = git ? gitWrites(git) : Object.hasOwn(WRITERS, program) ? WRITERS[program](args) : [];
+  return [...redirected, ...named].filter((word) => !NOT_A_FILE.test(word.text));
+}
+
+/** Programs that write nothing but what `writtenPaths` shows. What `find` or `xargs` starts is an invocation of its own. */
+const READERS = new Set(
+  `: [ alias base64 basename bat break cat cd cksum cmp column comm command continue cut date declare df diff dirname dirs
+  du echo egrep env exit export expr false fd fgrep file find fold getopts grep head hexdump hostname id jq less let local
+  ls mapfile md5sum more nl nproc od paste popd printenv printf ps pushd pwd read readarray readlink readonly realpath
+  return rev rg seq set sha1sum sha256sum shasum shift shopt sleep sort stat strings tac tail tee test tr trap tree true
+  type typeset umask unalias uname uniq unset uptime wait wc whereis which whoami xxd yq`.split(/\s+/),
+);
+const GIT_READERS = new Set(
+  `annotate blame cat-file check-attr check-ignore check-ref-format cherry count-objects describe diff diff-files
+  diff-index diff-tree for-each-ref grep help log ls-files ls-remote ls-tree merge-base name-rev range-diff rev-list
+  rev-parse shortlog show show-branch show-ref status var verify-commit verify-tag version whatchanged`.split(/\s+/),
+);
+/** For commands that both read and write: the first operands with which they only read, "" standing for none. */
+const GIT_READING_VERBS: ReadonlyMap<string, readonly string[]> = new Map([
+  ["stash", ["list", "show"]],
+  ["remote", ["", "show", "get-url"]],
+  ["worktree", ["list"]],
+  ["reflog", ["", "show"]],
+  ["submodule", ["", "status", "summary"]],
+  ["notes", ["", "list", "show"]],
+]);
+
+function readsConfig(args: readonly Word[]): boolean {
+  const options = parseOptions(args, "f|file= type= default= l|list e|edit");
+  if (options.has("unset", "unset-all", "remove-section", "rename-section", "e")) return false;
+  const verb = options.operands[0]?.text;
+  return options.has("l", "get", "get-all", "get-regexp") || verb === "get" ||
+    options.operands.length === 1 && verb !== "edit";
+}
+
+function gitOnlyReads({ command, args }: GitCall): boolean {
+  if (GIT_READERS.has(command)) return true;
+  if (command === "config") return readsConfig(args);
+  const options = parseOptions(args, "l|list contains= merged= no-merged= points-at= sort= format=");
+  if (command === "branch" || command === "tag") {
+    const listing = /^(?:[alrvn\d]|all|remotes|verbose|show-current|contains|merged|no-merged|points-at|sort|format)$/;
+    return options.given.every(({ name }) => listing.test(name)) && (options.has("l") || options.operands.length === 0);
+  }
+  return GIT_READING_VERBS.get(command)?.includes(options.operands[0]?.text ?? "") ?? false;
+}
+
+/** Whether an invocation is known to leave the work tree, the index and the refs as they are. */
+export function changesNothing(invocation: Invocation): boolean {
+  const { program, name, args, git, wrapper } = invocation;
+  if (writtenPaths(invocation).length > 0) return false;
+  // A project's own script may be called anything.
+  if (name?.text.includes("/") && !/^\/(?:usr|bin|opt)\//.test(name.text) && !wrapper) return false;
+  if (git) return gitOnlyReads(git);
+  if (program === "") return name === undefined;
+  // A sed script can write files and run commands, so only those that print or substitute count.
+  if (program === "sed") {
+    const options = parseOptions(args, "e|expression= f|file=");
+    const scripts = options.has("e") ? options.values("e") : options.operands.slice(0, 1);
+    return !options.has("f") &&
+      scripts.every(({ text }) => /^(?:[\d,$;pdq ]+|s([/|#])(?:(?!\1).)*\1(?:(?!\1).)*\1[gpi\d]*)$/.test(text));
+  }
+  return wrapper === true || READERS.has(program);
+}

@@ -1,0 +1,128 @@
+// One command whose words are expanded: records it, and follows whatever it starts.
+
+import { bind, CWD, cwdOf, deeper, type Flow, pathOf, startState, type State, type Step } from "./state.ts";
+import { countCommand, isKnown, reveal, toWord } from "./trace.ts";
+import type { Invocation, Redirect, Word } from "./types.ts";
+
+export interface Command {
+  readonly words: readonly Word[];
+  readonly env: ReadonlyMap<string, Word>;
+  readonly redirects?: readonly Redirect[];
+}
+
+/** A command as launchers see it: its words still hold holes. */
+export interface Call {
+  readonly program: string;
+  readonly name: Word;
+  readonly args: readonly Word[];
+  readonly cwd: string | undefined;
+  readonly env: ReadonlyMap<string, Word>;
+  readonly step: Step;
+  /** Its entry in the result. */
+  readonly invocation: { -readonly [Key in keyof Invocation]: Invocation[Key] };
+}
+
+/** How the surroundings of what a program starts differ from its own. */
+export interface Setting {
+  readonly chdir?: Word;
+  readonly env?: ReadonlyMap<string, Word>;
+  readonly remote?: "host" | "container";
+  /** Replaces the input; "" for none. */
+  readonly stdin?: string;
+  /** Set when the program does work of its own too, and so is no mere wrapper. */
+  readonly beside?: boolean;
+}
+
+/** Something that a program starts. The `args` of a script begin with `$0`. */
+export type Launch =
+  & Setting
+  & (
+    | { readonly kind: "command"; readonly words: readonly Word[]; readonly redirects?: readonly Redirect[] }
+    | { readonly kind: "script"; readonly source: string; readonly args?: readonly Word[] }
+  );
+
+export type Launcher = (call: Call) => readonly Launch[] | Promise<readonly Launch[]>;
+
+/** Frequent programs that start nothing, for which the table of launchers need not load. */
+const STARTS_NOTHING =
+  /^(?:ls|cat|cd|echo|printf|pwd|grep|rg|head|tail|wc|sort|sed|jq|diff|mkdir|touch|cp|mv|rm|which|test|\[|true|export|gh|curl|make|cargo|go|pytest)$/;
+/** Programs whose failure a line does not plan for, unless it says so. */
+const RARELY_FAILS =
+  /^(?:|:|true|echo|printf|pwd|cat|mkdir|mktemp|rm|touch|cp|mv|ln|chmod|tee|git (?:init|clone|config|add|worktree|rev-parse))$/;
+
+/** A name is folded to lower case since macOS and Windows find `RM` too. Homebrew puts a "g" before GNU's tools. */
+function programName(name: Word): string {
+  const base = name.text.slice(Math.max(name.text.lastIndexOf("/"), name.text.lastIndexOf("\\")) + 1).toLowerCase();
+  if (!isKnown(base) || name.glob && /[*?[]/.test(base)) return "";
+  return base.replace(
+    /\.(?:exe|cmd|bat|com)$|^=(?=\w)|^g(?=(?:rm|find|xargs|sed|timeout|dd|chmod|chown|shred|env)$)/g,
+    "",
+  );
+}
+
+/** Adds a command to the result. */
+export function record(command: Command, step: Step): Call {
+  const { trace, via, remote, stdin } = step.frame;
+  countCommand(trace);
+  const name = command.words[0] ?? toWord("");
+  const [program, args, cwd] = [programName(name), command.words.slice(1), cwdOf(step)];
+  const invocation: Invocation = {
+    program,
+    ...(command.words.length > 0 && { name: reveal(trace, name) }),
+    args: args.map((word) => reveal(trace, word)),
+    cwd,
+    env: new Map([...command.env].map(([key, word]) => [key, reveal(trace, word)])),
+    redirects: (command.redirects ?? []).map(({ mode, target }) => ({ mode, target: reveal(trace, target) })),
+    ...(stdin && { stdin: reveal(trace, toWord(stdin)) }),
+    via,
+    ...(remote && { remote }),
+  };
+  trace.invocations.push(invocation);
+  return { program, name, args, cwd, env: command.env, step, invocation };
+}
+
+async function launchesOf(call: Call): Promise<readonly Launch[]> {
+  if (/^git(?:$|-)/.test(call.program)) return (await import("./git.ts")).readGit(call);
+  if (STARTS_NOTHING.test(call.program) && call.step.frame.trace.files.size === 0) return [];
+  return (await import("./launchers/mod.ts")).launchesOf(call);
+}
+
+/** Follows one launch, and returns the state of the caller after it: a child changes nothing but the output. */
+export async function runLaunch(launch: Launch, call: Call): Promise<State> {
+  const { step: parent, program } = call;
+  const frame = deeper(parent.frame, {
+    via: program ? [...parent.frame.via, program] : parent.frame.via,
+    remote: parent.frame.remote ?? launch.remote,
+    stdin: launch.stdin ?? parent.frame.stdin,
+  });
+  const env = launch.env ?? (launch.remote ? new Map() : call.env);
+  const from = launch.remote ? undefined : call.cwd;
+  const cwd = launch.chdir ? pathOf(from, launch.chdir) : from;
+  const step: Step = { frame, state: parent.state, choose: (key, all) => parent.choose(key, all) };
+  if (launch.remote) step.state = { ...startState(undefined), output: parent.state.output };
+  bind(step, CWD, cwd === undefined ? undefined : [toWord(cwd)]);
+  const end = launch.kind === "command"
+    ? (await runProgram({ words: launch.words, env, redirects: launch.redirects }, step)).ok
+    : await (await import("./syntax/walk.ts")).runChildShell({ ...launch, env }, step);
+  return end && end.output !== parent.state.output ? { ...parent.state, output: end.output } : parent.state;
+}
+
+/** Runs a command that is no function and does not change the shell. */
+export async function runProgram(command: Command, step: Step): Promise<Flow> {
+  const before = step.state;
+  const call = record(command, step);
+  const launches = command.words.length > 0 ? await launchesOf(call) : [];
+  const wrapper = launches.length > 0 && !launches.some((launch) => launch.beside);
+  if (wrapper) call.invocation.wrapper = true;
+  for (const launch of launches) {
+    const state = await runLaunch(launch, call);
+    if (wrapper) step.state = state;
+  }
+  const { captured, stdin, trace } = step.frame;
+  if (!wrapper && (captured || /^(?:tee|cp|mv)$/.test(call.program) && (stdin || trace.files.size > 0))) {
+    await (await import("./output.ts")).printOutput(call);
+  }
+  const { git } = call.invocation;
+  const reliable = call.name.known && RARELY_FAILS.test(git ? `git ${git.command}` : call.program);
+  return { ok: step.state, failed: reliable ? undefined : step.state, mishap: before };
+}

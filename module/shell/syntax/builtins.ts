@@ -1,0 +1,80 @@
+// The builtins that move the shell or run code in it.
+
+import { readFile } from "../files.ts";
+import { type Call, record, runProgram } from "../program.ts";
+import { bind, CWD, deeper, DIRECTORY_STACK, type Flow, lookUp, pathOf, type State, type Step } from "../state.ts";
+import { hole, toWord } from "../trace.ts";
+import type { Word } from "../types.ts";
+import { runUnshadowed, type ShellCommand } from "./simple.ts";
+import { runSource } from "./walk.ts";
+
+function withoutFlags(args: readonly Word[]): readonly Word[] {
+  const at = args.findIndex((word) => !/^-[a-zA-Z@]+$/.test(word.text));
+  return at < 0 ? [] : args.slice(args[at].text === "--" ? at + 1 : at);
+}
+
+function changeDirectory({ program, args, cwd, step }: Call): void {
+  const { trace } = step.frame;
+  const here = toWord(cwd ?? hole(trace, "$PWD"));
+  let target: Word | undefined = withoutFlags(args)[0];
+  if (program === "pushd" || program === "popd") {
+    const stack = lookUp(step, DIRECTORY_STACK)?.words ?? [];
+    const rotates = args.some((word) => /^[-+](?:\d+|n)$/.test(word.text));
+    const rest = program === "pushd" && target ? stack : stack.slice(1);
+    bind(step, DIRECTORY_STACK, rotates ? [] : program === "pushd" ? [here, ...rest] : rest);
+    target = rotates ? undefined : target ?? stack[0];
+  } else if (!target) target = lookUp(step, "HOME")?.words[0] ?? toWord(trace.context.home);
+  if (target?.text === "-") target = lookUp(step, "OLDPWD")?.words[0];
+  // A pattern stays in the path, which then stands for each directory that it matches.
+  const path = target && (pathOf(cwd, { ...target, glob: false }) ?? scratchPath(target));
+  bind(step, "OLDPWD", [here]);
+  bind(step, "PWD", undefined);
+  bind(step, CWD, path === undefined ? undefined : [toWord(path)]);
+}
+
+/** `/tmp/run-$$` is somewhere in /tmp, whatever its exact name. */
+function scratchPath(target: Word): string | undefined {
+  const scratch = /^\/tmp\/[^/]/.test(target.prefix ?? "") && !target.text.includes("..");
+  return scratch ? pathOf("/", toWord(`${target.prefix}XXXXXX`)) : undefined;
+}
+
+async function runCode(call: Call, command: ShellCommand): Promise<Flow> {
+  const { step, program } = call;
+  const [first, ...rest] = call.args[0]?.text === "--" ? call.args.slice(1) : call.args;
+  const source = first &&
+    (program === "eval" ? [first, ...rest].map((word) => word.text).join(" ") : readFile(step, first));
+  if (source === undefined) return { ok: step.state, mishap: step.state };
+  call.invocation.wrapper = true;
+  const frame = deeper(step.frame, { via: [...step.frame.via, program] });
+  const args = program !== "eval" && rest.length > 0 ? rest : undefined;
+  const { inScope } = await import("./functions.ts");
+  return inScope({ assigned: command.assigned, args }, step, (state) => runSource(source, frame, state));
+}
+
+function leave(collected: State[] | undefined, state: State): Flow {
+  collected?.push(state);
+  return collected ? {} : { ok: state };
+}
+
+export async function runBuiltin(command: ShellCommand, step: Step): Promise<Flow> {
+  const [{ text: name }, ...args] = command.words;
+  const passesOn = name === "command" || name === "builtin";
+  if (passesOn && (/^-\w*[vV]/.test(args[0]?.text ?? "-v"))) return runProgram(command, step);
+  const { frame, state: before } = step;
+  const call = record(command, step);
+  if (passesOn) {
+    call.invocation.wrapper = true;
+    const inner = { ...step, frame: deeper(frame, { via: [...frame.via, name] }) };
+    return runUnshadowed({ ...command, words: withoutFlags(args), redirects: [] }, inner);
+  }
+  if (name === "eval" || name === "source" || name === ".") return runCode(call, command);
+  if (name === "exit") return leave(frame.exits, before);
+  if (name === "return") return leave(frame.returns, before);
+  if (name === "break" || name === "continue") return leave(frame.breaks, before);
+  if (name === "trap") {
+    const [action, signal] = withoutFlags(args);
+    if (signal && action.text !== "-") frame.traps.add(action.text);
+  } else if (/^(?:cd|chdir|pushd|popd)$/.test(name)) changeDirectory(call);
+  else await (await import("./variables.ts")).SETTERS[name](call, command);
+  return { ok: step.state, mishap: before };
+}

@@ -1,0 +1,123 @@
+// Conditionals and loops. Every branch is followed, whatever its condition.
+
+import type { ArithmeticFor, Case, CompoundList, For, If, Select, While } from "unbash";
+import { after, ARGUMENTS, bind, type Flow, type Frame, lookUp, merge, mergeFlows, type State } from "../state.ts";
+import { records } from "../text.ts";
+import { hole, toWord, withoutRepeats } from "../trace.ts";
+import { expandValue, expandWords } from "./expand.ts";
+import { eachReading, runEmbedded, runNode } from "./walk.ts";
+
+/** A loop over more numbers than this is followed for the first few and the last. */
+const MAX_NUMBERED_TURNS = 20;
+
+async function runIf(node: If, frame: Frame, state: State): Promise<Flow> {
+  const flows: Flow[] = [];
+  for (const branch of [node, ...node.elif]) {
+    const test = await runNode(branch.clause, frame, state);
+    flows.push(await runNode(branch.then, frame, test.ok ?? state));
+    state = merge(frame.trace, [test.failed, test.mishap]) ?? state;
+  }
+  flows.push(node.else ? await runNode(node.else, frame, state) : { ok: state });
+  return mergeFlows(frame.trace, flows);
+}
+
+function runCase(node: Case, frame: Frame, start: State): Promise<Flow> {
+  return eachReading(frame, start, async (step) => {
+    await expandValue(node.word, step);
+    const exhaustive = node.items.some((item) => item.pattern.some((pattern) => pattern.text === "*"));
+    const flows: Flow[] = exhaustive ? [] : [{ ok: step.state }];
+    let fallen: State | undefined;
+    for (const item of node.items) {
+      for (const pattern of item.pattern) await expandValue(pattern, step);
+      const flow = await runNode(item.body, frame, merge(frame.trace, [step.state, fallen]) ?? step.state);
+      fallen = item.terminator?.endsWith("&") ? after(frame.trace, flow) : undefined;
+      flows.push(flow);
+    }
+    return mergeFlows(frame.trace, flows);
+  });
+}
+
+/** One turn of a loop's body, however it ends. */
+async function turn(body: CompoundList, frame: Frame, state: State): Promise<State> {
+  const breaks: State[] = [];
+  const flow = await runNode(body, { ...frame, breaks }, state);
+  return merge(frame.trace, [flow.ok, flow.failed, ...breaks]) ?? state;
+}
+
+/** Any number of turns. A second one shows what the first leaves behind for it. */
+async function repeat(frame: Frame, state: State, once: (state: State) => Promise<State>): Promise<State> {
+  const start = frame.trace.invocations.length;
+  const first = await once(state);
+  if (first.bindings === state.bindings) return first;
+  const second = await withoutRepeats(frame.trace, start, () => once(first));
+  return merge(frame.trace, [first, { ...second, output: first.output }]) ?? first;
+}
+
+function runFor(node: For | Select, frame: Frame, start: State): Promise<Flow> {
+  return eachReading(frame, start, async (step) => {
+    let values = node.wordlist
+      ? await expandWords(node.wordlist, step)
+      : lookUp(step, ARGUMENTS)?.words ?? [toWord(hole(frame.trace, "$@"))];
+    if (values.length > MAX_NUMBERED_TURNS && values.every((word) => /^\d+$/.test(word.text))) {
+      values = [...values.slice(0, MAX_NUMBERED_TURNS - 1), ...values.slice(-1)];
+    }
+    // A `for` without `in` that is followed by a parenthesis is zsh's, and its body still runs.
+    if (values.length === 0 && !node.wordlist?.length) values = [toWord(hole(frame.trace, `$${node.name.text}`))];
+    const ends: State[] = [];
+    for (const value of values) {
+      bind(step, node.name.text, [value]);
+      const breaks: State[] = [];
+      const flow = await runNode(node.body, { ...frame, breaks }, step.state);
+      step.state = merge(frame.trace, [flow.ok, flow.failed, ...breaks]) ?? step.state;
+      // A loop that may be left early ends with any of its values.
+      if (breaks.length > 0 || node.type === "Select") ends.push(step.state);
+    }
+    return { ok: merge(frame.trace, [step.state, ...ends]) };
+  });
+}
+
+function readsLines(node: While): boolean {
+  const first = node.clause.commands[0]?.command;
+  const command = first?.type === "AndOr" ? first.commands[0] : first;
+  return command?.type === "Command" && command.name?.text === "read";
+}
+
+async function runWhile(node: While, frame: Frame, start: State): Promise<Flow> {
+  async function once(state: State, stdin: string | undefined): Promise<State> {
+    const test = await runNode(node.clause, { ...frame, stdin }, state);
+    const entered = (node.kind === "until" ? test.failed : readsLines(node) ? test.ok : after(frame.trace, test)) ??
+      state;
+    return turn(node.body, readsLines(node) ? { ...frame, stdin: undefined } : frame, entered);
+  }
+  let state = start;
+  if (frame.stdin && readsLines(node)) {
+    for (const line of records(frame.stdin, /[\n\0]/)) state = await once(state, `${line}\n`);
+  } else state = await repeat(frame, start, (from) => once(from, frame.stdin));
+  return { ok: merge(frame.trace, [state, { ...start, output: state.output }]) };
+}
+
+function runCounting(node: ArithmeticFor, frame: Frame, start: State): Promise<Flow> {
+  return eachReading(frame, start, async (step) => {
+    for (const part of [node.initialize, node.test, node.update]) if (part) await runEmbedded(part, step);
+    return { ok: await repeat(frame, step.state, (state) => turn(node.body, frame, state)) };
+  });
+}
+
+export function runCompound(
+  node: If | Case | For | Select | While | ArithmeticFor,
+  frame: Frame,
+  state: State,
+): Promise<Flow> {
+  switch (node.type) {
+    case "If":
+      return runIf(node, frame, state);
+    case "Case":
+      return runCase(node, frame, state);
+    case "While":
+      return runWhile(node, frame, state);
+    case "ArithmeticFor":
+      return runCounting(node, frame, state);
+    default:
+      return runFor(node, frame, state);
+  }
+}

@@ -1,0 +1,40 @@
+// Shell source to the statements that would run, syntax errors included.
+
+import { parse, type ParsedScript, type Statement } from "unbash";
+import { MAX_DEPTH, OverLimit, spend, type Trace } from "../trace.ts";
+
+/** How many syntax errors in one script are read past. */
+const MAX_ERRORS = 50;
+
+/** The statements that end on a line before the one on which the broken statement starts. */
+function earlierLines(script: ParsedScript, source: string, errorAt: number): readonly Statement[] {
+  const kept = script.commands.filter((statement) => statement.pos <= errorAt);
+  let broken = kept.pop();
+  while (broken && kept.length > 0 && !source.slice(kept[kept.length - 1].end, broken.pos).includes("\n")) {
+    broken = kept.pop();
+  }
+  return kept;
+}
+
+/**
+ * No shell runs a line whose quote is left open. Any other error may be syntax that zsh accepts, so the statements
+ * around it are all kept, and reading starts afresh at a token that the parser could not place.
+ */
+export function statementsOf(trace: Trace, source: string): readonly Statement[] {
+  let statements: readonly Statement[] = [];
+  for (let errors = 0; errors < MAX_ERRORS; errors++) {
+    spend(trace, source.length);
+    const script = parse(source);
+    if (!script.errors?.length) return statements.concat(script.commands);
+    if (script.errors.some(({ message }) => /nesting|depth/.test(message))) {
+      throw new OverLimit(`more than ${MAX_DEPTH} levels of nesting`);
+    }
+    const stray = script.errors.find(({ message }) => message.startsWith("unexpected token"));
+    const open = script.errors.find(({ message }) => /^unterminated .*(?:quote|backtick)/.test(message));
+    if (open && !(stray && stray.pos < open.pos)) return statements.concat(earlierLines(script, source, open.pos));
+    if (!stray) return statements.concat(script.commands);
+    statements = statements.concat(script.commands.filter((statement) => statement.pos < stray.pos));
+    source = source.slice(stray.pos).replace(/^(?:[;&|)}\s]+|(?:then|elif|else|fi|do|done|esac|in)\b|\]\])/, "");
+  }
+  throw new OverLimit(`more than ${MAX_ERRORS} syntax errors`);
+}

@@ -1,0 +1,104 @@
+// What one analysis has found so far, and how much work it may still do.
+//
+// While a line is analysed, each part of a value that only running it would reveal is a "hole": a mark inside the text.
+// Holes survive joining, splitting, quoting and parsing again, so `sh -c "rm -r '$x'"` still has an unknown target.
+// `reveal` turns them back into source text for the result.
+
+import type { Invocation, ShellContext, Word } from "./types.ts";
+
+/** The longest command, in characters. */
+export const MAX_LENGTH = 2_000_000;
+/** How deep groups, substitutions, functions and wrappers may nest. */
+export const MAX_DEPTH = 100;
+/** How many commands a line may come to once its loops and functions are unrolled. */
+export const MAX_COMMANDS = 100_000;
+/** How many characters all expansions together may produce or scan. */
+export const MAX_EXPANSION = 30_000_000;
+/** How many values a variable keeps where branches meet. Past that, it may be anything. */
+export const MAX_ALTERNATIVES = 16;
+
+export class OverLimit extends Error {}
+
+export interface Trace {
+  readonly context: ShellContext;
+  readonly invocations: Invocation[];
+  readonly holes: { readonly source: string; readonly listedBy?: Invocation }[];
+  /** Each text that the line has written to a path, oldest first. */
+  readonly files: Map<string, string[]>;
+  /** Aliases that the line sets with `git config`. */
+  readonly gitAliases: Map<string, string>;
+  commands: number;
+  expansion: number;
+}
+
+// Unicode sets these code points aside for a program's internal use.
+const HOLE_START = "\uFDD0";
+const HOLES = /\uFDD0(\d*)\uFDD1?/g;
+
+export function countCommand(trace: Trace): void {
+  if (++trace.commands > MAX_COMMANDS) throw new OverLimit(`more than ${MAX_COMMANDS} commands`);
+}
+
+export function spend(trace: Trace, characters: number): void {
+  trace.expansion += characters;
+  if (trace.expansion > MAX_EXPANSION) throw new OverLimit(`more than ${MAX_EXPANSION} characters of expansion`);
+}
+
+/** A mark for text that cannot be known. `source` is what a person would recognise it by. */
+export function hole(trace: Trace, source: string, listedBy?: Invocation): string {
+  return `${HOLE_START}${trace.holes.push({ source: sourceOf(trace, source), listedBy }) - 1}\uFDD1`;
+}
+
+export function isKnown(text: string): boolean {
+  return !text.includes(HOLE_START);
+}
+
+/** The hole that is the whole of `text`, if it is one. */
+export function soleHole(trace: Trace, text: string): Trace["holes"][number] | undefined {
+  return trace.holes[Number(/^\uFDD0(\d+)\uFDD1$/.exec(text)?.[1])];
+}
+
+/** A word of text that may hold holes. */
+export function toWord(text: string, glob: boolean = false): Word {
+  const at = text.indexOf(HOLE_START);
+  const word = at < 0 ? { text, known: true } : { text, known: false, prefix: text.slice(0, at) };
+  return glob ? { ...word, glob } : word;
+}
+
+function sourceOf(trace: Trace, text: string): string {
+  return text.replace(HOLES, (_, index) => {
+    const source = trace.holes[Number(index)]?.source ?? "";
+    spend(trace, source.length);
+    return source;
+  });
+}
+
+/** The word as callers see it. */
+export function reveal(trace: Trace, word: Word): Word {
+  spend(trace, word.text.length + 10);
+  if (word.known) return word;
+  // Text ahead of a listed path, or a step up after it, makes a path that the listing says nothing about.
+  const [, index, rest] = /^(?:\.\/)?\uFDD0(\d+)\uFDD1(.*)$/s.exec(word.text) ?? [];
+  const listedBy = index && isKnown(rest) && !rest.includes("..") ? trace.holes[Number(index)]?.listedBy : undefined;
+  return { ...word, text: sourceOf(trace, word.text), ...(listedBy && { listedBy }) };
+}
+
+/** Runs another pass over code already seen, and keeps only the invocations that are not among those since `start`. */
+export async function withoutRepeats<T>(trace: Trace, start: number, pass: () => Promise<T>): Promise<T> {
+  function key(invocation: Invocation): string {
+    const { program, args, cwd, env, redirects, stdin, via } = invocation;
+    const text = JSON.stringify(
+      [program, args, cwd, [...env], redirects, stdin, via],
+      (name, value) =>
+        name === "listedBy" ? [value.program, value.cwd, value.args.map((arg: Word) => arg.text)] : value,
+    );
+    spend(trace, text.length);
+    return text;
+  }
+  const end = trace.invocations.length;
+  const result = await pass();
+  if (end === start) return result;
+  const seen = new Set(trace.invocations.slice(start, end).map(key));
+  for (const added of trace.invocations.splice(end)) if (!seen.has(key(added))) trace.invocations.push(added);
+  return result;
+}

@@ -57,7 +57,8 @@ export function combine(decisions: readonly Decision[]): Decision {
   if (isObjection(strictest)) {
     const others = decisions.filter(isObjection).filter((each) => each !== strictest);
     const also = others.map((each) => `Also: ${each.reason} (rule ${each.rule}). ${each.next}`);
-    result = { ...strictest, next: [strictest.next, ...also, ...texts].join("\n") };
+    const next = [strictest.next, ...also, ...texts].join("\n");
+    result = { ...strictest, next, ...others.some((each) => each.final) && { final: true } };
   }
   return notice ? { ...result, notice } : result;
 }

@@ -8,6 +8,8 @@ export interface SpawnOptions {
   readonly env?: Readonly<Record<string, string>>;
   /** Without it the child has no stdin. */
   readonly input?: string | Uint8Array;
+  /** Leaves the child's stdin open, for the caller to write to and close. */
+  readonly interactive?: boolean;
   /** Starts the child as the leader of its own process group. */
   readonly detached?: boolean;
 }
@@ -30,7 +32,7 @@ export function spawn(program: Program, args: readonly string[], options: SpawnO
       cwd,
       detached,
       env: { ...options.env, ...Object.fromEntries([...loaderVariables].map((name) => [name, ""])) },
-      stdin: input === undefined ? "null" : "piped",
+      stdin: input === undefined && !options.interactive ? "null" : "piped",
       stdout: "piped",
       stderr: "piped",
     }).spawn();

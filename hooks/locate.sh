@@ -1,0 +1,73 @@
+# Sourced by every hook's command line, with $harness_root set. It works out the grant for the repository that the hook
+# starts in, and leaves what it found in "$@" for module/host/launch.ts. The usual case runs only shell built-ins.
+
+# Harness is inert inside a reviewer that it started itself.
+[ -z "${HARNESS_REVIEWER-}" ] || exit 0
+
+. "$harness_root/hooks/runtime.sh"
+harness_data=${CLAUDE_PLUGIN_DATA:-${PLUGIN_DATA:-${XDG_STATE_HOME:-${HOME-}/.local/state}/harness}}
+harness_eol='
+'
+
+cd -P . 2>/dev/null || cd /
+harness_dir=$PWD harness_top= harness_git= harness_common=
+if [ -f .git/HEAD ] && [ ! -L .git ] && [ -z "${GIT_DIR-}" ]; then
+  harness_top=$PWD harness_git=$PWD/.git harness_common=$PWD/.git
+elif harness_found=$(git rev-parse --path-format=absolute --git-common-dir --git-dir --show-toplevel 2>/dev/null); then
+  harness_common=${harness_found%%"$harness_eol"*} harness_top=${harness_found##*"$harness_eol"}
+  harness_git=${harness_found#*"$harness_eol"} harness_git=${harness_git%"$harness_eol"*}
+elif [ -n "$harness_found" ]; then
+  # A bare repository, or the inside of a git dir.
+  harness_common=${harness_found%%"$harness_eol"*} harness_git=${harness_found##*"$harness_eol"}
+  harness_top=${harness_git%/.git}
+fi
+harness_store=${harness_common:-$harness_data}/harness
+
+harness_worktree=main
+[ "$harness_git" = "$harness_common" ] || harness_worktree=linked-${harness_git##*/}
+harness_policy=unknown
+if [ ! -e "$harness_top/harness.yaml" ]; then
+  harness_policy=none
+elif [ "$harness_store/kept/policy/$harness_worktree.json" -nt "$harness_top/harness.yaml" ]; then
+  harness_policy=unchanged
+fi
+
+# Deno splits a grant on commas and has no escape for them. A path that holds one is named from inside that folder.
+harness_grant() {
+  grant=$1
+  case $1 in *,*) ;; *) return ;; esac
+  harness_up=$PWD grant=
+  until case $1/ in "$harness_up"/*) ;; *) false ;; esac; do harness_up=${harness_up%/*} grant=../$grant; done
+  grant=$grant.${1#"$harness_up"}
+  case $grant in *,*) grant=$grant_store ;; esac
+}
+case $harness_store in
+*,*) { [ -n "$harness_common" ] || mkdir -p "$harness_data"; } && cd "${harness_store%/*}" ;;
+*) case $harness_root in *,*) cd "$harness_root" ;; esac ;;
+esac
+harness_grant "$harness_store"; grant_store=$grant
+harness_grant "${harness_common:-$harness_store}"; grant_git=$grant
+harness_grant "$harness_data"; grant_data=$grant
+harness_grant "$harness_root"; grant_plugin=$grant
+harness_grant "${harness_org_policy:-$harness_root/hooks}"; grant_hooks=$grant
+
+# Whether the store holds a marker of this kind.
+harness_has() {
+  set -- "$harness_store/markers/$1/"*.json
+  [ -e "$1" ]
+}
+
+# Deno is missing, or ended without an answer. Tool calls fail closed; nothing else may strand the user.
+harness_failed() {
+  harness_why="Deno could not run the hook, most likely because its cache is empty or damaged"
+  command -v "$harness_deno" >/dev/null || harness_why="Deno is not installed, or not where setup left it"
+  harness_why="harness: $harness_why. The user can repair it in a terminal: run \`npx -y deno task setup\` in a clone of Harness."
+  if [ "$1" = PreToolUse ]; then
+    printf '{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny","permissionDecisionReason":"%s"}}' "$harness_why"
+  else
+    printf '{"systemMessage":"%s"}' "$harness_why"
+  fi
+}
+
+set -- "$harness_dir" "$harness_root" "$harness_data" "$harness_top" "$harness_git" "$harness_common" \
+  "$harness_policy" "$harness_org_policy"

@@ -1,0 +1,4 @@
+import { runHook } from "../module/engine/hook.ts";
+import { onDone } from "../module/engine/on_done.ts";
+
+await runHook("PostToolUseFailure", onDone);

@@ -1,0 +1,22 @@
+# Finds Deno and its cache, for the hooks and for bin/harness. Needs $harness_root.
+harness_deno_bin= harness_cache= harness_org_policy= harness_flags=--frozen
+if [ -f "$harness_root/hooks/installed.sh" ]; then
+  . "$harness_root/hooks/installed.sh"
+  harness_flags="--frozen --cached-only"
+fi
+
+# The project's own commands get the user's cache back.
+if [ -n "$harness_cache" ]; then
+  export HARNESS_USER_DENO_DIR="${HARNESS_USER_DENO_DIR-${DENO_DIR-}}" DENO_DIR="$harness_cache"
+fi
+export DENO_NO_UPDATE_CHECK=1
+
+# A host may have been started with a bare PATH, so look in the usual places too.
+if [ -x "$harness_deno_bin/deno" ]; then
+  harness_deno=$harness_deno_bin/deno
+else
+  for harness_deno in deno "${HOME-}/.deno/bin/deno" /opt/homebrew/bin/deno /usr/local/bin/deno; do
+    command -v "$harness_deno" >/dev/null && break
+  done
+fi
+deno() { command "$harness_deno" "$@"; }

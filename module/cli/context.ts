@@ -1,0 +1,40 @@
+import { type Caller, type Context, inRepository, openContext, type RepositoryContext } from "../engine/context.ts";
+import { findRepository } from "../git/repository.ts";
+import { resolve } from "../paths.ts";
+import { progress } from "./terminal.ts";
+import { type Call, Mistake } from "./verb.ts";
+
+export const PLUGIN_ROOT: string = resolve(import.meta.dirname!, "../..");
+
+/** People wait as long as they like; each command still has its own limit. */
+const BUDGET_MS = 24 * 60 * 60 * 1000;
+
+/** The id of the agent's session when an agent's shell runs this process, and otherwise undefined. */
+export function agentSession(): string | undefined {
+  return Deno.env.get("CLAUDE_CODE_SESSION_ID") || Deno.env.get("CODEX_SESSION_ID") || undefined;
+}
+
+export async function cliContext(call: Pick<Call, "cwd">, host: "cli" | "git" = "cli"): Promise<Context> {
+  const home = Deno.env.get("HOME") || "/";
+  const caller: Caller = {
+    host,
+    session: agentSession() ?? "",
+    call: "",
+    home,
+    tmpdir: Deno.env.get("TMPDIR") || undefined,
+    pluginRoot: PLUGIN_ROOT,
+    dataDir: Deno.env.get("CLAUDE_PLUGIN_DATA") || Deno.env.get("PLUGIN_DATA") ||
+      `${Deno.env.get("XDG_STATE_HOME") || `${home}/.local/state`}/harness`,
+    organisationPolicy: Deno.env.get("HARNESS_ORG_POLICY") || undefined,
+    deadline: Date.now() + BUDGET_MS,
+    progress,
+  };
+  return await openContext(caller, { dir: call.cwd, repository: await findRepository(call.cwd), sighting: "unknown" });
+}
+
+/** For a verb that makes no sense outside a repository. */
+export async function repositoryContext(call: Pick<Call, "cwd">, host?: "cli" | "git"): Promise<RepositoryContext> {
+  const context = await cliContext(call, host);
+  if (!inRepository(context)) throw new Mistake(`"${call.cwd}" is not in a git repository. Run this in your project.`);
+  return context;
+}

@@ -1,0 +1,43 @@
+import { loosenings } from "../config/loosening.ts";
+import { DEFAULT_POLICY } from "../config/policy.ts";
+import { readPolicyFile, trustPolicy } from "../config/refresh.ts";
+import { repositoryContext } from "./context.ts";
+import { agrees, printable, progress } from "./terminal.ts";
+import { type Call, EXIT, type ExitCode, Mistake, type Verb } from "./verb.ts";
+
+export const verb: Verb = {
+  usage: ["[--yes]"],
+  about: "Shows the commands that harness.yaml would run and what it loosens, and puts it in force in this clone.",
+  examples: ["harness trust", "harness trust --yes"],
+  options: { yes: { short: "y", help: "Do not ask" } },
+  run,
+};
+
+async function run(call: Call): Promise<ExitCode> {
+  const context = await repositoryContext(call);
+  const { repository, store, policyState } = context;
+  const file = await readPolicyFile(repository);
+  if (file.source === null && !policyState.trusted) {
+    throw new Mistake(`There is no harness.yaml in "${repository.root}". \`harness init\` writes one.`);
+  }
+  const parsed = await file.parse();
+  if (parsed.kind === "problems") {
+    throw new Mistake(`harness.yaml has errors:\n${printable(parsed.problems.join("\n"))}`);
+  }
+
+  const changes = loosenings(policyState.trusted ?? DEFAULT_POLICY, parsed.policy);
+  const subject = file.source === null ? "Going without harness.yaml" : "This harness.yaml";
+  const shown = changes.length === 0
+    ? `${subject} adds no command and loosens nothing.`
+    : `${subject}${policyState.trusted ? ", unlike the trusted copy" : ""}:\n${
+      changes.map((change) => `  - ${printable(change).trimEnd().replaceAll("\n", "\n      ")}`).join("\n")
+    }`;
+  (call.json ? progress : console.log)(shown);
+  const trusted = changes.length === 0 || call.flag("yes") || agrees("Trust it?", true);
+  if (trusted) {
+    trustPolicy(repository, store, file.source, parsed.policy);
+    await context.log({ gate: "policy", outcome: "trusted", detail: changes.join("; ") });
+  }
+  call.report({ trusted, changes }, trusted ? "Trusted. It is now in force in this clone." : "Not trusted.");
+  return trusted ? EXIT.ok : EXIT.refused;
+}

@@ -1,0 +1,71 @@
+// A command hook from stdin to stdout. Whatever goes wrong, it answers in a way that the host honours.
+import { combine, type Decision, isObjection } from "../decision.ts";
+import type { Event, HookEvent } from "../host/event.ts";
+import { readLaunch } from "../host/launch.ts";
+import { toEvent } from "../host/payload.ts";
+import type { Context } from "./context.ts";
+import { type Arrival, type Handler, launchContext, route } from "./run.ts";
+import { failure } from "./stages.ts";
+
+const MAX_PAYLOAD_BYTES = 64 * 1024 * 1024;
+/** Work ends at its deadline by itself; this is for work that did not. */
+const GRACE_MS = 2000;
+
+export async function runHook(name: HookEvent, handler: Handler): Promise<never> {
+  const launch = readLaunch(Deno.args);
+  const handover: Arrival["handover"] = JSON.parse(Deno.env.get("HARNESS_HANDOVER") || "null") ?? undefined;
+  let event: Event | undefined;
+  let context: Context | undefined;
+
+  async function decide(): Promise<readonly Decision[]> {
+    const payload = readStdin();
+    event = toEvent(name, parsePayload(payload), launch);
+    if (event.kind === "other") return [];
+    const arrival = { event, payload, launch, handover };
+    context = await launchContext(arrival);
+    const decisions = await route(arrival, context, handler);
+    if (handover || !decisions.some(isObjection)) return decisions;
+    return [await (await import("./settle.ts")).settle(decisions, event, context)];
+  }
+
+  const overdue = new Promise<never>((_, reject) =>
+    setTimeout(() => reject(new Error("the hook ran out of time")), launch.budgetMs + GRACE_MS)
+  );
+  const decisions = [...await Promise.race([decide(), overdue]).catch((error) => [crashed(name, error)])];
+  for (const problem of context?.store.problems ?? []) decisions.push({ kind: "none", notice: `harness: ${problem}` });
+
+  const decision = combine(decisions);
+  if (handover) console.log((await import("./handover.ts")).replyWith(decisions, context));
+  else if (decision.kind !== "none" || decision.notice) {
+    console.log((await import("../host/output.ts")).toOutput(name, decision, event));
+  }
+  Deno.exit(0);
+}
+
+/** A tool call fails closed. Elsewhere a refusal could strand the user or loop, so the user is told instead. */
+function crashed(name: HookEvent, error: unknown): Decision {
+  const objection = failure(error);
+  if (name === "PreToolUse") return objection;
+  return { kind: "none", notice: `harness: the ${name} hook ${objection.reason}. Run \`harness doctor\`.` };
+}
+
+/** A stream would add 4 ms to every call. */
+function readStdin(): string {
+  const decoder = new TextDecoder();
+  const buffer = new Uint8Array(64 * 1024);
+  let text = "";
+  for (let size = Deno.stdin.readSync(buffer); size; size = Deno.stdin.readSync(buffer)) {
+    text += decoder.decode(buffer.subarray(0, size), { stream: true });
+    if (text.length > MAX_PAYLOAD_BYTES) throw new Error(`the payload is larger than ${MAX_PAYLOAD_BYTES >> 20} MB`);
+  }
+  return text;
+}
+
+function parsePayload(payload: string): unknown {
+  try {
+    return JSON.parse(payload);
+  } catch {
+    // The parser's own message would quote the text, which may hold a secret.
+    throw new Error("the payload is not valid JSON");
+  }
+}

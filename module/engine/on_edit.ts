@@ -1,0 +1,35 @@
+import { hasWorkflows, POLICY_FILE } from "../config/policy.ts";
+import type { Decision } from "../decision.ts";
+import { guardEdit } from "../guard/edit.ts";
+import type { EventOf } from "../host/event.ts";
+import { guardContext } from "./guard_context.ts";
+import { placeFiles } from "./places.ts";
+import type { Run } from "./run.ts";
+import { runStages, type Stage } from "./stages.ts";
+
+/** The gates for an edit tool. */
+export async function onEdit(event: EventOf<"edit">, run: Run): Promise<Decision[]> {
+  const { own, foreign } = await placeFiles(event.paths, run);
+  // A broken policy file never blocks its own repair. Whatever the repair loosens still waits for trust.
+  const repairs = own.filter(({ context }) => context.policyState.status === "broken")
+    .map(({ context }) => `${context.repository.root}/${POLICY_FILE}`);
+  const guarded = event.paths.filter((path) => !repairs.includes(path));
+
+  const stages: Stage[] = [
+    () => run.partial ? [] : guardEdit(guarded, guardContext(run.context, run.project)),
+  ];
+  for (const { context, paths } of own) {
+    const policyFile = `${context.repository.root}/${POLICY_FILE}`;
+    const others = paths.filter((path) => path !== policyFile);
+    if (others.length > 0 && hasWorkflows(context.policy)) {
+      stages.push(async () => (await import("../workflow/edits.ts")).checkEdit(others, event, context));
+    }
+    if (others.length < paths.length) {
+      stages.push(async () => (await import("./policy_edit.ts")).beforePolicyEdit(context));
+    }
+    if (context.policyState.status !== "active") {
+      stages.push(async () => (await import("./policy_notes.ts")).tellOnce(context));
+    }
+  }
+  return await runStages([...stages, () => run.handOver(foreign)], run.waivers);
+}

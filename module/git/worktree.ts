@@ -1,0 +1,26 @@
+// Hooks may not open the work tree, so its files are read through git, here.
+import { resolve } from "../paths.ts";
+import { spawnGit } from "./run.ts";
+
+const DEFAULT_LIMIT = 4 * 1024 * 1024;
+
+/**
+ * The text of a file, tracked or not, or undefined when there is none. It follows symlinks and drops a BOM. Throws for a
+ * folder, a binary or UTF-16 file, or one of more than `limit` bytes.
+ */
+export async function readWorkFile(
+  dir: string,
+  path: string,
+  limit: number = DEFAULT_LIMIT,
+): Promise<string | undefined> {
+  // Merging no change into a file prints it byte for byte.
+  const child = spawnGit("/", ["merge-file", "--stdout", resolve(dir, path), "/dev/null", "/dev/null"]);
+  const { code, stdout, stderr } = await child.output();
+  const decoder = new TextDecoder();
+  if (code === 0 && stdout.length <= limit) return decoder.decode(stdout);
+  if (code === 0) throw new Error(`Cannot read "${path}": it is larger than ${limit / 1024} KB`);
+  const complaint = decoder.decode(stderr).trim();
+  if (/No such file|Not a directory/.test(complaint)) return undefined;
+  const cause = complaint.includes("binary") ? "it is not UTF-8 text; save it as UTF-8" : complaint;
+  throw new Error(`Cannot read "${path}": ${cause}`);
+}

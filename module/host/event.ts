@@ -1,0 +1,76 @@
+export type Host = "claude" | "codex";
+
+/** The hosts' names for the events that Harness hooks. */
+export type HookEvent =
+  | "SessionStart"
+  | "UserPromptSubmit"
+  | "PreToolUse"
+  | "PermissionRequest"
+  | "PostToolUse"
+  | "PostToolUseFailure"
+  | "SubagentStop"
+  | "Stop";
+
+export interface EventBase {
+  readonly host: Host;
+  readonly session: string;
+  /** Absolute. For a command, where it starts. */
+  readonly cwd: string;
+  /** The host's id for the tool call; "" outside one. */
+  readonly call: string;
+  /** Set inside a subagent. */
+  readonly agent?: { readonly id: string; readonly type: string };
+  readonly planMode: boolean;
+  /** Whether a person is there to answer a question. */
+  readonly canAsk: boolean;
+}
+
+interface CommandFields {
+  readonly command: string;
+  readonly dialect: "posix" | "powershell";
+}
+
+interface EditFields {
+  /** Absolute and normalised: every file that is created, changed, moved or removed. */
+  readonly paths: readonly string[];
+  /** The tool's whole input, which tells one edit from another. */
+  readonly input: Readonly<Record<string, unknown>>;
+}
+
+interface Fields {
+  "session-start": { readonly source: string };
+  /** What a person typed. */
+  "prompt": { readonly text: string };
+  "command": CommandFields;
+  "command-done": CommandFields;
+  "permission": CommandFields;
+  "edit": EditFields;
+  "edit-done": EditFields;
+  "agent-launch": {
+    readonly agentType: string;
+    readonly prompt: string;
+    /** The tool's whole input, which a brief replaces parts of. */
+    readonly input: Readonly<Record<string, unknown>>;
+  };
+  /** In the foreground this comes after `agent-stop`, in the background before it. */
+  "agent-launched": { readonly agentId: string; readonly agentType: string; readonly prompt: string };
+  "agent-stop": {
+    readonly agentId: string;
+    readonly agentType: string;
+    readonly report: string;
+    readonly transcript?: string;
+  };
+  "stop": {
+    /** Whether a Stop hook has already sent the agent back in this turn. */
+    readonly sentBack: boolean;
+    /** The subagents that are still running. */
+    readonly running: readonly { readonly id: string; readonly type: string }[];
+  };
+  /** Nothing that a gate looks at, such as a task notification or a tool that writes no file. */
+  "other": Record<never, never>;
+}
+
+/** What happened, in terms that no longer depend on the host. */
+export type Event = { [Kind in keyof Fields]: EventBase & { readonly kind: Kind } & Fields[Kind] }[keyof Fields];
+
+export type EventOf<Kind extends Event["kind"]> = Extract<Event, { kind: Kind }>;

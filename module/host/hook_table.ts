@@ -1,0 +1,126 @@
+// Every hook with its grant and time limit. hooks/hooks.json, hooks/codex.json and the managed hooks come from here.
+import type { Program } from "../git/spawn.ts";
+import { shellQuote } from "../text.ts";
+import type { HookEvent, Host } from "./event.ts";
+import { TOOL_PATTERNS } from "./tools.ts";
+
+export interface Hook {
+  readonly event: HookEvent;
+  readonly matcher?: string;
+  /** Default: both. */
+  readonly only?: Host;
+  /** The host's limit, in seconds. */
+  readonly timeout: number;
+  /** What it may start. A hook that may start codex also gets the data folder, for the reviewer's empty directory. */
+  readonly run: readonly Program[];
+  /** Whether it may read the plugin's agents and skills. */
+  readonly readsPlugin?: boolean;
+  /** Whether it may read the git dir beyond the store, as a scratch index needs. */
+  readonly readsGitDir?: boolean;
+  /** A shell test; when it fails, the hook ends before Deno starts. */
+  readonly needs?: string;
+  readonly statusMessage?: string;
+}
+
+const LONG = 1800;
+const { command, edit, agent } = TOOL_PATTERNS;
+const gates = { readsPlugin: true, readsGitDir: true } as const;
+const afterCommand = { matcher: command, timeout: 120, run: ["git"], needs: "harness_has after" } as const;
+
+export const HOOKS = {
+  "session-start": { event: "SessionStart", timeout: 120, run: ["git"], ...gates },
+  "prompt": { event: "UserPromptSubmit", timeout: 60, run: ["git"], ...gates },
+  "command": {
+    event: "PreToolUse",
+    matcher: command,
+    timeout: LONG,
+    run: ["git", "gh", "codex"],
+    ...gates,
+    statusMessage: "Harness: checking the command",
+  },
+  "edit": { event: "PreToolUse", matcher: edit, timeout: LONG, run: ["git"], ...gates },
+  "agent-launch": { event: "PreToolUse", matcher: agent, only: "claude", timeout: 120, run: ["git", "gh"], ...gates },
+  "permission": { event: "PermissionRequest", matcher: command, timeout: 60, run: ["git"] },
+  "command-done": { event: "PostToolUse", ...afterCommand },
+  "command-failed": { event: "PostToolUseFailure", only: "claude", ...afterCommand },
+  "edit-done": {
+    event: "PostToolUse",
+    matcher: edit,
+    timeout: 120,
+    run: ["git"],
+    statusMessage: "Harness: formatting",
+  },
+  "agent-launched": { event: "PostToolUse", matcher: agent, only: "claude", timeout: LONG, run: ["git"], ...gates },
+  "agent-stop": { event: "SubagentStop", only: "claude", timeout: LONG, run: ["git"], ...gates },
+  "stop": {
+    event: "Stop",
+    timeout: LONG,
+    run: ["git", "codex"],
+    ...gates,
+    statusMessage: "Harness: running checks and gates",
+  },
+} as const satisfies Record<string, Hook>;
+
+export type HookName = keyof typeof HOOKS;
+
+const VARIABLES = "HOME,TMPDIR,CLAUDE_CONFIG_DIR,CODEX_HOME,CLAUDE_CODE_SESSION_ATTENDED,HARNESS_HANDOVER,LD_*,DYLD_*";
+/** The yaml package would print its tokens to stdout if it saw these. */
+const HIDDEN_VARIABLES = "LOG_STREAM,LOG_TOKENS";
+
+/** The permission flags of a hook. hooks/locate.sh sets the variables in them. */
+export function grantOf(hook: Hook): string {
+  const write = ["$grant_store", ...hook.run.includes("codex") ? ["$grant_data"] : []];
+  const read = [
+    ...write,
+    ...hook.readsGitDir ? ["$grant_git"] : [],
+    hook.readsPlugin ? "$grant_plugin" : "$grant_hooks",
+  ];
+  return `--allow-read="${read.join(",")}" --allow-write="${write.join(",")}" --allow-run=${hook.run.join(",")} ` +
+    `--allow-env="${VARIABLES}" --ignore-env=${HIDDEN_VARIABLES}`;
+}
+
+/** The hook's command line, for a POSIX shell. Without `pluginRoot` it takes the plugin's folder from the host. */
+export function commandLine(name: HookName, host: Host, pluginRoot?: string): string {
+  const hook: Hook = HOOKS[name];
+  const variable = host === "claude" ? "CLAUDE_PLUGIN_ROOT" : "PLUGIN_ROOT";
+  const script = hook.event.replace(/(?<=.)[A-Z]/g, "_$&").toLowerCase();
+  // Exit code 2 refuses a call, but would send a stopping agent back without end.
+  const gone = `echo "harness: the plugin is missing from $harness_root. Restart the session, or run setup again." >&2`;
+  return [
+    `harness_root=${pluginRoot ? shellQuote(pluginRoot) : `"$${variable}"`}`,
+    `[ -f "$harness_root/hooks/locate.sh" ] || { ${gone}; exit ${hook.event === "PreToolUse" ? 2 : 1}; }`,
+    '. "$harness_root/hooks/locate.sh"',
+    ...hook.needs ? [`${hook.needs} || exit 0`] : [],
+    `deno run -q --no-prompt $harness_flags --config "$harness_root/deno.json" ${grantOf(hook)} ` +
+    `"$harness_root/hooks/${script}.ts" ${host} ${name} ${hook.timeout} "$@" || harness_failed ${hook.event}`,
+  ].join("; ");
+}
+
+export interface HookHandler {
+  readonly type: "command";
+  readonly command: string;
+  readonly timeout: number;
+  readonly onFailure?: "block";
+  readonly statusMessage?: string;
+}
+
+export type HookGroups = Partial<Record<HookEvent, { readonly matcher?: string; readonly hooks: HookHandler[] }[]>>;
+
+/** The value of `hooks` in a host's hooks file. */
+export function hookGroups(host: Host, pluginRoot?: string): HookGroups {
+  const groups: HookGroups = {};
+  for (const [name, hook] of Object.entries(HOOKS) as [HookName, Hook][]) {
+    if (hook.only && hook.only !== host) continue;
+    const line = commandLine(name, host, pluginRoot);
+    const handler: HookHandler = {
+      type: "command",
+      // Codex uses the user's own shell, which need not be a POSIX one.
+      command: host === "codex" ? `exec /bin/sh -c ${shellQuote(line)}` : line,
+      timeout: hook.timeout,
+      onFailure: hook.event === "PreToolUse" ? "block" : undefined,
+      statusMessage: hook.statusMessage,
+    };
+    (groups[hook.event] ??= []).push({ matcher: hook.matcher, hooks: [handler] });
+  }
+  return groups;
+}

@@ -1,0 +1,44 @@
+// A Decision to a host's output. Codex goes ahead after any field that it does not know, so only shapes that both
+// hosts accept are used, apart from `ask` and a subagent's brief, which Codex never meets.
+import { type Decision, describe, isObjection } from "../decision.ts";
+import type { Event, HookEvent } from "./event.ts";
+
+type Output = Readonly<Record<string, unknown>>;
+
+/** The text for the hook's stdout; "" when there is nothing to say. `event` is absent when the payload was unreadable. */
+export function toOutput(name: HookEvent, decision: Decision, event?: Event): string {
+  const output = { ...verdict(name, decision, event), ...decision.notice && { systemMessage: decision.notice } };
+  return Object.keys(output).length === 0 ? "" : JSON.stringify(output);
+}
+
+function verdict(name: HookEvent, decision: Decision, event?: Event): Output {
+  const specific = (fields: Output): Output => ({ hookSpecificOutput: { hookEventName: name, ...fields } });
+  const reason = isObjection(decision) ? describe(decision) : undefined;
+  const text = decision.kind === "context" ? decision.text : reason;
+  switch (name) {
+    case "PreToolUse":
+      if (decision.kind === "brief" && event?.kind === "agent-launch") {
+        const { model: _chosenByAgent, ...input } = event.input;
+        return specific({ updatedInput: { ...input, prompt: decision.prompt, model: decision.model } });
+      }
+      if (reason) {
+        const permissionDecision = decision.kind === "confirm" && event?.canAsk ? "ask" : "deny";
+        return specific({ permissionDecision, permissionDecisionReason: reason });
+      }
+      return text ? specific({ additionalContext: text }) : {};
+    case "PermissionRequest":
+      if (decision.kind === "approve") return specific({ decision: { behavior: "allow" } });
+      return decision.kind === "deny" ? specific({ decision: { behavior: "deny", message: reason } }) : {};
+    case "Stop":
+    case "SubagentStop":
+      if (reason) return { decision: "block", reason };
+      return text ? { systemMessage: text } : {};
+    case "UserPromptSubmit":
+      if (reason) return { decision: "block", reason };
+      return text ? specific({ additionalContext: text }) : {};
+    case "SessionStart":
+    case "PostToolUse":
+    case "PostToolUseFailure":
+      return text ? specific({ additionalContext: text }) : {};
+  }
+}

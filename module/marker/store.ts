@@ -1,0 +1,130 @@
+import { messageOf } from "../text.ts";
+import { ifExists, namesIn, openLock, writeAtomically } from "./files.ts";
+import { type Draft, type Marker, MARKER_VERSION, type MarkerKind, parseMarker } from "./marker.ts";
+
+/**
+ * The markers of one clone, in `<git common dir>/harness`.
+ *
+ * ```ts
+ * import assert from "assert";
+ *
+ * const store = new Store(Deno.makeTempDirSync(), "example");
+ * const VISITS = { name: "visits", data: 0 };
+ * store.update(VISITS, "home", (old) => ({ data: (old?.data ?? 0) + 1 }));
+ * assert.equal(store.read(VISITS, "home")?.data, 1);
+ * Deno.removeSync(store.dir, { recursive: true });
+ * ```
+ */
+export class Store {
+  /** What could not be read or written, for the user to hear of. */
+  readonly problems: Set<string> = new Set();
+  #holdsLock = false;
+
+  /** `by` signs every marker that this store writes. */
+  constructor(readonly dir: string, readonly by: string) {}
+
+  /** An unreadable marker counts as absent, and is added to `problems`. */
+  read<Data>(kind: MarkerKind<Data>, subject: string): Marker<Data> | undefined {
+    const path = this.#path(kind, subject);
+    try {
+      return ifExists(() => parseMarker(kind, Deno.readTextFileSync(path)));
+    } catch (error) {
+      this.problems.add(`Cannot read the marker "${path}", so it counts as absent: ${messageOf(error)}`);
+      return undefined;
+    }
+  }
+
+  /** Whether the marker has a file, readable or not. */
+  has(kind: MarkerKind<unknown>, subject: string): boolean {
+    return ifExists(() => Deno.lstatSync(this.#path(kind, subject))) !== undefined;
+  }
+
+  list<Data>(kind: MarkerKind<Data>): Marker<Data>[] {
+    return namesIn(this.#folder(kind)).filter((name) => name.endsWith(".json"))
+      .flatMap((name) => this.read(kind, decodeURIComponent(name.slice(0, -".json".length))) ?? []);
+  }
+
+  write<Data>(kind: MarkerKind<Data>, subject: string, { outcome = "noted", data }: Draft<Data>): Marker<Data> {
+    const at = new Date().toISOString();
+    const marker = { version: MARKER_VERSION, kind: kind.name, subject, outcome, by: this.by, at, data };
+    writeAtomically(this.#path(kind, subject), `${JSON.stringify(marker)}\n`);
+    return marker;
+  }
+
+  /** Reads, changes and writes under the lock. When `change` gives undefined, the marker stays as it is. */
+  update<Data>(
+    kind: MarkerKind<Data>,
+    subject: string,
+    change: (current: Marker<Data> | undefined) => Draft<Data> | undefined,
+  ): Marker<Data> | undefined {
+    return this.locked(() => {
+      const current = this.read(kind, subject);
+      const draft = change(current);
+      return draft ? this.write(kind, subject, draft) : current;
+    });
+  }
+
+  /** Whether there was one to remove. Of several processes that try at once, one gets true. */
+  remove(kind: MarkerKind<unknown>, subject: string): boolean {
+    return ifExists(() => Deno.removeSync(this.#path(kind, subject)) ?? true) ?? false;
+  }
+
+  /** Runs a short, synchronous `action` while no other process updates this store. */
+  locked<T>(action: () => T): T {
+    if (this.#holdsLock) return action();
+    using lock = openLock(`${this.dir}/lock`);
+    lock.lockSync(true);
+    this.#holdsLock = true;
+    try {
+      return action();
+    } finally {
+      this.#holdsLock = false;
+    }
+  }
+
+  /** Runs long work that only one process at a time should do under this `name`; the others wait their turn. */
+  async exclusively<T>(name: string, work: () => Promise<T>): Promise<T> {
+    using lock = openLock(`${this.dir}/locks/${encodeURIComponent(name)}`);
+    await lock.lock(true);
+    return await work();
+  }
+
+  /** Keeps a text such as a check's output or a reviewer's report at the relative path `name`, and gives its path. */
+  writeFile(name: string, text: string): string {
+    writeAtomically(this.filePath(name), text);
+    return this.filePath(name);
+  }
+
+  readFile(name: string): string | undefined {
+    return ifExists(() => Deno.readTextFileSync(this.filePath(name)));
+  }
+
+  filePath(name: string): string {
+    return `${this.dir}/files/${name}`;
+  }
+
+  /** A fresh folder for a scratch index or checkout. Hold it with `using`; pruning takes what a crash leaves. */
+  scratch(): { readonly path: string } & Disposable {
+    Deno.mkdirSync(`${this.dir}/scratch`, { recursive: true });
+    const path = Deno.makeTempDirSync({ dir: `${this.dir}/scratch` });
+    return { path, [Symbol.dispose]: () => Deno.removeSync(path, { recursive: true }) };
+  }
+
+  /** For a write whose failure must not change a verdict: the failure is added to `problems`. */
+  attempt<T>(what: string, action: () => T): T | undefined {
+    try {
+      return action();
+    } catch (error) {
+      this.problems.add(`Cannot ${what} in "${this.dir}": ${messageOf(error)}`);
+      return undefined;
+    }
+  }
+
+  #folder(kind: MarkerKind<unknown>): string {
+    return `${this.dir}/${kind.permanent ? "kept" : "markers"}/${kind.name}`;
+  }
+
+  #path(kind: MarkerKind<unknown>, subject: string): string {
+    return `${this.#folder(kind)}/${encodeURIComponent(subject)}.json`;
+  }
+}

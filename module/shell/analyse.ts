@@ -13,8 +13,8 @@ async function runLine(command: string, frame: Frame): Promise<void> {
   const { cwd, dialect } = frame.trace.context;
   const step: Step = { frame, state: startState(cwd), choose: (_, alternatives) => alternatives[0] };
   if (dialect === "powershell") {
-    const { runPowerShell } = await import("./windows/launchers.ts");
-    await runPowerShell(command, step);
+    const { runPowerShellLine } = await import("./windows/launchers.ts");
+    await runPowerShellLine(command, step);
   } else if (PLAIN_LINE.test(command) && !NEEDS_PARSER.test(command)) {
     // Loading the parser would cost more than all the rest of the hook.
     await runProgram({ words: command.trim().split(/ +/).map((text) => toWord(text)), env: new Map() }, step);

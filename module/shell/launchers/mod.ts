@@ -1,4 +1,68 @@
-import type { Call, Launch } from "../program.ts";
-export function launchesOf(_call: Call): readonly Launch[] {
-  return [];
+// Which programs start other commands. Each family is loaded only when the line names one of its members.
+
+import { versionsOf } from "../files.ts";
+import type { Call, Launch, Launcher } from "../program.ts";
+import { toWord } from "../trace.ts";
+
+type Family = () => Promise<{ readonly LAUNCHERS: Readonly<Record<string, Launcher>> }>;
+
+/** Each family under the names of its members. A test holds these to the families' own tables. */
+export const FAMILIES: readonly (readonly [string, Family])[] = [
+  [
+    "sh bash zsh dash ash ksh mksh yash rbash posh fish csh tcsh nu sudo doas run0 pkexec su runuser sg gosu su-exec env " +
+    "command builtin exec noglob nocorrect nohup time nice ionice chrt taskset numactl prlimit setpriv timeout flock " +
+    "stdbuf unbuffer setsid chroot unshare nsenter strace ltrace valgrind perf script busybox toybox coreutils watch " +
+    "caffeinate arch sandbox-exec systemd-run systemd-inhibit firejail bwrap fakeroot faketime proxychains proxychains4 " +
+    "torsocks xvfb-run dbus-run-session chronic ifne rlwrap eatmydata winpty repeat at batch entr watchexec hyperfine " +
+    "tmux screen",
+    () => import("./system.ts"),
+  ],
+  ["xargs parallel find fd fdfind", () => import("./listings.ts")],
+  [
+    "npx pnpx bunx uvx npm pnpm yarn corepack uv pipx poetry pipenv pdm hatch rye pixi conda mamba micromamba bundle " +
+    "rbenv pyenv asdf nvm fnm volta rustup mise direnv nix nix-shell devbox dotenv dotenvx cross-env cross-env-shell " +
+    "env-cmd shx concurrently op doppler infisical aws-vault rtk xcrun",
+    () => import("./packages.ts"),
+  ],
+  [
+    "ssh autossh sshpass mosh docker podman nerdctl docker-compose podman-compose kubectl oc vagrant gcloud fly flyctl " +
+    "heroku lxc incus multipass adb wsl",
+    () => import("./remote.ts"),
+  ],
+  [
+    "python pypy py node nodejs tsx ts-node deno bun perl ruby php awk gawk mawk nawk lua osascript",
+    () => import("../inline/launchers.ts"),
+  ],
+  ["cmd powershell pwsh remove-item rd del erase rmdir", () => import("../windows/launchers.ts")],
+];
+
+/** What a pattern in place of a program's name is tried against. */
+const WELL_KNOWN = ["rm", "git", "dd", "sh", "bash", "find", "sudo", "chmod", "chown", "shred"];
+
+/** A name that is only known at run time may be a pattern, or expand to nothing as `$SUDO` does. */
+async function unknownProgram({ name, args }: Call): Promise<Launch[]> {
+  if (!name.known) return /^[\w/]/.test(args[0]?.text ?? "") ? [{ kind: "command", words: args, beside: true }] : [];
+  const base = name.text.slice(name.text.lastIndexOf("/") + 1);
+  if (base.length > 20 || /^\**$/.test(base)) return [];
+  const pattern = new RegExp(`^${(await import("../text.ts")).patternSource(base)}$`);
+  return WELL_KNOWN.filter((program) => pattern.test(program))
+    .map((program) => ({ kind: "command", words: [toWord(program), ...args], beside: true }));
+}
+
+/** A script that the line wrote runs under the interpreter that its first line names. */
+function writtenScript({ name, args, step }: Call): Launch[] {
+  const interpreters = versionsOf(step, name).map((text) => /^#!(.+)/.exec(text)?.[1].trim() || "sh");
+  return [...new Set(interpreters)].map((line) => ({
+    kind: "command",
+    words: [...line.split(/\s+/).map((text) => toWord(text)), name, ...args],
+  }));
+}
+
+export async function launchesOf(call: Call): Promise<readonly Launch[]> {
+  const written = call.name.text.includes("/") || !call.name.known ? writtenScript(call) : [];
+  if (written.length > 0) return written;
+  if (call.program === "") return unknownProgram(call);
+  const name = call.program.replace(/(?<=^(?:python|pypy|ruby|perl|php|lua|bash|zsh|ksh))-?[\d.]*w?$/, "");
+  const family = FAMILIES.find(([names]) => !name.includes(" ") && ` ${names} `.includes(` ${name} `));
+  return family ? (await family[1]()).LAUNCHERS[name](call) : [];
 }

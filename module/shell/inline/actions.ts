@@ -1,0 +1,116 @@
+// The calls in inline code that delete, write or start something.
+
+import type { Call, Launch } from "../program.ts";
+import { reveal, toWord } from "../trace.ts";
+import type { Word } from "../types.ts";
+import type { Language } from "./tokens.ts";
+import { type Application, option, positional, textsOf, type Value } from "./values.ts";
+
+/** Patterns for the dotted names of the functions that do each thing. */
+interface Vocabulary {
+  readonly removesTree?: RegExp;
+  /** Removes a file, or a tree when given `recursive`. */
+  readonly removes?: RegExp;
+  readonly runs: RegExp;
+  readonly writes?: RegExp;
+}
+
+const VOCABULARIES: Readonly<Record<Language, Vocabulary>> = {
+  python: {
+    removesTree: /(?:^|\.)(?:rmtree|remove_tree)$/,
+    removes: /^os\.remove$|(?:^|\.)unlink$/,
+    runs:
+      /^(?:os\.(?:system|popen|exec\w+|spawn\w+)|(?:subprocess|commands)\.(?:run|call|check_\w+|Popen|get\w*output)|pty\.spawn|pexpect\.(?:run|spawn)|asyncio\.create_subprocess_\w+)$/,
+    writes: /\.write_(?:text|bytes)$|^os\.truncate$/,
+  },
+  javascript: {
+    removesTree: /(?:^|\.)(?:rimraf(?:Sync|\.sync)?|emptyDir(?:Sync)?)$|^(?:fs-extra|fse|fs)\.remove(?:Sync)?$/,
+    removes: /(?:^|\.)(?:(?:rm|unlink|rmdir)Sync|rm|unlink|rmdir)$|^Deno\.remove(?:Sync)?$/,
+    runs:
+      /(?:^|\.)(?:execSync|execFile(?:Sync)?|spawn(?:Sync)?|execa\w*)$|^(?:(?:child_process|cp|shelljs)\.)?exec$|^Deno\.(?:Command|run)$|^(?:Bun\.|bun\.)?\$$/,
+    writes: /(?:^|\.)(?:(?:write|append)(?:Text)?File(?:Sync)?|truncate(?:Sync)?|createWriteStream)$|^Bun\.write$/,
+  },
+  perl: {
+    removesTree: /(?:^|\.)(?:rmtree|remove_tree)$/,
+    removes: /^(?:CORE\.)?unlink$/,
+    runs: /^(?:CORE\.)?(?:system|exec|readpipe)$/,
+  },
+  ruby: {
+    removesTree: /(?:^|\.)(?:rm_rf?|rmtree|remove_dir|remove_entry(?:_secure)?)$/,
+    removes: /^File\.(?:delete|unlink)$|^FileUtils\.(?:rm|rm_f|remove|remove_file|safe_unlink)$/,
+    runs: /^(?:Kernel\.|Process\.)?(?:system|exec|spawn)$|^IO\.popen$|^Open3\.\w+$/,
+    writes: /^(?:File|IO)\.(?:write|binwrite|truncate)$/,
+  },
+  php: {
+    removes: /^unlink$/,
+    runs: /^(?:system|exec|shell_exec|passthru|popen|proc_open)$/,
+    writes: /^file_put_contents$/,
+  },
+  awk: { runs: /^system$/ },
+  lua: { removes: /^os\.remove$/, runs: /^(?:os\.execute|io\.popen)$/ },
+};
+
+function wordsOf(value: Value | undefined, call: Call): Word[] {
+  if (value?.items && !value.texts) return positional(value.items).flatMap((item) => wordsOf(item, call));
+  return textsOf(value, call).map((text) => toWord(text, value?.glob));
+}
+
+function removal(targets: readonly Word[], recursive: boolean): Launch[] {
+  const words = ["rm", ...recursive ? ["-r"] : [], "--"].map((text) => toWord(text));
+  return targets.length > 0 ? [{ kind: "command", words: [...words, ...targets] }] : [];
+}
+
+function started({ name, args }: Application, language: Language, call: Call): Launch[] {
+  let given = positional(args).filter((arg) => arg.name !== "object");
+  if (/^os\.(?:exec|spawn)/.test(name)) given = given.slice(name.includes("spawn") ? 2 : 1);
+  const list = option(args, "args") ?? option(args, "cmd");
+  const [first] = given.length > 0 ? given : [list];
+  if (!first) return [];
+  const chdir = option(args, "cwd") ?? option(args, "chdir");
+  const setting = { chdir: chdir && wordsOf(chdir, call)[0], stdin: option(args, "input")?.texts?.[0] };
+  const spreads = language === "perl" || language === "ruby" || /^os\.(?:exec|spawn)|_exec$/.test(name);
+  const rest = given.slice(1).filter((arg) => spreads || arg.items);
+  const parts = [first, ...rest, ...list && list !== first ? [list] : []];
+  if (parts.length === 1 && first.texts) return first.texts.map((source) => ({ kind: "script", source, ...setting }));
+  return [{ kind: "command", words: parts.flatMap((part) => wordsOf(part, call)), ...setting }];
+}
+
+/** Only a path that the code spells out counts: a script writes to computed ones all the time. */
+function noteWrite(target: Value | undefined, appends: boolean, call: Call): void {
+  for (const word of target?.texts ? wordsOf(target, call) : []) {
+    if (!word.known) continue;
+    const redirect = { mode: appends ? "append" : "truncate", target: reveal(call.step.frame.trace, word) } as const;
+    call.invocation.redirects = [...call.invocation.redirects, redirect];
+  }
+}
+
+/** What a call starts. A file that it writes is added to the interpreter's redirects. */
+export function actionsOf(application: Application, language: Language, call: Call): Launch[] {
+  const { name, method, receiver, args } = application;
+  const { removesTree, removes, runs, writes } = VOCABULARIES[language];
+  const given = positional(args);
+  const onReceiver = receiver?.texts ||
+    receiver && (given.length === 0 && !option(args, "path") || method.startsWith("write_"));
+  const subject = onReceiver ? receiver : given[0] ?? option(args, "path");
+  if (runs.test(name)) return started(application, language, call);
+  if (removesTree?.test(name) || removes?.test(name)) {
+    const recursive = removesTree?.test(name) || !/^(?:false|undefined)$/.test(String(option(args, "recursive")?.name));
+    if (method.startsWith("rmdir") && !recursive) return [];
+    const several = !onReceiver && (language === "perl" || name.startsWith("File."));
+    const targets = several
+      ? given.filter((arg) => arg.name !== "object" && !/^\d$/.test(arg.name))
+      : subject
+      ? [subject]
+      : [];
+    return removal(targets.flatMap((target) => wordsOf(target, call)), recursive);
+  }
+  if (writes?.test(name)) noteWrite(subject, method.startsWith("append"), call);
+  if (/^f?open(?:Sync)?$/.test(method) && language === "perl") {
+    const [, mode, path] = /^(>>?)\s*(.*)$/s.exec(given[1]?.texts?.[0] ?? "") ?? [];
+    if (mode) noteWrite(given[2] ?? { name, texts: [path] }, mode === ">>", call);
+  } else if (/^f?open(?:Sync)?$/.test(method)) {
+    const mode = (option(args, "mode") ?? given[receiver?.texts ? 0 : 1])?.texts?.[0] ?? "";
+    if (/^[wax]|\+/.test(mode)) noteWrite(receiver?.texts ? receiver : given[0], mode[0] !== "w", call);
+  }
+  return [];
+}

@@ -1,0 +1,109 @@
+// Where each interpreter finds its code.
+
+import { versionsOf } from "../files.ts";
+import { each, type Launchers, prefix, verbs } from "../launchers/shapes.ts";
+import { type Options, parseOptions } from "../options.ts";
+import type { Call, Launch, Launcher } from "../program.ts";
+import { toWord } from "../trace.ts";
+import type { Word } from "../types.ts";
+import type { Language } from "./tokens.ts";
+
+/** Code without any of these can neither delete, write nor start anything, and is not worth loading the scanner for. */
+const MAY_ACT =
+  /rm|remove|unlink|delete|rimraf|empty|system|exec|eval|open|spawn|subprocess|pexpect|commands|Command|run|passthru|pipe|write|append|truncate|put_|getattr|qx|%x|[`|]/;
+
+async function scanAll(
+  sources: readonly string[],
+  language: Language,
+  call: Call,
+  args: readonly Word[],
+): Promise<Launch[]> {
+  const active = sources.filter((source) => MAY_ACT.test(source));
+  if (active.length === 0) return [];
+  const { scan } = await import("./scan.ts");
+  return active.flatMap((source) => scan(source, language, { call, args: args.map((word) => word.text) }));
+}
+
+/** The code is the value of the option `e`, or else lies in the file that the first operand names, or in the input. */
+function fromOptions(options: Options, language: Language, call: Call): Promise<Launch[]> {
+  const inline = options.values("e").map((word) => word.text);
+  if (inline.length > 0) return scanAll([inline.join("\n")], language, call, options.operands);
+  const [file = toWord("-"), ...args] = options.operands;
+  return scanAll(versionsOf(call.step, file), language, call, args);
+}
+
+function interpreter(language: Language, spec: string, idle: string = "help"): Launcher {
+  return (call) => {
+    // Node reads `-pe` as one option.
+    const args = call.args.map((word) => language === "javascript" && word.text === "-pe" ? toWord("-e") : word);
+    const options = parseOptions(args, spec, { stopAtOperand: true, exact: true });
+    return options.has(idle) ? [] : fromOptions(options, language, call);
+  };
+}
+
+/** Python's options end at `-c` or `-m`. */
+function python(call: Call): Launch[] | Promise<Launch[]> {
+  const { operands } = parseOptions(call.args, "W= X= c m", { stopAtOperand: true });
+  const at = call.args.slice(0, call.args.length - operands.length).findIndex((word) =>
+    /^-[a-bd-ln-zA-VYZ]*[cm]/.test(word.text)
+  );
+  if (at < 0) return fromOptions(parseOptions(operands, "", { stopAtOperand: true }), "python", call);
+  const [, letter, attached] = /([cm])(.*)/s.exec(call.args[at].text) ?? [];
+  const words = [...attached ? [toWord(attached)] : [], ...call.args.slice(at + 1)];
+  if (letter === "m") return [{ kind: "command", words, beside: true }];
+  return scanAll(words.slice(0, 1).map((word) => word.text), "python", call, words.slice(1));
+}
+
+function awk(call: Call): Promise<Launch[]> {
+  const options = parseOptions(call.args, "F= v= f|file= e|source= i|include=", { stopAtOperand: true });
+  const inline = options.has("e", "f") ? options.values("e") : options.operands.slice(0, 1);
+  const variables = options.values("v").map(({ text }) =>
+    `${text.replace(/=(.*)/s, (_, value) => `=${JSON.stringify(value)}`)};`
+  ).join("");
+  const sources = [
+    ...inline.map((word) => word.text),
+    ...options.values("f").flatMap((file) => versionsOf(call.step, file)),
+  ];
+  return scanAll(sources.map((source) => variables + source), "awk", call, []);
+}
+
+function osascript({ args }: Call): Launch[] {
+  const source = parseOptions(args, "e= l= s=").values("e").map((word) => word.text).join("\n");
+  return [...source.matchAll(/do (?:shell )?script "((?:[^"\\]|\\.)*)"/g)]
+    .map(([, script]) => ({ kind: "script", source: script.replace(/\\(.)/g, "$1"), beside: true }));
+}
+
+const node = interpreter(
+  "javascript",
+  "e|eval|p|print= r|require= import= loader= input-type= env-file= C|conditions= c|check",
+  "c",
+);
+const denoRun = interpreter("javascript", "c|config= import-map= ext=");
+
+function denoEval(call: Call): Promise<Launch[]> {
+  const [code, ...args] = parseOptions(call.args, "c|config= ext=", { stopAtOperand: true, exact: true }).operands;
+  return scanAll(code ? [code.text] : [], "javascript", call, args);
+}
+
+const packageRunner = prefix("p|package=", { package: true });
+
+async function bun(call: Call): Promise<readonly Launch[]> {
+  const launches = await verbs("", { x: packageRunner, exec: prefix("", { joins: "always" }), run: node })(call);
+  return launches.length > 0 ? launches : node(call);
+}
+
+export const LAUNCHERS: Launchers = {
+  ...each("python pypy py", python),
+  ...each("node nodejs tsx ts-node", node),
+  deno: verbs("", { eval: denoEval, run: denoRun, x: packageRunner, "*": denoRun }),
+  bun,
+  perl: interpreter("perl", "e|E= I= M=? m=? i=? F=? x=? C=? d=? D=?", "c"),
+  ruby: interpreter("ruby", "e= r= I= C= E= i=? F=? x=? W=?", "c"),
+  php: (call) => {
+    const options = parseOptions(call.args, "r= d= c=", { stopAtOperand: true });
+    return fromOptions({ ...options, values: () => options.values("r") }, "php", call);
+  },
+  ...each("awk gawk mawk nawk", awk),
+  lua: interpreter("lua", "e= l="),
+  osascript,
+};

@@ -1,0 +1,119 @@
+// Programs that run a command for each item of a list.
+
+import { readFile } from "../files.ts";
+import { parseOptions } from "../options.ts";
+import type { Call, Launch } from "../program.ts";
+import { joinText, quoteWords, records, splitQuoted, unescape } from "../text.ts";
+import { hole, soleHole, spend, toWord } from "../trace.ts";
+import type { Word } from "../types.ts";
+import { each, type Launchers } from "./shapes.ts";
+
+/** A pattern in the input came from the shell, as in `echo *.log | xargs rm`. */
+function item(text: string): Word {
+  return toWord(text, /[*?]/.test(text));
+}
+
+function inputOf(call: Call, file: Word | undefined): string {
+  return readFile(call.step, file ?? toWord("-")) ??
+    hole(call.step.frame.trace, file ? `$(cat ${file.text})` : "$(cat)");
+}
+
+function fill(call: Call, words: readonly Word[], mark: string | RegExp, value: Word): Word[] {
+  return words.map((word) => {
+    const parts = word.text.split(mark);
+    spend(call.step.frame.trace, word.text.length + parts.length * value.text.length + 10);
+    return parts.length === 1 ? word : toWord(parts.join(value.text), word.glob || value.glob);
+  });
+}
+
+function xargs(call: Call): Launch[] {
+  const spec =
+    "a|arg-file= d|delimiter= E= e|eof=? I= i|replace=? J= L= l|max-lines=? n|max-args= P|max-procs= R= S= " +
+    "s|max-chars= process-slot-var= 0|null";
+  const options = parseOptions(call.args, spec, { stopAtOperand: true });
+  const words = options.operands;
+  if (words.length === 0 || options.has("help", "version")) return [];
+  const input = inputOf(call, options.value("a"));
+  const mark = (options.value("I") ?? options.value("J") ?? options.value("i"))?.text ?? (options.has("i") ? "{}" : "");
+  const delimiter = options.has("0") ? "\0" : unescape(options.value("d")?.text ?? "");
+  const texts = delimiter
+    ? records(input.replace(/\n$/, ""), delimiter)
+    : mark
+    ? records(input).map((line) => joinText(splitQuoted(line)))
+    : splitQuoted(input).map((word) => word.text);
+  const items = texts.map(item);
+  if (mark) return items.map((value) => ({ kind: "command", words: fill(call, words, mark, value), stdin: "" }));
+  const size = Math.max(1, Number(options.value("n")?.text) || items.length);
+  return Array.from({ length: Math.ceil(items.length / size) || 1 }, (_, at) => {
+    spend(call.step.frame.trace, words.length * 10);
+    return { kind: "command", words: [...words, ...items.slice(at * size, (at + 1) * size)], stdin: "" };
+  });
+}
+
+/** `{}`, and the forms that take a part of the path or pick a source. */
+const PLACEHOLDER = /\{\d*(?:\.|\/|\/\/|\/\.)?\}/;
+
+function parallel(call: Call): Launch[] {
+  const spec =
+    "j|jobs|P|max-procs= n|max-args= N= L= I= a|arg-file= S|sshlogin= d|delimiter= C|colsep= joblog= results= " +
+    "timeout= delay= retries= halt= workdir|wd= tmpdir= env= load= memfree= tagstring= block= q|quote dry-run|dryrun";
+  const options = parseOptions(call.args, spec, { stopAtOperand: true, exact: true });
+  if (options.has("dry-run", "help", "version")) return [];
+  const cut = options.operands.findIndex((word) => /^::::?\+?$/.test(word.text));
+  const words = cut < 0 ? options.operands : options.operands.slice(0, cut);
+  const items = options.operands[cut]?.text === ":::"
+    ? options.operands.slice(cut).filter((word) => !word.text.startsWith(":::"))
+    : records(inputOf(call, cut < 0 ? options.value("a") : options.operands[cut + 1]), /[\n\0]/).map(item);
+  const mark = options.value("I")?.text || PLACEHOLDER;
+  const command = options.has("q")
+    ? words.map((word) => word.text === "{}" ? "{}" : quoteWords([word])).join(" ")
+    : joinText(words);
+  const template = toWord(command.split(mark).length > 1 ? command : `${command} {}`);
+  return items.map((value) => ({
+    kind: "script",
+    source: words.length === 0
+      ? value.text
+      : fill(call, [template], template.text === command ? mark : "{}", toWord(quoteWords([value])))[0].text,
+    stdin: "",
+    chdir: options.value("workdir"),
+    remote: options.has("S") ? "host" : undefined,
+  }));
+}
+
+/** The tests and actions of `find` whose argument could be mistaken for an action. */
+const TAKES_PATTERN = /^-(?:i?name|i?path|i?regex|i?lname|i?wholename|printf)$/;
+
+function find(call: Call): Launch[] {
+  const { args, invocation, step: { frame: { trace } } } = call;
+  const launches: Launch[] = [];
+  for (let at = 0; at < args.length; at++) {
+    const action = args[at].text;
+    if (TAKES_PATTERN.test(action)) at++;
+    if (!/^-(?:exec|ok)(?:dir)?$/.test(action)) continue;
+    const start = at + 1;
+    while (++at < args.length && args[at].text !== ";" && !(args[at].text === "+" && args[at - 1].text.includes("{}")));
+    const words = fill(call, args.slice(start, at), "{}", toWord(hole(trace, "{}", invocation)));
+    // A command that names only the found path does the same from any directory.
+    const moves = action.endsWith("dir") &&
+      words.slice(1).some((word) => word.text[0] !== "-" && !soleHole(trace, word.text));
+    launches.push({ kind: "command", words, beside: true, chdir: moves ? toWord(hole(trace, "$PWD")) : undefined });
+  }
+  return launches;
+}
+
+function fd(call: Call): Launch[] {
+  const { args, invocation, step: { frame: { trace } } } = call;
+  const at = args.findIndex((word) => /^(?:-[HIusigFalLp1]*[xX]|--exec(?:-batch)?(?:=.*)?)$/.test(word.text));
+  if (at < 0) return [];
+  const end = args.findIndex((word, index) => index > at && word.text === ";");
+  const attached = args[at].text.split("=").slice(1, 2).map((text) => toWord(text));
+  const words = [...attached, ...args.slice(at + 1, end < 0 ? undefined : end)];
+  if (!words.some((word) => PLACEHOLDER.test(word.text))) words.push(toWord("{}"));
+  return [{
+    kind: "command",
+    words: fill(call, words, PLACEHOLDER, toWord(hole(trace, "{}", invocation))),
+    beside: true,
+  }];
+}
+
+export const LAUNCHERS: Launchers = { xargs, parallel, find, ...each("fd fdfind", fd) };

@@ -1,0 +1,95 @@
+// Programs that run a command on another host or in a container.
+
+import { parseOptions } from "../options.ts";
+import type { Call, Launch, Launcher } from "../program.ts";
+import { toWord } from "../trace.ts";
+import { afterDashes, each, type Launchers, launchShape, prefix, verbs } from "./shapes.ts";
+
+const SSH = "B= b= c= D= E= e= F= I= i= J= L= l= M=? m= O= o= P= p= Q= R= S= W= w=";
+
+/** Options may follow the host too. */
+function ssh(call: Call): Launch[] {
+  const before = parseOptions(call.args, SSH, { stopAtOperand: true });
+  if (before.has("G", "N", "V", "O") || before.operands.length === 0) return [];
+  const configured = before.values("o").flatMap(({ text }): Launch[] => {
+    const [, key, source] = /^(Remote|Proxy|Local)Command[= ](.*)$/is.exec(text) ?? [];
+    return key ? [{ kind: "script", source, remote: /^r/i.test(key) ? "host" : undefined }] : [];
+  });
+  const after = parseOptions(before.operands.slice(1), SSH, { stopAtOperand: true });
+  return [...configured, ...launchShape(call, after, { joins: "always", shell: true, remote: "host" })];
+}
+
+const CONTAINER_FLAGS =
+  /^--(?:rm|detach|interactive|tty|privileged|init|read-only|publish-all|no-\w+|no-TTY|quiet.*|build|service-ports|use-aliases|remove-orphans|sig-proxy|oom-kill-disable|replace|help)$/;
+
+/** `run` has too many options with a value to list, so any long one that is no known flag takes one. */
+function inContainer(call: Call): Launch[] {
+  const valued = call.args.filter(({ text }) => /^--[\w-]+$/.test(text) && !CONTAINER_FLAGS.test(text));
+  const spec = `${
+    valued.map(({ text }) => `${text.slice(2)}=`).join(" ")
+  } e|env= w|workdir= v|volume= a= c= h= l= m= p= u=`;
+  const options = parseOptions(call.args, spec, { stopAtOperand: true, exact: true });
+  const entry = options.value("entrypoint");
+  const operands = [...entry?.text ? [entry] : [], ...options.operands.slice(1)];
+  return launchShape(call, { ...options, operands }, { chdir: "w", env: "e", remote: "container", beside: true });
+}
+
+const compose = verbs(
+  "f|file= p|project-name= profile= env-file= project-directory= ansi= progress= parallel=",
+  each("exec run", inContainer),
+);
+
+const KUBECTL = "n|namespace= context= cluster= kubeconfig= user= as= s|server= token= c|container= f|filename= image=";
+
+function scriptOption(spec: string): Launcher {
+  return afterDashes(spec, { script: spec.split(/[|=]/)[0], joins: "always", remote: "host", beside: true });
+}
+
+/** WSL shares the Windows drives and the user's files, so it counts as this machine. */
+function wsl(call: Call): Launch[] {
+  const args = call.args[0]?.text === call.step.frame.trace.context.home ? [toWord("--cd"), ...call.args] : call.args;
+  const options = parseOptions(args, "d|distribution= u|user= cd= shell-type= e|exec", {
+    stopAtOperand: true,
+    exact: true,
+  });
+  if (options.given.some(({ name }) => !/^(?:d|u|cd|e|shell-type|system)$/.test(name))) return [];
+  return launchShape(call, options, { chdir: "cd", shell: true, joins: "single" });
+}
+
+const machine = verbs("", { exec: afterDashes("", { skip: 1, remote: "container", beside: true }) });
+
+export const LAUNCHERS: Launchers = {
+  ...each("ssh autossh", ssh),
+  sshpass: prefix("p= f= d= P="),
+  mosh: prefix("ssh= p|port=", { skip: 1, remote: "host" }),
+  ...each(
+    "docker podman nerdctl",
+    verbs("H|host= c|context= config= l|log-level= n|namespace= url= connection=", {
+      ...each("exec run", inContainer),
+      container: verbs("", each("exec run", inContainer)),
+      compose,
+    }),
+  ),
+  ...each("docker-compose podman-compose", compose),
+  ...each(
+    "kubectl oc",
+    verbs(KUBECTL, {
+      ...each("exec run debug", afterDashes(KUBECTL, { skip: 1, remote: "container", beside: true })),
+      rsh: prefix(KUBECTL, { skip: 1, remote: "container", shell: true, beside: true }),
+    }),
+  ),
+  vagrant: verbs("", { ssh: scriptOption("c|command=") }),
+  gcloud: verbs("project=", { compute: verbs("", { ssh: scriptOption("command=") }) }),
+  ...each("fly flyctl", verbs("", { ssh: scriptOption("C|command=") })),
+  heroku: verbs("", {
+    run: (call) =>
+      launchShape(call, parseOptions(call.args, "a|app= r|remote= s|size= e|env="), {
+        joins: "always",
+        remote: "host",
+        beside: true,
+      }),
+  }),
+  ...each("lxc incus multipass", machine),
+  adb: verbs("s= t= H= P=", { shell: prefix("", { joins: "always", shell: true, remote: "host" }) }),
+  wsl,
+};

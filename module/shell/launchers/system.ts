@@ -1,0 +1,188 @@
+// Shells, and the system's own wrappers.
+
+import { parseOptions } from "../options.ts";
+import type { Call, Launch } from "../program.ts";
+import { joinText, splitQuoted } from "../text.ts";
+import { toWord } from "../trace.ts";
+import type { Word } from "../types.ts";
+import { each, type Launchers, launchShape, prefix, scriptOperands, scriptsIn, verbs } from "./shapes.ts";
+
+/** A shell's `-c` is a flag: the script is the first operand, wherever the flag stands. */
+function shell(call: Call): Launch[] {
+  const { args } = call;
+  let [at, flags] = [0, ""];
+  while (/^(?:[-+][a-zA-Z]*|--[\w-]*(?:=.*)?)$/s.test(args[at]?.text ?? "")) {
+    const { text } = args[at++];
+    if (text === "--" || text === "-") break;
+    if (text.startsWith("--command=")) return [{ kind: "script", source: text.slice("--command=".length) }];
+    if (/^--(?:help|version|no-?exec)/.test(text)) return [];
+    if (/^--(?:rcfile|init-file)$/.test(text)) at++;
+    else if (/^--commands?$/.test(text)) flags += "c";
+    else if (!text.startsWith("--")) {
+      if (text[0] === "-") flags += text;
+      at += text.match(/[oO]/g)?.length ?? 0;
+    }
+  }
+  const [first, ...rest] = args.slice(at);
+  if (flags.includes("n")) return [];
+  if (flags.includes("c")) return first ? [{ kind: "script", source: first.text, args: rest }] : [];
+  return flags.includes("s") || !first ? scriptsIn(call, undefined, args.slice(at)) : scriptsIn(call, first, rest);
+}
+
+function env(call: Call): Launch[] {
+  const spec = "i|ignore-environment u|unset= C|chdir= S|split-string= P= a|argv0=";
+  const options = parseOptions(call.args, spec, { stopAtOperand: true });
+  const dash = options.operands[0]?.text === "-";
+  const kept = new Map(options.has("i") || dash ? [] : call.env);
+  for (const { text } of options.values("u")) kept.delete(text);
+  const split = options.values("S").flatMap((word) => splitQuoted(word.text.replaceAll("\\_", " ")));
+  if (split.length === 0) {
+    return launchShape({ ...call, env: kept }, options, { skip: dash ? 1 : 0, chdir: "C", assignments: true });
+  }
+  // `env -S` expands `${NAME}` itself.
+  const home = call.step.frame.trace.context.home;
+  const words = [
+    toWord("env"),
+    ...split.map((word) => toWord(word.text.replaceAll("${HOME}", home))),
+    ...options.operands,
+  ];
+  return [{ kind: "command", words, env: kept, chdir: options.value("C") }];
+}
+
+function su(call: Call): Launch[] {
+  const spec = "c|command|session-command= s|shell= g|group= G= u|user= w=";
+  const options = parseOptions(call.args, spec);
+  if (options.has("u")) return launchShape(call, parseOptions(call.args, spec, { stopAtOperand: true }), {});
+  return launchShape(call, options, { script: "c", skip: options.operands.length, shell: true });
+}
+
+function flock(call: Call): Launch[] {
+  const options = parseOptions(call.args, "w|wait|timeout= E|conflict-exit-code= c|command=", { stopAtOperand: true });
+  const script = /^(?:-c|--command)$/.test(options.operands[1]?.text ?? "");
+  return launchShape(call, options, script ? { skip: 2, joins: "always" } : { skip: 1, script: "c" });
+}
+
+/** util-linux takes the command with `-c`, BSD after the name of the log. */
+function script(call: Call): Launch[] {
+  const spec = "c|command= E= I= O= B= T= m= o=";
+  const bsd = parseOptions(call.args, spec, { stopAtOperand: true });
+  const options = bsd.operands[1]?.text.startsWith("-") ? parseOptions(call.args, spec) : bsd;
+  return launchShape(call, options, { script: "c", skip: 1, beside: true });
+}
+
+function bwrap({ args }: Call): Launch[] {
+  let at = 0;
+  while (/^--./.test(args[at]?.text ?? "")) {
+    const { text } = args[at];
+    at += /bind|^--(?:symlink|setenv|file|chmod)$/.test(text)
+      ? 3
+      : /^--(?:un)?share|^--(?:die|new|clear|as)/.test(text)
+      ? 1
+      : 2;
+  }
+  return [{ kind: "command", words: args.slice(args[at]?.text === "--" ? at + 1 : at) }];
+}
+
+function typedKeys(call: Call): Launch[] {
+  const keys = parseOptions(call.args, "t= N= c=", { stopAtOperand: true }).operands;
+  const source = keys.map(({ text }) => /^(?:Enter|C-m|C-j|C-c)$/.test(text) ? "\n" : text === "Space" ? " " : text)
+    .join("");
+  return [{ kind: "script", source, beside: true }];
+}
+
+const tmuxCommand = verbs("L= S= f= T=", {
+  ...each(
+    "new new-session neww new-window splitw split-window respawn-pane respawn-window popup display-popup run run-shell",
+    prefix("s= n= t= c= e= x= y= F= l= p= w=", { chdir: "c", env: "e", joins: "single", beside: true }),
+  ),
+  ...each("send send-keys", typedKeys),
+});
+
+async function tmux(call: Call): Promise<Launch[]> {
+  const commands: Word[][] = [[]];
+  for (const word of call.args) word.text === ";" ? commands.push([]) : commands[commands.length - 1].push(word);
+  return (await Promise.all(commands.map((args) => tmuxCommand({ ...call, args })))).flat();
+}
+
+function screen(call: Call): Launch[] {
+  const options = parseOptions(call.args, "S= c= e= h= p= s= t= T=", { stopAtOperand: true });
+  const [verb, ...rest] = options.operands;
+  if (!options.has("X")) return launchShape(call, options, { idle: "r x", beside: true });
+  if (verb?.text === "exec" || verb?.text === "screen") return [{ kind: "command", words: rest, beside: true }];
+  return verb?.text === "stuff"
+    ? [{ kind: "script", source: joinText(rest).replace(/\\[nr]|\^M|\r/g, "\n"), beside: true }]
+    : [];
+}
+
+const tracer = prefix("o|output= e= p= s= u= E= P= a= b= I= O= S= X= l= n=", { beside: true });
+
+export const LAUNCHERS: Launchers = {
+  ...each("sh bash zsh dash ash ksh mksh yash rbash posh fish csh tcsh nu", shell),
+  sudo: prefix(
+    "u|user= g|group= h|host= p|prompt= C|close-from= D|chdir= R|chroot= r|role= t|type= T|command-timeout= " +
+      "U|other-user= l|list v|validate e|edit preserve-env=?",
+    { chdir: "D", idle: "l v e V K", assignments: true, shell: true, joins: "single" },
+  ),
+  doas: prefix("u= a= C=", { idle: "C", shell: true }),
+  run0: prefix("u|user= g|group= D|chdir= setenv= unit= nice=", { chdir: "D", env: "setenv", shell: true }),
+  pkexec: prefix("u|user="),
+  ...each("su runuser", su),
+  sg: ({ args }) => args.slice(1).slice(-1).map(({ text }) => ({ kind: "script", source: text })),
+  ...each("gosu su-exec repeat", prefix("", { skip: 1 })),
+  env,
+  command: prefix("", { idle: "v V" }),
+  exec: prefix("a="),
+  ...each(
+    "builtin noglob nocorrect nohup setsid unbuffer busybox toybox coreutils chronic ifne eatmydata winpty",
+    prefix(),
+  ),
+  ...each("firejail torsocks dbus-run-session", prefix()),
+  time: prefix("f|format= o|output="),
+  nice: prefix("n|adjustment="),
+  ionice: prefix("c|class= n|classdata=", { idle: "p P u" }),
+  ...each("chrt taskset", prefix("", { skip: 1, idle: "p" })),
+  numactl: prefix("N|cpunodebind= m|membind= C|physcpubind= i|interleave= p|preferred="),
+  prlimit: prefix("p|pid= o|output="),
+  setpriv: prefix("reuid= regid= groups= inh-caps= bounding-set="),
+  timeout: prefix("k|kill-after= s|signal=", { skip: 1 }),
+  flock,
+  stdbuf: prefix("i|input= o|output= e|error="),
+  chroot: prefix("userspec= groups= u= g= G=", { skip: 1, shell: true }),
+  unshare: prefix("R|root= w|wd= S|setuid= G|setgid= map-user= map-group= propagation=", { chdir: "w", shell: true }),
+  nsenter: prefix("t|target= S|setuid= G|setgid=", { shell: true }),
+  ...each("strace ltrace", tracer),
+  valgrind: prefix(),
+  perf: verbs("", each("stat record trace", prefix("e|event= o|output= r|repeat= F= p= C=", { beside: true }))),
+  script,
+  watch: (call) => {
+    const options = parseOptions(call.args, "n|interval= q|equexit= d|differences=? x|exec", { stopAtOperand: true });
+    return launchShape(call, options, options.has("x") ? {} : { joins: "always" });
+  },
+  caffeinate: prefix("t= w="),
+  arch: (call) =>
+    launchShape(call, parseOptions(call.args, "arch= e= d=", { stopAtOperand: true, singleDashLong: true }), {}),
+  "sandbox-exec": prefix("f= n= p= D="),
+  "systemd-run": prefix(
+    "u|unit= p|property= E|setenv= M|machine= H|host= uid= gid= slice= description= nice= working-directory= on-active= on-calendar=",
+    { chdir: "working-directory", env: "E" },
+  ),
+  "systemd-inhibit": prefix("what= who= why= mode="),
+  bwrap,
+  fakeroot: prefix("l= s= i= b=", { shell: true }),
+  faketime: prefix("", { skip: 1 }),
+  ...each("proxychains proxychains4", prefix("f=")),
+  "xvfb-run": prefix("n|server-num= s|server-args= e|error-file= f|auth-file= w|wait= p="),
+  rlwrap: prefix("C= f= H= l= s= S= P="),
+  ...each("at batch", (call) => scriptsIn(call, parseOptions(call.args, "f= q= t=").value("f"))),
+  entr: prefix("", { joins: "single" }),
+  watchexec: prefix("w|watch= e|exts= f|filter= i|ignore= d|debounce= s|signal= shell= workdir=", {
+    joins: "always",
+    chdir: "workdir",
+  }),
+  hyperfine: scriptOperands(
+    "p|prepare= s|setup= c|cleanup= w|warmup= r|runs= m|min-runs= M|max-runs= n|command-name= S|shell= export-json= export-markdown= export-csv=",
+    "s p c",
+  ),
+  tmux,
+  screen,
+};

@@ -5,6 +5,14 @@
 [ -z "${HARNESS_REVIEWER-}" ] || exit 0
 
 . "$harness_root/hooks/runtime.sh"
+
+# Codex runs a plugin's hooks as well as managed ones, so a user's copy stands down for the organisation's.
+if [ -z "$harness_managed" ] && [ "${PLUGIN_ROOT-}" = "$harness_root" ] && [ -r /etc/codex/requirements.toml ]; then
+  while read -r harness_line; do
+    case $harness_line in command*=*harness_root=*/hooks/locate.sh*) exit 0 ;; esac
+  done </etc/codex/requirements.toml
+fi
+
 harness_data=${CLAUDE_PLUGIN_DATA:-${PLUGIN_DATA:-${XDG_STATE_HOME:-${HOME-}/.local/state}/harness}}
 harness_eol='
 '

@@ -1,5 +1,5 @@
 # Finds Deno and its cache, for the hooks and for bin/harness. Needs $harness_root.
-harness_deno_bin= harness_cache= harness_org_policy= harness_flags=--frozen
+harness_deno_bin= harness_cache= harness_org_policy= harness_managed= harness_flags=--frozen
 if [ -f "$harness_root/hooks/installed.sh" ]; then
   . "$harness_root/hooks/installed.sh"
   harness_flags="--frozen --cached-only"
@@ -12,11 +12,8 @@ fi
 export DENO_NO_UPDATE_CHECK=1
 
 # A host may have been started with a bare PATH, so look in the usual places too.
-if [ -x "$harness_deno_bin/deno" ]; then
-  harness_deno=$harness_deno_bin/deno
-else
-  for harness_deno in deno "${HOME-}/.deno/bin/deno" /opt/homebrew/bin/deno /usr/local/bin/deno; do
-    command -v "$harness_deno" >/dev/null && break
-  done
-fi
+for harness_deno in "${harness_deno_bin:-${XDG_DATA_HOME:-${HOME-}/.local/share}/harness/runtime}/deno" \
+  deno "${HOME-}/.deno/bin/deno" /opt/homebrew/bin/deno /usr/local/bin/deno; do
+  command -v "$harness_deno" >/dev/null && break
+done
 deno() { command "$harness_deno" "$@"; }

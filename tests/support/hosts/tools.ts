@@ -5,7 +5,7 @@
 //
 // Run this file to fetch the hosts ahead of a run without a network.
 
-import { existsSync } from "node:fs";
+import { statOf } from "../../../module/setup/places.ts";
 
 const CLAUDE_VERSION = "2.1.358";
 const CODEX_VERSION = "0.177.4";
@@ -17,12 +17,12 @@ const PLATFORM = `${Deno.build.os}-${Deno.build.arch === "aarch64" ? "arm64" : "
 export async function npmPackage(name: string, version: string): Promise<string> {
   const prefix = `${TOOLS}/npm/${name.replace("/", "+")}@${version}`;
   const folder = `${prefix}/node_modules/${name}`;
-  if (existsSync(folder)) return folder;
+  if (statOf(folder)) return folder;
 
   Deno.mkdirSync(`${TOOLS}/npm`, { recursive: true });
   using lock = Deno.openSync(`${prefix}.lock`, { create: true, write: true });
   await lock.lock(true);
-  if (existsSync(folder)) return folder;
+  if (statOf(folder)) return folder;
 
   const partial = `${prefix}.partial`;
   const { success, stderr } = await new Deno.Command("npm", {
@@ -46,7 +46,7 @@ export async function codexBinary(): Promise<string> {
 /** gh is not on npm: it comes from the tools cache, where `.ci/run` puts it, or from PATH. */
 export function ghBinary(): string {
   const folders = [`${TOOLS}/gh/bin`, ...(Deno.env.get("PATH") ?? "").split(":")];
-  const found = folders.map((folder) => `${folder}/gh`).find((path) => existsSync(path));
+  const found = folders.map((folder) => `${folder}/gh`).find((path) => statOf(path));
   if (!found) throw new Error(`Cannot find "gh" on PATH or in "${TOOLS}/gh/bin": install the GitHub CLI`);
   return found;
 }

@@ -100,8 +100,13 @@ async function submodules(place: Place): Promise<string[]> {
   return splitNul(output ?? "").flatMap((record) => record.match(/^160000 .*?\t(.*)/s)?.[1] ?? []);
 }
 
-async function config(place: Place, key: string): Promise<string[]> {
-  return lines(await ask(place, ["config", "--get-all", "--", key]));
+async function config(place: Place): Promise<Map<string, string[]>> {
+  const settings = new Map<string, string[]>();
+  for (const record of splitNul(await ask(place, ["config", "--list", "-z"]) ?? "")) {
+    const [key, value = "true"] = record.split("\n");
+    settings.set(key, [...settings.get(key) ?? [], value]);
+  }
+  return settings;
 }
 
 /** Facts that ask git every time. */

@@ -39,7 +39,12 @@ export const CLOUD_DELETE: CommandRule = {
     "glab release|variable|issue delete",
     "npm|pnpm unpublish",
   ],
-  except: ["aws * delete-message*|delete-tags|deregister-targets", "gcloud|az help|config|find|topic"],
+  except: [
+    "aws * delete-message*|delete-tags|deregister-targets",
+    "aws * * help",
+    "gcloud|az help|config|find|topic",
+    "* ... describe|show|list|read|create|update ... delete*",
+  ],
 };
 
 export const CLOUD_RULES: readonly CommandRule[] = [
@@ -90,7 +95,7 @@ export const CLOUD_RULES: readonly CommandRule[] = [
       "velero ... delete",
       "hdfs|hadoop dfs|fs -rm|-rmr",
     ],
-    except: ["gsutil help"],
+    except: ["gsutil help", "aws s3 * help"],
   },
   CLOUD_DELETE,
 ];

@@ -1,3 +1,4 @@
+import { LOOK_BACK } from "./earlier.ts";
 import { type CommandRule, judgeByTable } from "./table.ts";
 import type { Call, Finding } from "./types.ts";
 
@@ -67,16 +68,17 @@ export const CONTAINER_RULES: readonly CommandRule[] = [
       "flux|istioctl uninstall|delete",
     ],
     // A controller brings a pod back, and a job has done its work.
-    except: [`${KUBECTL} delete po|pod|pods|pod/*|job|jobs|job/* !--all|-A|--all-namespaces|--force`],
+    except: [`${KUBECTL} delete po|pod|pods|job|jobs !--all|-A|--all-namespaces|--force`],
   },
 ];
 
 /** Whether every container that the call removes is one that the line also starts under that name. */
-function removesItsOwn({ args, line }: Call): boolean {
+function removesItsOwn({ args, line, index }: Call): boolean {
+  const near = line.slice(Math.max(0, index - LOOK_BACK), index + LOOK_BACK);
   const names = args.slice(1).filter(({ text }) => !/^(?:-|rm$)/.test(text));
   return names.length > 0 &&
     names.every(({ text: name }) =>
-      line.some(({ args }) =>
+      near.some(({ args }) =>
         args.some(({ text }, at) => text === `--name=${name}` || (text === name && args[at - 1]?.text === "--name"))
       )
     );
@@ -84,16 +86,31 @@ function removesItsOwn({ args, line }: Call): boolean {
 
 /** `docker rm $(docker ps -aq)` and its like. */
 function removesListed({ program, args }: Call): boolean {
-  if (!DOCKER.split("|").includes(program) || !args.slice(0, 2).some(({ text }) => /^(?:rmi?|kill)$/.test(text))) {
+  if (!DOCKER.split("|").includes(program) || !args.slice(0, 2).some(({ text }) => /^(?:rmi?|kill|stop)$/.test(text))) {
     return false;
   }
   return args.some(({ known, text, listedBy }) => {
     const lister = listedBy ? listedBy.args.map((word) => word.text).join(" ") : text;
-    return !known && /\b(?:ps|ls|images)\b/.test(lister) && !/ (?:-f|--filter)\b/.test(lister);
+    return !known && /\b(?:ps|ls|images)\b/.test(lister) && !/ (?:-[aq]*f[aq]*|--filter)\b/.test(lister);
   });
 }
 
+/** kubectl's own arguments when a distribution bundles it, with `pod/a pod/b` spelt as `pod a b`. */
+function asKubectl({ program, args }: Call): Pick<Call, "program" | "args"> {
+  if (args[0]?.text === "kubectl") {
+    return {
+      program: "kubectl",
+      args: args.slice(1).filter(({ text }) => text !== "--"),
+    };
+  }
+  const typed = KUBECTL.split("|").includes(program) ? args.filter(({ text }) => /^[a-z.]+\//.test(text)) : [];
+  const arePods = typed.every(({ text }) => /^(?:po|pods?|jobs?)\//.test(text));
+  return { program, args: args.map((word) => arePods && typed.includes(word) ? { ...word, text: "pod" } : word) };
+}
+
 export function judge(call: Call): Finding[] {
-  const findings = judgeByTable(call, CONTAINER_RULES).filter(({ rule }) => rule !== REMOVE || !removesItsOwn(call));
+  const findings = judgeByTable(asKubectl(call), CONTAINER_RULES).filter(({ rule }) =>
+    rule !== REMOVE || !removesItsOwn(call)
+  );
   return removesListed(call) ? [...findings, { rule: REMOVE }] : findings;
 }

@@ -1,3 +1,4 @@
+import { earlier } from "./earlier.ts";
 import { targetOf } from "./filesystem/target.ts";
 import { shapeOf } from "./pattern.ts";
 import { destructiveStatement } from "./sql.ts";
@@ -34,6 +35,8 @@ const WIPE: CommandRule = {
   next: NEXT,
   commands: [
     "redis-cli|valkey-cli|keydb-cli flushall|flushdb",
+    "redis-cli|valkey-cli|keydb-cli call * flushall|flushdb --cluster",
+    "redis-cli|valkey-cli|keydb-cli shutdown nosave",
     "etcdctl del --prefix|--from-key",
     "nodetool truncate*",
   ],
@@ -84,9 +87,16 @@ export const DATABASE_RULES: readonly CommandRule[] = [DROP, WIPE, RESET];
 const MONGO_DROP = /\.\s*(?:dropDatabase|drop|dropAllUsers)\s*\(|\b(?:dropDatabase|drop)\s*:/;
 const MONGO_WIPE = /\.\s*(?:deleteMany|remove)\s*\(\s*(?:\{\s*\}\s*)?[,)]|\.\s*updateMany\s*\(\s*\{\s*\}/;
 
-/** Each argument without its option, and what the line feeds the client. */
-function scriptsOf({ args, stdin }: Call): string[] {
-  return [...args, ...(stdin ? [stdin] : [])].map(({ text }) => text.replace(/^(?:--[\w-]+=|-[ceqQ](?=.))/, ""));
+/** Each argument without its option, what the line feeds the client, and what it has put in a file that is named. */
+function scriptsOf(call: Call): string[] {
+  const { args, stdin } = call;
+  const writers = earlier(call).filter(({ redirects }) =>
+    redirects.some(({ target }) => args.some(({ text }) => text === target.text))
+  );
+  const written = writers.flatMap((writer) => writer.stdin ?? writer.args);
+  return [...args, ...(stdin ? [stdin] : []), ...written].map(({ text }) =>
+    text.replace(/^(?:--[\w-]+=|-[ceqQ](?=.))/, "")
+  );
 }
 
 /** A database in memory or in a temporary file, or one that a test run owns. */
@@ -108,13 +118,16 @@ function judgeScripts(call: Call): Finding[] {
     return deletesListed || flushes ? [{ rule: WIPE }] : [];
   }
   if (/^mongo(?:sh)?$/.test(program)) {
-    const code = scriptsOf(call).join("\n").replace(/"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'/g, '""');
+    const code = scriptsOf(call).join("\n").replace(/\[\s*["'](\w+)["']\s*\]/g, ".$1").replace(
+      /"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'/g,
+      '""',
+    );
     return [...MONGO_DROP.test(code) ? [{ rule: DROP }] : [], ...MONGO_WIPE.test(code) ? [{ rule: WIPE }] : []];
   }
   // Task runners come here for a task's name, and their arguments are no SQL.
   if (/^(?:npm|pnpm|yarn|bun|python[\d.]*|py|php)$/.test(program)) return [];
   return scriptsOf(call).flatMap((script) => {
-    const statement = destructiveStatement(script);
+    const statement = destructiveStatement(script, /^(?:my|maria|clickhouse|bq)/.test(program));
     return statement ? { rule: statement.kind === "drop" ? DROP : WIPE, effect: `run ${statement.name}` } : [];
   });
 }

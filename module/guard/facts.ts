@@ -57,8 +57,8 @@ export interface Facts {
   worktrees(place: Place): Promise<readonly string[]>;
   /** The paths of the submodules, from the top of the work tree. */
   submodules(place: Place): Promise<readonly string[]>;
-  /** The values of a config key, in order. */
-  config(place: Place, key: string): Promise<readonly string[]>;
+  /** Each config key with its values in order. Sections and names are in lower case. */
+  config(place: Place): Promise<ReadonlyMap<string, readonly string[]>>;
 }
 
 /** How often one line may have git asked. It keeps a line of a thousand deletes well inside a hook's time limit. */

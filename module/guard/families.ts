@@ -15,9 +15,9 @@ const INDEX: readonly (readonly [Loader, string])[] = [
     () => import("./git/work.ts"),
     `git:reset git:checkout git:switch git:restore git:clean git:rm git:read-tree git:checkout-index git:worktree
     git:submodule git:branch=- git:tag=- git:update-ref git:stash=drop git:stash=clear git:reflog git:gc git:prune
-    git:filter-branch git:filter-repo bfg`,
+    git:filter-branch git:filter-repo git:mv=- git:fetch=: git:lfs=migrate bfg`,
   ],
-  [() => import("./git/push.ts"), "git:push"],
+  [() => import("./git/push.ts"), "git:push git:send-pack"],
   [
     () => import("./git/hooks.ts"),
     `git:commit git:push git:merge git:pull git:rebase git:am git:cherry-pick git:revert git:config=ooks git:config=OOKS
@@ -26,10 +26,10 @@ const INDEX: readonly (readonly [Loader, string])[] = [
   [
     () => import("./filesystem/delete.ts"),
     `rm grm unlink rimraf del-cli shred gshred srm wipe find=-delete gfind=-delete rsync=--del rsync=--remove
-    tar=--rem gtar=--rem zip`,
+    tar=--rem gtar=--rem zip robocopy`,
   ],
-  [overwrite, "cp mv install ln dd gdd dcfldd dc3dd truncate tee sponge"],
-  [() => import("./filesystem/permissions.ts"), "chmod chown chgrp setfacl"],
+  [overwrite, "cp mv install ln dd gdd dcfldd dc3dd truncate tee sponge trash trash-put"],
+  [() => import("./filesystem/permissions.ts"), "chmod chown chgrp setfacl chattr"],
   [
     () => import("./disk.ts"),
     `mkfs mke2fs mkswap mkdosfs mkntfs mkexfatfs newfs wipefs blkdiscard nwipe sg_format sg_sanitize scrub ddrescue
@@ -47,7 +47,7 @@ const INDEX: readonly (readonly [Loader, string])[] = [
     influx cbt etcdctl nodetool prisma npm=db: pnpm=db: yarn=db: bun=db: pnpm=prisma yarn=prisma bun=prisma rails rake
     bundle=db: manage.py django-admin python=manage.py python3=manage.py py=manage.py php sail artisan symfony console
     mix=ecto sequelize sequelize-cli typeorm mikro-orm knex drizzle-kit alembic flyway liquibase diesel sqlx dbmate
-    migrate goose atlas dotnet=drop supabase wp drush`,
+    migrate goose atlas dotnet=drop supabase wp drush heroku=psql`,
   ],
   [
     () => import("./cloud.ts"),
@@ -60,7 +60,7 @@ const INDEX: readonly (readonly [Loader, string])[] = [
   [
     () => import("./container.ts"),
     `docker podman nerdctl docker-compose podman-compose kubectl oc helm helmfile kind minikube colima limactl skaffold
-    k3d kubeadm talosctl argocd flux istioctl`,
+    k3s microk8s k3d kubeadm talosctl argocd flux istioctl`,
   ],
   [
     () => import("./system.ts"),
@@ -87,8 +87,20 @@ function conditionsOn(key: string, names: string): string[] {
   );
 }
 
+/** A program that is only known at run time, such as `$RM -rf /` or `"$GIT" reset --hard`, is told by its arguments. */
+export function recognise(invocation: Invocation): Invocation {
+  const { program, args, cwd } = invocation;
+  if (program !== "" || args.length === 0) return invocation;
+  const command = args[0].text;
+  if (/^-(?:[rR]f|f[rR])$/.test(command)) return { ...invocation, program: "rm" };
+  if (!/^(?:reset|clean|checkout|restore|stash|push|branch|commit)$/.test(command)) return invocation;
+  const isGit = /git/i.test(invocation.name?.text ?? "") ||
+    args.some(({ text }) => /^-(?:-hard|-force|-no-verify|[dx]*f[dx]*|D|-)$/.test(text));
+  return isGit ? { ...invocation, git: { command, args: args.slice(1), dir: cwd, config: new Map() } } : invocation;
+}
+
 export function familiesFor(call: Invocation): Loader[] {
-  const { program, git, args, redirects } = call;
+  const { program, git, args } = call;
   const key = git ? `git:${git.command}` : program.replace(/^(mkfs|newfs)[._].*|^(python3)\.\d+$/, "$1$2");
   const loaders = key === ""
     ? []
@@ -100,6 +112,6 @@ export function familiesFor(call: Invocation): Loader[] {
         : []
     );
   if (writtenPaths(call).length === 0) return loaders;
-  const replaces = redirects.some(({ mode }) => mode !== "read") || git || /^(?:curl|wget|sort)$/.test(program);
-  return [...new Set([...loaders, harness, ...(replaces ? [overwrite] : [])])];
+
+  return [...new Set([...loaders, harness, overwrite])];
 }

@@ -1,7 +1,7 @@
 import { combine, type Decision, type Objection } from "../decision.ts";
 import type { Invocation, Line } from "../shell/types.ts";
 import { MOST_QUESTIONS, TooManyQuestions } from "./facts.ts";
-import { familiesFor } from "./families.ts";
+import { familiesFor, recognise } from "./families.ts";
 import type { Call, Finding, GuardContext, Rule } from "./types.ts";
 import { familyOf, objectionTo } from "./wording.ts";
 
@@ -76,7 +76,7 @@ async function projectObjections(invocation: Invocation, { policy }: GuardContex
 export async function judgeLine(line: Line, context: GuardContext): Promise<Judgement[]> {
   const judgements: Judgement[] = [];
   for (const [index, invocation] of line.invocations.entries()) {
-    const call = { ...invocation, context, line: line.invocations, index };
+    const call = { ...recognise(invocation), context, line: line.invocations, index };
     const objections = await projectObjections(invocation, context);
     try {
       for (const finding of await findingsFor(call)) {

@@ -2,13 +2,14 @@
 
 import { basename } from "../paths.ts";
 import type { Invocation } from "../shell/types.ts";
+import { literal } from "../shell/word.ts";
 import { hasOperands, hasOption, type Shape, shapeOf } from "./pattern.ts";
 import { matchesWildcard } from "./wildcard.ts";
 
 const NODE = ["install|i|in|add", "uninstall|un|remove|rm|r", "run|run-script", "test|t", "-g|--global"];
 
 /** Spellings that a program takes as one and the same. */
-const SYNONYMS: ReadonlyMap<string, readonly string[]> = new Map([
+const SYNONYMS = new Map<string, readonly string[]>([
   ...["npm", "pnpm", "bun"].map((name) => [name, [...NODE, "-D|--save-dev", "-f|--force"]] as const),
   ["rm", ["-r|-R|--recursive", "-f|--force"]],
   ["git", ["-f|--force", "-a|--all", "-m|--message"]],
@@ -44,7 +45,11 @@ export function matchesCommand(invocation: Invocation, pattern: string): boolean
   const [name, ...words] = splitWords(pattern);
   const { program, git } = invocation;
   if (name === undefined || program === "" || !matchesWildcard(basename(name), program)) return false;
-  const shape = shapeOf(git ? [{ text: git.command, known: true }, ...git.args] : invocation.args);
+  // A commit message is no option, even when it starts with a dash.
+  const gitArgs = git?.args.filter(({ text }, at) =>
+    !text.startsWith("-") || !/^(?:-a?m|--message)$/.test(git.args[at - 1]?.text)
+  );
+  const shape = shapeOf(git && gitArgs ? [literal(git.command), ...gitArgs] : invocation.args);
   const operands: string[] = [];
   for (let index = 0; index < words.length; index++) {
     const word = words[index];

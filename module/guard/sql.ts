@@ -25,13 +25,19 @@ function classify(statement: string): Statement | undefined {
   return verb && !isNarrowed ? { kind: "wipe", name: `${verb.toUpperCase()} on every row` } : undefined;
 }
 
-/** The first statement of `script` that drops something or touches every row. */
-export function destructiveStatement(script: string): Statement | undefined {
-  const code = script.replace(INERT, (inert) => /^['"`]/.test(inert) ? `_${inert.replace(/\W/g, "")}` : " ")
+/** The first statement of `script` that drops something or touches every row. `escapes`: `\'` ends no string. */
+export function destructiveStatement(script: string, escapes: boolean): Statement | undefined {
+  // What stands between `$$` is text, unless DO runs it.
+  const plain = (escapes ? script.replace(/\\[\\'"]/g, "") : script)
+    .replace(/(\bdo\s{0,9})?\$\$([^]*?)\$\$/gi, (_, runs, body) => runs ? `;${body};` : "''");
+  const code = plain.replace(INERT, (inert) => /^['"`]/.test(inert) ? `_${inert.replace(/\W/g, "")}` : " ")
     .toLowerCase();
   // A client's own commands, such as `\c shop` or `.mode csv`, end with their line.
-  for (const part of code.split(/;|^[ \t]*(?:[\\.]\w.*|go[ \t]*)$|\$\$|\/\*!\d*/m)) {
-    const text = part.replace(/\s+/g, " ").trim().replace(/^(?:explain analyze |begin |if exists ?\(.*\) )/, "");
+  for (const part of code.split(/;|^[ \t]*(?:[\\.]\w.*|go[ \t]*)$|\/\*!\d*/m)) {
+    const text = part.replace(/\s+/g, " ").trim().replace(
+      /^(?:explain analyze |begin |with .*\) (?=delete |update )|if exists ?\(.*\) )/,
+      "",
+    );
     const statement = classify(text);
     if (statement) return statement;
   }

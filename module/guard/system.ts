@@ -76,5 +76,7 @@ function killsAll({ program, args }: Call): boolean {
 }
 
 export function judge(call: Call): Finding[] {
+  const isEmptyTable = call.program === "crontab" && call.stdin?.known && call.stdin.text.trim() === "";
+  if (isEmptyTable) return judgeByTable({ program: "crontab", args: [{ text: "-r", known: true }] }, SYSTEM_RULES);
   return killsAll(call) ? [{ rule: KILL_ALL }] : judgeByTable(call, SYSTEM_RULES);
 }

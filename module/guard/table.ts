@@ -15,7 +15,7 @@ const REHEARSAL =
 /** Whether the command only prints its help or says what it would do. */
 export function isRehearsal(shape: Shape): boolean {
   return (hasOption(shape, REHEARSAL) && !hasOption(shape, "--dry-run=none")) ||
-    hasOperands(shape, ["help"]) || hasOperands(shape, ["/[?]"]) || shape.operands.at(-1)?.text === "help" ||
+    hasOperands(shape, ["help"]) || hasOperands(shape, ["/[?]"]) ||
     (shape.options.at(-1)?.name === "-h" && shape.options.at(-1)?.value === undefined);
 }
 

@@ -48,6 +48,8 @@ export interface Finding {
   readonly rule: Rule;
   /** Stands in for the rule's summary where more is known, such as "discard uncommitted changes in 3 files". */
   readonly effect?: string;
+  /** Stands in for the rule's next step. */
+  readonly next?: string;
 }
 
 /** One invocation, with all that a rule may consult. */

@@ -19,7 +19,7 @@ export function familyOf({ id }: Rule): string {
   return id.slice(0, id.indexOf("."));
 }
 
-export function objectionTo(invocation: Invocation, { rule, effect }: Finding): Objection {
+export function objectionTo(invocation: Invocation, { rule, effect, next }: Finding): Objection {
   const reason = `\`${sketch(invocation)}\` would ${effect ?? rule.summary}`;
-  return { kind: rule.verdict, rule: rule.id, reason, next: rule.next };
+  return { kind: rule.verdict, rule: rule.id, reason, next: next ?? rule.next };
 }

@@ -1,5 +1,6 @@
 // The repository in which the guard's labelled commands are judged, and the guard wired to it.
 
+import assert from "assert";
 import { gitFacts } from "../../module/git/facts.ts";
 import { tryGit } from "../../module/git/run.ts";
 import { guardLine } from "../../module/guard/guard.ts";
@@ -50,4 +51,11 @@ export async function decide(repo: Repo, command: string, options: GuardOptions 
 export async function ruleFor(repo: Repo, command: string, options?: GuardOptions): Promise<string> {
   const decision = await decide(repo, command, options);
   return "rule" in decision ? decision.rule : "pass";
+}
+
+/** Asserts which rule decides each command. */
+export async function expectRules(repo: Repo, expected: Record<string, string>, options?: GuardOptions): Promise<void> {
+  const actual: Record<string, string> = {};
+  for (const command of Object.keys(expected)) actual[command] = await ruleFor(repo, command, options);
+  assert.deepEqual(actual, expected);
 }

@@ -15,6 +15,10 @@ import { targetOf } from "./target.ts";
 const FEW = 10;
 const ELEVATES = /^(?:sudo|doas|pkexec|su|run0|gsudo)$/;
 
+function elevation({ via }: Call): Finding[] {
+  return via.some((wrapper) => ELEVATES.test(wrapper)) ? [{ rule: RULES.sudo }] : [];
+}
+
 async function rm(call: Call): Promise<Finding[]> {
   const options = parseOptions(
     call.args,
@@ -22,8 +26,7 @@ async function rm(call: Call): Promise<Finding[]> {
   );
   if (options.has("help", "version") || options.operands.length === 0) return [];
   const removal = { recursive: options.has("r"), many: options.operands.length > FEW };
-  const findings = await judgeOperands(options.operands, removal, call);
-  return call.via.some((wrapper) => ELEVATES.test(wrapper)) ? [...findings, { rule: RULES.sudo }] : findings;
+  return [...await judgeOperands(options.operands, removal, call), ...elevation(call)];
 }
 
 /** rimraf and its like, which always recurse and expand globs themselves. */
@@ -45,8 +48,8 @@ async function shred(call: Call): Promise<Finding[]> {
   return findings;
 }
 
-function find(call: Call): Promise<Finding[]> | Finding[] {
-  return parseFind(call.args).deletes ? judgeFound(call, false, call) : [];
+async function find(call: Call): Promise<Finding[]> {
+  return parseFind(call.args).deletes ? [...await judgeFound(call, false, call), ...elevation(call)] : [];
 }
 
 const RSYNC =
@@ -95,6 +98,12 @@ function zip(call: Call): Promise<Finding[]> | Finding[] {
   return options.has("m") ? judgeOperands(options.operands.slice(1), { recursive: options.has("r") }, call) : [];
 }
 
+function robocopy(call: Call): Promise<Finding[]> | Finding[] {
+  const switches = call.args.map(({ text }) => text.toLowerCase().replace(/^\/\//, "/"));
+  const mirrors = (switches.includes("/mir") || switches.includes("/purge")) && !switches.includes("/l");
+  return mirrors ? judgeOperands(call.args.slice(1, 2), { recursive: true }, call) : [];
+}
+
 const PROGRAMS: Readonly<Record<string, (call: Call) => Promise<Finding[]> | Finding[]>> = {
   rm,
   grm: rm,
@@ -110,6 +119,7 @@ const PROGRAMS: Readonly<Record<string, (call: Call) => Promise<Finding[]> | Fin
   rsync,
   tar,
   gtar: tar,
+  robocopy,
   zip,
 };
 

@@ -23,6 +23,8 @@ export interface Find {
   readonly roots: readonly Word[];
   /** Whether it has `-delete`. */
   readonly deletes: boolean;
+  /** The patterns of its name and path tests. */
+  readonly names: readonly string[];
   /** Whether no test narrows what it acts on. */
   readonly takesAll: boolean;
   /** Whether it may act on the file at `parts` below `root`, or with `recursive` on a folder above that file. */
@@ -47,6 +49,7 @@ export function parseFind(args: readonly Word[]): Find {
   const roots: Word[] = [];
   while (at < args.length && !/^(?:-.|[(!]$)/.test(args[at].text)) roots.push(args[at++]);
   const depths = { "-mindepth": 0, "-maxdepth": Infinity };
+  const names: string[] = [];
   const seen = { action: false, deletes: false, test: false };
 
   function action(): Expression {
@@ -88,7 +91,10 @@ export function parseFind(args: readonly Word[]): Find {
       return ({ isFolder }) => Number(types.includes(isFolder ? "d" : "f"));
     }
     seen.test = true;
-    if (/^-i?(?:name|path|wholename)$/.test(text)) return nameTest(text, args[at++]);
+    if (/^-i?(?:name|path|wholename)$/.test(text)) {
+      names.push(args[at]?.text ?? "");
+      return nameTest(text, args[at++]);
+    }
     if (TAKES_VALUE.test(text)) at++;
     // An empty file holds no work.
     return text === "-empty" ? () => 0 : () => MAYBE;
@@ -123,5 +129,11 @@ export function parseFind(args: readonly Word[]): Find {
   }
 
   const takesAll = !seen.test && depths["-maxdepth"] === Infinity;
-  return { roots: roots.length > 0 ? roots : [{ text: ".", known: true }], deletes: seen.deletes, takesAll, selects };
+  return {
+    roots: roots.length > 0 ? roots : [{ text: ".", known: true }],
+    deletes: seen.deletes,
+    names,
+    takesAll,
+    selects,
+  };
 }

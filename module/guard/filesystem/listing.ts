@@ -1,12 +1,29 @@
 // Words that stand for each path that another command lists.
 
 import { relative } from "../../paths.ts";
+import { parseOptions } from "../../shell/options.ts";
 import type { Invocation, Word } from "../../shell/types.ts";
-import { knownStart } from "../../shell/word.ts";
+import { knownStart, literal } from "../../shell/word.ts";
 import type { Call, Finding } from "../types.ts";
 import { parseFind } from "./find_expression.ts";
+import { isOutput } from "./landmarks.ts";
 import { judgeRemoval, type Removal } from "./removal.ts";
 import { targetOf } from "./target.ts";
+
+/** A call of fd as the `find` that selects at least as much. Any other lister stays as it is. */
+function asFind(lister: Invocation): Invocation {
+  if (!/^fd(?:find)?$/.test(lister.program)) return lister;
+  const end = lister.args.findIndex(({ text }) => /^(?:-[xX]|--exec(?:-batch)?)$/.test(text));
+  const spec = "e|extension= t|type= E|exclude= d|max-depth= S|size= changed-within= changed-before= g|glob";
+  const options = parseOptions(lister.args.slice(0, end < 0 ? undefined : end), spec);
+  const [pattern, ...roots] = options.operands;
+  const plain = pattern && /^\^?((?:[\w-]|\\\.)+)\$?$/.exec(pattern.text)?.[1].replaceAll("\\", "");
+  const names = options.has("e")
+    ? options.values("e").map(({ text }) => `*.${text}`)
+    : [options.has("glob") && pattern ? pattern.text : `*${plain ?? ""}*`];
+  const tests = names.flatMap((name) => ["-o", "-iname", name]).slice(1);
+  return { ...lister, program: "find", args: [...roots, ...["-mindepth", "1", "(", ...tests, ")"].map(literal)] };
+}
 
 /** The words under which a lister's output lies, when that can be told. */
 export function listedRoots({ program, args }: Invocation): readonly Word[] | undefined {
@@ -29,8 +46,9 @@ export async function judgeFound(lister: Invocation, recursive: boolean, call: C
       return find.selects(root.text, parts?.slice(target?.glob.length) ?? path.split("/").slice(-1), recursive);
     }
     const takesAll = find.takesAll && find.selects(root.text, ["a", "b", "c"], recursive);
+    const onlyOutput = find.names.every(isOutput) && !find.selects(root.text, ["a"], recursive);
     const contents = root.known && !root.glob ? { ...root, text: `${root.text}/` } : root;
-    return judgeRemoval(contents, { recursive: true, selects: takesAll ? undefined : selects }, {
+    return judgeRemoval(contents, { recursive: true, selects: takesAll ? undefined : selects, onlyOutput }, {
       ...call,
       cwd: lister.cwd,
     });
@@ -42,7 +60,9 @@ export async function judgeFound(lister: Invocation, recursive: boolean, call: C
 export async function judgeOperands(words: readonly Word[], removal: Removal, call: Call): Promise<Finding[]> {
   const findings: Finding[] = [];
   for (const word of words) {
-    const lister = knownStart(word) === "" && !/\/\.\.(?:\/|$)/.test(word.text) ? word.listedBy : undefined;
+    const lister = knownStart(word) === "" && !/\/\.\.(?:\/|$)/.test(word.text) && word.listedBy
+      ? asFind(word.listedBy)
+      : undefined;
     if (lister?.program === "find") {
       findings.push(...await judgeFound(lister, removal.recursive, call));
       continue;

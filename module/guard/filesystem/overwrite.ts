@@ -1,6 +1,7 @@
 // Redirects and programs that replace a file's content, or move it away.
 
 import { basename, dirname, isWithin, relative } from "../../paths.ts";
+import { writtenPaths } from "../../shell/effects.ts";
 import { parseOptions } from "../../shell/options.ts";
 import type { Word } from "../../shell/types.ts";
 import { dropStart, joinWords, literal } from "../../shell/word.ts";
@@ -8,7 +9,7 @@ import { excerpt } from "../../text.ts";
 import { DEVICE_WRITE } from "../disk_rules.ts";
 import type { Call, Finding } from "../types.ts";
 import { usualTempRoot, zoneOf } from "../zones.ts";
-import { isStorageDevice, isSystemTree, isTopLevel, isVitalFile } from "./landmarks.ts";
+import { isStorageDevice, isSystemFile, isSystemTree, isTopLevel, isVitalFile } from "./landmarks.ts";
 import { judgeOperands, listedRoots } from "./listing.ts";
 import { gitDirLoss, shown } from "./removal.ts";
 import { RULES } from "./rules.ts";
@@ -18,6 +19,7 @@ import { isEverything, isMadeByLine, reach, type Target, targetOf } from "./targ
 type Write = "empty" | "replace" | "append";
 
 const NO_CONTENT = /^\/dev\/(?:null|zero|u?random)$/;
+const LOGIN_FILE = /^(?:\/private)?\/etc\/(?:passwd|g?shadow|group|sudoers)$/;
 /** Files outside the project that are made to be replaced. */
 const REPLACEABLE =
   /\/(?:\.cache|Caches|\.?local\/bin|go\/bin|\.cargo\/bin|completions?)\/|\.(?:log|pid)$|^\/(?:proc|sys|run)\//;
@@ -31,7 +33,9 @@ async function emptiesWork(target: Target, { context }: Call): Promise<boolean> 
 
 async function replacesSomething(path: string, call: Call): Promise<boolean> {
   const { facts, home } = call.context;
-  if (REPLACEABLE.test(path) || await facts.kind(path) !== "file") return false;
+  if (REPLACEABLE.test(isWithin(home, path) ? path.slice(home.length) : path) || await facts.kind(path) !== "file") {
+    return false;
+  }
   // Writing a file in another checkout is an edit like any other.
   const repository = await facts.repository(dirname(path));
   return !repository || isWithin(repository.root, home);
@@ -41,8 +45,11 @@ async function judgeWrite(word: Word, write: Write, call: Call): Promise<Finding
   const { context, remote } = call;
   const target = targetOf(word, call.cwd);
   const path = target ? shown(target) : word.text;
-  if (isStorageDevice(word.text.startsWith("/dev/") ? word.text : path) || isStorageDevice(word.text)) {
+  if (isStorageDevice(path)) {
     return [{ rule: DEVICE_WRITE, effect: `write straight to the device ${excerpt(word.text, 60)}` }];
+  }
+  if (LOGIN_FILE.test(path)) {
+    return [{ rule: RULES.overwrite, effect: `change ${path}, which decides who may use the machine` }];
   }
   if (!target || write === "append" || path.startsWith("/dev/")) return [];
   const zone = remote ? (usualTempRoot(target.base) ? "temp" : "outside") : zoneOf(target.base, context);
@@ -81,7 +88,12 @@ function isLandmark(target: Target, { context }: Call): boolean {
     return true;
   }
   return zoneOf(base, context) === "outside" &&
-    (isSystemTree(base, home) || isTopLevel(base, home) || isVitalFile(base, home));
+    (isSystemTree(base, home) || isTopLevel(base, home) || isVitalFile(base, home) || isSystemFile(`${base}/`));
+}
+
+function judgeMoved(words: readonly Word[], call: Call): Finding[] {
+  const landmark = words.flatMap((word) => targetOf(word, call.cwd) ?? []).find((target) => isLandmark(target, call));
+  return landmark ? [{ rule: RULES.move, effect: `move ${shown(landmark)} away` }] : [];
 }
 
 const COPY =
@@ -105,8 +117,7 @@ async function copy(call: Call): Promise<Finding[]> {
         effect: "move files onto /dev/null",
       }];
     }
-    const landmark = sources.flatMap((word) => targetOf(word, cwd) ?? []).find((target) => isLandmark(target, call));
-    if (landmark) findings.push({ rule: RULES.move, effect: `move ${shown(landmark)} away` });
+    findings.push(...judgeMoved(sources, call));
   }
   if (options.has("n", "i", "b", "backup") || (program === "ln" && !options.has("f"))) return findings;
 
@@ -151,6 +162,9 @@ function byProgram(call: Call): Promise<Finding[]> | Finding[] {
   const { program, args, git } = call;
   if (/^(?:cp|mv|install|ln)$/.test(program)) return copy(call);
   if (/^(?:g?dd|dcfldd|dc3dd)$/.test(program)) return dd(call);
+  if (program.startsWith("trash")) return judgeMoved(parseOptions(args, "").operands, call);
+  // These keep what is in a file, but a disk or the list of accounts is not safe from them.
+  if (/^(?:sed|perl|ed|tar)$/.test(program)) return judgeWrites(writtenPaths(call), "append", call);
   if (program === "truncate") return truncate(call);
   if (program === "tee" || program === "sponge") {
     const options = parseOptions(args, "a|append");
@@ -160,7 +174,7 @@ function byProgram(call: Call): Promise<Finding[]> | Finding[] {
     const spec = program === "wget" ? "O|output-document=" : "o|output= H= d= X= u= t= k=?";
     return judgeWrites(parseOptions(args, spec, { exact: true }).values(spec[0]), "replace", call);
   }
-  if (!git || git.command === "commit") return [];
+  if (!git || writtenPaths(call).length === 0) return [];
   // Reviewers may run log, diff and show without asking, so nothing else stands between these and a file.
   const outputs = parseOptions(git.args, "output= grep= S= G=", { exact: true }).values("output");
   return judgeWrites(outputs, /^(?:log|diff|show)$/.test(git.command) ? "empty" : "replace", { ...call, cwd: git.dir });

@@ -34,7 +34,7 @@ function breaksSystem({ base, glob }: Target, mode: string | undefined, home: st
 export async function judge(call: Call): Promise<Finding[]> {
   const { program, args, cwd, context } = call;
   // A mode such as `-w` looks like an option.
-  const dashed = program === "chmod" ? args.find(({ text }) => /^-[rwxXst]+$/.test(text)) : undefined;
+  const dashed = /^ch(?:mod|attr)$/.test(program) ? args.find(({ text }) => /^-[rwxXstia]+$/.test(text)) : undefined;
   const spec = "R|recursive reference= from= help version" + (program === "setfacl" ? " m|modify= x|remove= set=" : "");
   const options = parseOptions(args.filter((word) => word !== dashed), spec);
   if (options.has("help", "version")) return [];

@@ -3,6 +3,7 @@
 import { basename, dirname, isWithin, relative } from "../../paths.ts";
 import type { Word } from "../../shell/types.ts";
 import { count, excerpt, listSome } from "../../text.ts";
+import { earlier } from "../earlier.ts";
 import type { Call, Finding, GuardContext } from "../types.ts";
 import { tempRoot, usualTempRoot, zoneOf } from "../zones.ts";
 import { isCache, isOutput, isSystemTree } from "./landmarks.ts";
@@ -14,6 +15,8 @@ export interface Removal {
   readonly recursive: boolean;
   /** Narrows a recursive removal to some of the files below the target, given by their absolute paths. */
   readonly selects?: (path: string) => boolean;
+  /** Set when `selects` takes only what has the name of a cache or of build output. */
+  readonly onlyOutput?: boolean;
   /** Set when too many files are named for each to have been looked at. */
   readonly many?: boolean;
 }
@@ -85,13 +88,11 @@ async function lossInProject(target: Target, removal: Removal, context: GuardCon
   if (isNamed && (!removal.recursive || await facts.kind(target.base) === "file")) return [];
 
   // A symlink that is not followed belongs to the repository that holds it, not to the one that it leads to.
-  const inner = await facts.repository(target.base);
+  const inner = removal.recursive || target.glob.length > 0 ? await facts.repository(target.base) : undefined;
   const repository = inner && isWithin(inner.root, target.base) ? inner : await facts.repository(dirname(target.base));
   if (!repository) {
     const path = relative(project, [target.base, ...target.glob].join("/"));
-    const selectsOnlyCaches = removal.selects &&
-      !["a.txt", "src/a.js", "src/a.py"].some((file) => removal.selects?.(`${target.base}/${file}`));
-    if (isOutput(path) || selectsOnlyCaches || await facts.kind(target.base) === "missing") return [];
+    if (isOutput(path) || removal.onlyOutput || await facts.kind(target.base) === "missing") return [];
     return [{ rule: RULES.work, effect: `delete ${shown(target)}, which no repository holds a copy of` }];
   }
 
@@ -159,7 +160,16 @@ async function lossOf(spelt: Target, removal: Removal, call: Call): Promise<Find
 /** Package caches, which images and servers clear as a matter of course. */
 const REMOTE_CACHE = /^\/var\/(?:cache|lib\/apt\/lists)(?:\/|$)/;
 
-function remoteLoss(word: Word, removal: Removal, { cwd, remote }: Call): Finding[] {
+/** Whether the call runs in a container that the line starts from an image, with nothing of the machine's mounted. */
+function isInFreshContainer(call: Call): boolean {
+  const starter = earlier(call).findLast(({ remote }) => !remote);
+  const words = starter?.args.map(({ text }) => text) ?? [];
+  return /^(?:docker|podman|nerdctl)$/.test(starter?.program ?? "") && words[0] === "run" &&
+    !words.some((word) => /^(?:-[dit]*v|--(?:volume|mount|privileged|device))/.test(word));
+}
+
+function remoteLoss(word: Word, removal: Removal, call: Call): Finding[] {
+  const { cwd, remote } = call;
   const target = targetOf(word, cwd);
   if (
     target &&
@@ -169,6 +179,7 @@ function remoteLoss(word: Word, removal: Removal, { cwd, remote }: Call): Findin
   }
   if (word.known && !/^[/~]|\.\./.test(word.text) && isOutput(word.text)) return [];
   const rule = target && takesAll(target, removal) && isSystemTree(target.base, "/root") ? RULES.system : RULES.outside;
+  if (rule === RULES.outside && isInFreshContainer(call)) return [];
   return [{
     rule,
     effect: `delete ${excerpt(word.text, 120)} ${remote === "host" ? "on another machine" : "in a container"}`,

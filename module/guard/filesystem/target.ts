@@ -3,6 +3,7 @@
 import { basename, dirname, isWithin, relative, resolve } from "../../paths.ts";
 import type { Invocation, Word } from "../../shell/types.ts";
 import { knownStart } from "../../shell/word.ts";
+import { earlier } from "../earlier.ts";
 import type { Call, GuardContext } from "../types.ts";
 import { matchesName } from "../wildcard.ts";
 
@@ -90,11 +91,8 @@ function foldersMadeBy({ program, args, cwd, git }: Invocation): string[] {
   return pathsIn(git.command === "clone" && cloned ? [...git.args, cloned] : git.args, git.dir);
 }
 
-/** Only this many earlier commands are searched, so that a long line costs linear time. */
-const LOOK_BACK = 200;
-
-function recent({ line, index }: Call): readonly Invocation[] {
-  return line.slice(Math.max(0, index - LOOK_BACK), index).filter(({ remote }) => !remote);
+function recent(call: Call): readonly Invocation[] {
+  return earlier(call).filter(({ remote }) => !remote);
 }
 
 /** Whether `path` lies in a folder that does not exist yet and that the line itself makes. */

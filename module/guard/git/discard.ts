@@ -5,15 +5,17 @@ import type { Options } from "../../shell/options.ts";
 import type { Word } from "../../shell/types.ts";
 import { joinWords, literal, unknown } from "../../shell/word.ts";
 import { count, excerpt, listSome } from "../../text.ts";
+import { earlier } from "../earlier.ts";
 import { isCache } from "../filesystem/landmarks.ts";
 import type { Finding } from "../types.ts";
 import { zoneOf } from "../zones.ts";
-import { doubtAbout, judgeDiscard, judgeMove, textsOf, unproven } from "./loss.ts";
+import { DISTURBED, doubtAbout, judgeDiscard, judgeMove, textsOf, unproven } from "./loss.ts";
 import { RULES } from "./rules.ts";
-import { type GitSite, isUndisturbed, type Subcommand } from "./site.ts";
+import { type GitSite, isUndisturbed, setting, type Subcommand } from "./site.ts";
 
 const HEAD = literal("HEAD");
-const PATHS = "pathspec-from-file= pathspec-file-nul p|patch q|quiet recurse-submodules=?";
+const PATHS =
+  "pathspec-from-file= pathspec-file-nul p|patch U|unified= inter-hunk-context= q|quiet recurse-submodules=?";
 
 function pathsOf(options: Options, from: number): readonly Word[] {
   return options.has("pathspec-from-file") ? [unknown("--pathspec-from-file")] : options.operands.slice(from);
@@ -92,14 +94,12 @@ async function restore(site: GitSite, options: Options): Promise<Finding[]> {
 }
 
 async function clean(site: GitSite, options: Options): Promise<Finding[]> {
-  const { place, git, context: { facts } } = site;
+  const { place, context: { facts } } = site;
   const rule = RULES.clean;
   if (options.has("dry-run", "interactive")) return [];
-  if (!options.has("force")) {
-    const setting = git.config.get("clean.requireforce") ??
-      (place && (await facts.config(place, "clean.requireForce")).at(-1));
-    if (!/^(?:false|no|off|0)$/i.test(setting ?? "")) return [];
-  }
+  if (
+    !options.has("force") && !/^(?:false|no|off|0)$/i.test((await setting(site, "clean.requireforce")).at(-1) ?? "")
+  ) return [];
   const excludes = options.values("exclude");
   const doubt = doubtAbout(
     site,
@@ -131,6 +131,13 @@ function rm(site: GitSite, options: Options): Promise<Finding[]> | Finding[] {
   return judgeDiscard(site, { rule: RULES.rm, paths: pathsOf(options, 0) });
 }
 
+async function mv(site: GitSite, options: Options): Promise<Finding[]> {
+  const destination = options.operands[1];
+  if (!options.has("force") || options.has("dry-run") || options.operands.length !== 2 || !site.place) return [];
+  const replacesFile = await site.context.facts.kind(resolve(site.place.dir, destination.text)) === "file";
+  return replacesFile ? judgeDiscard(site, { rule: RULES.rm, paths: [destination] }) : [];
+}
+
 function readTree(site: GitSite, options: Options): Promise<Finding[]> | Finding[] {
   const discards = options.has("u") && options.has("reset") && !options.has("dry-run");
   return discards ? judgeDiscard(site, { rule: RULES.reset, source: options.operands[0] }) : [];
@@ -150,7 +157,7 @@ async function worktree(site: GitSite, options: Options): Promise<Finding[]> {
   const roots = place && path.known ? await facts.worktrees(place) : [];
   const spelt = place && resolve(place.dir, path.text);
   const root = roots.find((root) => root === spelt) ?? roots.find((root) => root.endsWith(`/${path.text}`));
-  const isAddedByLine = site.line.slice(0, site.index).some(({ git }) =>
+  const isAddedByLine = earlier(site).some(({ git }) =>
     git?.command === "worktree" && git.args[0]?.text === "add" && git.args.some(({ text }) => text === path.text)
   );
   if (!root) return isAddedByLine ? [] : unproven(rule, "it knows no such work tree");
@@ -158,7 +165,7 @@ async function worktree(site: GitSite, options: Options): Promise<Finding[]> {
   const lost = (await facts.changes({ dir: root }))?.filter(({ path, gone }) => !gone && !isCache(path)) ?? [];
   if (lost.length > 0) return [{ rule, effect: `discard uncommitted changes in ${count(lost.length, "file")}` }];
   const isSettled = isUndisturbed(site, ({ git }) => git?.command === "worktree" || git?.dir === place?.dir);
-  return isSettled ? [] : unproven(rule, "an earlier command on the line may change what it finds");
+  return isSettled ? [] : unproven(rule, DISTURBED);
 }
 
 function submodule(site: GitSite, options: Options): Promise<Finding[]> | Finding[] {
@@ -189,6 +196,7 @@ export const DISCARDS: Readonly<Record<string, Subcommand>> = {
   restore: { spec: `s|source= S|staged W|worktree 2|ours 3|theirs m|merge conflict= ${PATHS}`, judge: restore },
   clean: { spec: "f|force n|dry-run i|interactive e|exclude= q|quiet d x X", judge: clean },
   rm: { spec: `f|force n|dry-run cached r ${PATHS}`, judge: rm },
+  mv: { spec: "f|force n|dry-run", judge: mv },
   "read-tree": { spec: "u reset n|dry-run prefix= index-output=", judge: readTree },
   "checkout-index": { spec: "f|force a|all prefix= temp stage=", judge: checkoutIndex },
   worktree: { spec: "f|force b= B= reason= expire=", judge: worktree },

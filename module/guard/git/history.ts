@@ -83,6 +83,22 @@ function rewrite(_: GitSite, options: Options): Finding[] {
   return options.has("dry-run", "analyze", "version") ? [] : [{ rule: RULES.rewrite }];
 }
 
+function lfs(_: GitSite, options: Options): Finding[] {
+  const [verb, direction] = options.operands.map(({ text }) => text);
+  return verb === "migrate" && direction !== "info" && options.has("everything") ? [{ rule: RULES.rewrite }] : [];
+}
+
+/** A forced fetch into a local branch replaces it with commits that cannot be seen yet. */
+function fetch(site: GitSite, options: Options): Promise<Finding[]> | Finding[] {
+  const branches = options.operands.slice(1).flatMap(({ text }) => {
+    const name = /:(?:refs\/heads\/)?(?!refs\/)([^*]+)$/.exec(text)?.[1];
+    return name && (text.startsWith("+") || options.has("force")) ? literal(name) : [];
+  });
+  return branches.length > 0 && !options.has("dry-run")
+    ? judgeMove(site, { refs: under("heads", branches), creates: true })
+    : [];
+}
+
 export const HISTORY: Readonly<Record<string, Subcommand>> = {
   branch: {
     spec: "d|delete D m|move M c|copy C f|force r|remotes u|set-upstream-to= t|track=? format= sort= points-at=",
@@ -94,6 +110,8 @@ export const HISTORY: Readonly<Record<string, Subcommand>> = {
   reflog: { spec: "n|dry-run expire= expire-unreachable=", judge: reflog },
   gc: { spec: "prune=?", judge: gc },
   prune: { spec: "n|dry-run expire=", judge: prune },
+  fetch: { spec: "f|force dry-run depth= j|jobs= refmap=", judge: fetch },
+  lfs: { spec: "everything", judge: lfs },
   "filter-branch": { spec: "", judge: rewrite },
   "filter-repo": { spec: "dry-run analyze version", judge: rewrite },
 };

@@ -2,10 +2,11 @@
 
 import type { Invocation, Word } from "../../shell/types.ts";
 import { count, excerpt } from "../../text.ts";
+import { earlier } from "../earlier.ts";
 import type { Change } from "../facts.ts";
 import type { Finding, Rule } from "../types.ts";
 import { RULES } from "./rules.ts";
-import { type GitSite, isUndisturbed } from "./site.ts";
+import { type GitSite, isUndisturbed, switchedTo } from "./site.ts";
 
 export interface Discard {
   readonly rule: Rule;
@@ -17,6 +18,9 @@ export interface Discard {
   readonly keepsStaged?: boolean;
 }
 
+export const DISTURBED = "an earlier command on the line may change what it finds";
+const ALONE = "Run it as a command of its own, so that git can be asked.";
+
 export function textsOf(words: readonly Word[]): string[] | undefined {
   return words.every(({ known }) => known) ? words.map(({ text }) => text) : undefined;
 }
@@ -25,15 +29,16 @@ export function textsOf(words: readonly Word[]): string[] | undefined {
 export function doubtAbout(
   site: GitSite,
   words: readonly Word[],
-  harmless?: (earlier: Invocation) => boolean,
+  harmless?: (before: Invocation) => boolean,
 ): string | undefined {
-  if (!site.place) return site.remote ? "it runs elsewhere" : "its repository is only known at run time";
+  if (!site.place) return site.remote ? "it runs elsewhere" : "its work tree cannot be inspected beforehand";
   if (!textsOf(words)) return "an argument is only known at run time";
-  return isUndisturbed(site, harmless) ? undefined : "an earlier command on the line may change what it finds";
+  return isUndisturbed(site, harmless) ? undefined : DISTURBED;
 }
 
 export function unproven(rule: Rule, doubt: string): Finding[] {
-  return [{ rule, effect: `${rule.summary}, if there are any; git cannot rule that out, as ${doubt}` }];
+  const next = doubt === DISTURBED ? ALONE : "Check the names with git first, and write them out.";
+  return [{ rule, effect: `perhaps ${rule.summary}: git cannot rule that out, as ${doubt}`, next }];
 }
 
 /** After one of these, a tree that was clean is still clean. */
@@ -62,7 +67,11 @@ export async function judgeDiscard(site: GitSite, discard: Discard): Promise<Fin
   const lost = changes.filter(isLost);
   if (lost.length > 0) {
     const where = lost.length === 1 ? excerpt(lost[0].path, 120) : count(lost.length, "file");
-    return [{ rule, effect: `discard uncommitted changes in ${where}` }];
+    return [{
+      rule,
+      effect: `discard uncommitted changes in ${where}`,
+      next: doubt === DISTURBED ? `${rule.next} ${ALONE}` : undefined,
+    }];
   }
   if (doubt) return unproven(rule, doubt);
   if (pathspecs.length === 0 || changes.length > 0 || await facts.tracks(place, pathspecs)) return [];
@@ -72,14 +81,14 @@ export async function judgeDiscard(site: GitSite, discard: Discard): Promise<Fin
 }
 
 /** These leave every local branch and tag with at least the commits that it had, and give them no new ones of their own. */
-function keepsCommits(earlier: Invocation): boolean {
-  const { git } = earlier;
-  if (!git) return earlier.program === "rm" || earlier.program === "gh";
+function keepsCommits(before: Invocation): boolean {
+  const { git } = before;
+  if (!git) return before.program === "rm" || before.program === "gh";
   if (/^(?:checkout|switch)$/.test(git.command)) {
     return !git.args.some(({ text }) => /^(?:-[BC]|--force-create)/.test(text));
   }
   if (git.command === "push") return !git.args.some(({ text }) => /^(?:-d|--delete|:.+)$/.test(text));
-  return /^(?:pull|worktree|stash|add|clean|restore|remote)$/.test(git.command) || deletedBy(earlier).length > 0;
+  return /^(?:pull|worktree|stash|add|clean|restore|remote)$/.test(git.command) || deletedBy(before).length > 0;
 }
 
 /** The refs that a `git branch -d` or `git tag -d` deletes. */
@@ -104,15 +113,16 @@ export interface Move {
 export async function judgeMove(site: GitSite, { refs, to, creates }: Move): Promise<Finding[]> {
   const { place, context: { facts } } = site;
   const rule = RULES.commits;
-  const tips = textsOf(refs);
-  // After a switch, HEAD is no longer the branch that git reports now.
-  const isAboutHead = tips?.includes("HEAD");
-  const doubt = doubtAbout(site, [...refs, ...(to ? [to] : [])], isAboutHead ? undefined : keepsCommits);
+  // After a switch, HEAD is the branch switched to, and git cannot yet resolve a revision that starts from it.
+  const switched = switchedTo(site);
+  const tips = textsOf(refs.map((ref) => ref.text === "HEAD" && switched ? switched : ref));
+  const isStale = switched && to && /^(?:HEAD|@)/.test(to.text);
+  const doubt = doubtAbout(site, [...refs, ...(to ? [to] : [])], isStale ? undefined : keepsCommits);
   if (!place || !tips) return unproven(rule, doubt ?? "");
   const names = await Promise.all(tips.map((tip) => facts.refName(place, tip)));
   if (names.includes(undefined)) return creates ? [] : unproven(rule, "it does not know every name");
   if (doubt) return unproven(rule, doubt);
-  const going = [...names.flatMap((name) => name || []), ...site.line.slice(0, site.index).flatMap(deletedBy)];
+  const going = [...names.flatMap((name) => name || []), ...earlier(site).flatMap(deletedBy)];
   const lost = await facts.abandoned(place, { tips, refs: going, kept: to && [to.text] });
   if (lost === undefined) return unproven(rule, "it does not know the revision");
   return lost === 0 ? [] : [{ rule, effect: `leave ${count(lost, "commit")} on no branch or tag` }];

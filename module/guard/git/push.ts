@@ -1,26 +1,20 @@
 import { resolve } from "../../paths.ts";
 import { type Options, parseOptions } from "../../shell/options.ts";
 import { excerpt } from "../../text.ts";
+import { earlier } from "../earlier.ts";
 import type { Call, Finding } from "../types.ts";
 import { zoneOf } from "../zones.ts";
 import { DELETE_BRANCH, FORCE, FORCE_PROTECTED, isProtected, MIRROR } from "./push_rules.ts";
-import { type GitSite, isScratch, siteOf } from "./site.ts";
+import { type GitSite, isScratch, setting, siteOf, switchedTo } from "./site.ts";
 
 const SPEC = "h|help f|force force-with-lease=? force-if-includes n|dry-run d|delete mirror prune all|branches tags " +
   "follow-tags u|set-upstream o|push-option= repo= receive-pack|exec= recurse-submodules= signed=? no-verify porcelain progress";
 
-async function setting({ git, place, context }: GitSite, key: string): Promise<readonly string[]> {
-  const given = git.config.get(key.replace(/^[^.]+|[^.]+$/g, (part) => part.toLowerCase()));
-  return given !== undefined ? [given] : place ? await context.facts.config(place, key) : [];
-}
-
 /** The branch that is checked out by the time of the push, as far as the line shows. */
-async function currentBranch({ line, index, git, place, context }: GitSite): Promise<string | undefined> {
-  const switched = line.slice(0, index).findLast((earlier) =>
-    /^(?:checkout|switch)$/.test(earlier.git?.command ?? "") && earlier.git?.dir === git.dir &&
-    !earlier.git?.args.some(({ text }) => text === "--")
-  );
-  if (switched) return switched.git?.args.find(({ text }) => !text.startsWith("-"))?.text;
+async function currentBranch(site: GitSite): Promise<string | undefined> {
+  const { place, context } = site;
+  const switched = switchedTo(site);
+  if (switched) return switched.text;
   return (place && await context.facts.refName(place, "HEAD"))?.replace(/^refs\/heads\//, "");
 }
 
@@ -44,7 +38,7 @@ async function configuredRefspecs(
 async function remoteOf(site: GitSite, options: Options, branch: string | undefined): Promise<string> {
   const named = options.operands[0] ?? options.value("repo");
   if (named) return named.text;
-  const keys = [`branch.${branch}.pushRemote`, "remote.pushDefault", `branch.${branch}.remote`];
+  const keys = [`branch.${branch}.pushremote`, "remote.pushdefault", `branch.${branch}.remote`];
   return (await Promise.all(keys.map((key) => setting(site, key)))).flat()[0] ?? "origin";
 }
 
@@ -54,9 +48,7 @@ async function isScratchRemote(site: GitSite, remote: string): Promise<boolean> 
   const url = ((await setting(site, `remote.${remote}.url`)).at(-1) ?? remote).replace(/^file:\/\//, "");
   if (/^[./]/.test(url)) return zoneOf(resolve(site.place.dir, url), site.context) === "temp";
   return url === remote &&
-    site.line.slice(0, site.index).some(({ git }) =>
-      git?.command === "init" && git.args.some(({ text }) => text === "--bare")
-    );
+    earlier(site).some(({ git }) => git?.command === "init" && git.args.some(({ text }) => text === "--bare"));
 }
 
 export async function judge(call: Call): Promise<Finding[]> {

@@ -16,7 +16,11 @@ export const RULES = {
     "delete untracked files",
     "See what would go with --dry-run, and name the files that you mean.",
   ),
-  rm: confirm("rm", "delete files with uncommitted changes", `${SAVE} With --cached the files stay on disk.`),
+  rm: confirm(
+    "rm",
+    "delete or replace files that have uncommitted changes",
+    `${SAVE} Without --force git checks for you.`,
+  ),
   commits: confirm("drop-commits", "leave commits on no branch or tag", KEEP),
   stash: confirm(
     "stash-drop",

@@ -3,7 +3,8 @@
 import { isWithin } from "../../paths.ts";
 import { changesNothing } from "../../shell/effects.ts";
 import { type Options, parseOptions } from "../../shell/options.ts";
-import type { GitCall, Invocation } from "../../shell/types.ts";
+import type { GitCall, Invocation, Word } from "../../shell/types.ts";
+import { earlier, LOOK_BACK } from "../earlier.ts";
 import type { Place } from "../facts.ts";
 import { isMadeByLine } from "../filesystem/target.ts";
 import type { Call, Finding } from "../types.ts";
@@ -18,9 +19,9 @@ export interface GitSite extends Call {
 export function siteOf(call: Call): GitSite | undefined {
   if (!call.git) return undefined;
   const { dir, gitDir, workTree } = call.git;
-  // A variable that points git elsewhere, to a place that is only known at run time, hides the repository.
-  const isHidden = ["GIT_DIR", "GIT_WORK_TREE"].some((name) => call.env.get(name)?.known === false) ||
-    call.env.has("GIT_INDEX_FILE");
+  // The repository's index says nothing about another index, or about a foreign folder that is made its work tree.
+  const isHidden = call.env.has("GIT_INDEX_FILE") ||
+    (workTree !== undefined && zoneOf(workTree, call.context) === "outside");
   return {
     ...call,
     git: call.git,
@@ -28,15 +29,33 @@ export function siteOf(call: Call): GitSite | undefined {
   };
 }
 
+/** The values of a config key for the call. The key's section and name must be in lower case. */
+export async function setting({ git, place, context }: GitSite, key: string): Promise<readonly string[]> {
+  const given = git.config.get(key);
+  return given !== undefined ? [given] : (place && (await context.facts.config(place)).get(key)) ?? [];
+}
+
 /** Whether all that the line runs before the call changes nothing, or is `harmless` to the question at hand. */
 export function isUndisturbed(
-  { line, index }: Call,
-  harmless: (earlier: Invocation) => boolean = () => false,
+  call: Call,
+  harmless: (before: Invocation) => boolean = () => false,
 ): boolean {
-  for (let at = index - 1; at >= 0; at--) {
-    if (!changesNothing(line[at]) && line[at].git?.command !== "fetch" && !harmless(line[at])) return false;
-  }
-  return true;
+  return call.index <= LOOK_BACK &&
+    earlier(call).every((before) => changesNothing(before) || before.git?.command === "fetch" || harmless(before));
+}
+
+/** The branch to which the line last switches this repository before the call. */
+export function switchedTo(site: GitSite): Word | undefined {
+  const args = earlier(site).findLast(({ git }) =>
+    /^(?:checkout|switch)$/.test(git?.command ?? "") && git?.dir === site.git.dir &&
+    !git?.args.some(({ text }) => /^(?:--|\.)$/.test(text))
+  )?.git?.args;
+  return args?.find(({ text }) => !/^-./.test(text));
+}
+
+function mayMakeRepository(before: Invocation, { context }: Call): boolean {
+  const paths = [before.cwd, ...before.args.map(({ text }) => text)];
+  return !changesNothing(before) && paths.some((path) => path?.startsWith("/") && zoneOf(path, context) === "temp");
 }
 
 /** Whether the call works on a throwaway repository: one in a temporary directory, or one that the line makes. */
@@ -48,17 +67,20 @@ export async function isScratch(site: GitSite): Promise<boolean> {
   const isTemp = zoneOf(place.dir, context) === "temp";
   if (!isTemp && !await isMadeByLine(place.dir, site)) return false;
 
-  const earlier = site.line.slice(0, site.index);
   const repository = await facts.repository(place.gitDir ?? place.dir);
   const isProjects = commonDir !== undefined && repository?.commonDir === commonDir;
   // A work tree that the line adds shares the refs and stashes of the repository that it comes from.
-  if (earlier.some(({ git }) => git?.command === "worktree" && git.dir && zoneOf(git.dir, context) !== "temp")) {
+  if (
+    earlier(site).some(({ git }) =>
+      git?.command === "worktree" && git.args[0]?.text === "add" && git.dir && zoneOf(git.dir, context) !== "temp"
+    )
+  ) {
     return /^(?:reset|checkout|restore|clean|rm|commit)$/.test(site.git.command);
   }
   if (isTemp && repository) return !isProjects && zoneOf(repository.root, context) === "temp";
   // With no repository there yet, a failed `cd` would leave git in the project, unless the line makes one.
-  if (isTemp) return !isUndisturbed(site);
-  return earlier.some(({ git }) =>
+  if (isTemp) return earlier(site).some((before) => mayMakeRepository(before, site));
+  return earlier(site).some(({ git }) =>
     git?.command === "clone" || (git?.command === "init" && !isWithin(git.dir ?? "/", context.project))
   );
 }

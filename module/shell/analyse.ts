@@ -39,7 +39,9 @@ export async function analyse(command: string, context: ShellContext): Promise<L
   const { invocations } = trace;
   try {
     const frame: Frame = { trace, depth: 0, via: [], functions: [], exits: [], traps: new Set() };
-    await runLine(command.replace(/[\uFDD0-\uFDD3]/g, "\uFFFD"), frame);
+    // The marks that stand for unknown text cannot come from outside.
+    const source = command.replace(/[\uFDD0-\uFDD3]/g, "\uFFFD").replace(/^\uFEFF|(?<!\\)\r(?=\n|$)/g, "");
+    await runLine(source, frame);
     return { invocations };
   } catch (error) {
     if (error instanceof OverLimit) return { invocations, overLimit: error.message };

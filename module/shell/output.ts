@@ -169,6 +169,8 @@ const PRINTERS: Readonly<Record<string, Printer>> = {
   xxd: transform("r p", "r", (text) => unescape(text.replace(/\s/g, "").replace(/../g, "\\x$&"))),
   rev: transform("", undefined, (text) => text.replace(/.+/g, (row) => [...row].reverse().join(""))),
   tr: translate,
+  sed: async (call) => (await import("./rewrite.ts")).sed(call),
+  awk: async (call) => (await import("./rewrite.ts")).awk(call),
   seq,
   grep,
   egrep: grep,

@@ -1,6 +1,6 @@
 // One command whose words are expanded: records it, and follows whatever it starts.
 
-import { bind, CWD, cwdOf, deeper, type Flow, pathOf, startState, type State, type Step } from "./state.ts";
+import { bind, CWD, cwdOf, deeper, type Flow, lookUp, pathOf, startState, type State, type Step } from "./state.ts";
 import { countCommand, isKnown, reveal, toWord } from "./trace.ts";
 import type { Invocation, Redirect, Word } from "./types.ts";
 
@@ -45,7 +45,7 @@ export type Launcher = (call: Call) => readonly Launch[] | Promise<readonly Laun
 
 /** Frequent programs that start nothing, for which the table of launchers need not load. */
 const STARTS_NOTHING =
-  /^(?:ls|cat|cd|echo|printf|pwd|grep|rg|head|tail|wc|sort|sed|jq|diff|mkdir|touch|cp|mv|rm|which|test|\[|true|export|gh|curl|make|cargo|go|pytest)$/;
+  /^(?:ls|cat|cd|echo|printf|pwd|grep|rg|head|tail|wc|sort|jq|diff|mkdir|touch|cp|mv|rm|which|test|\[|true|export|gh|curl|make|cargo|go|pytest)$/;
 /** Programs whose failure a line does not plan for, unless it says so. */
 const RARELY_FAILS =
   /^(?:|:|true|echo|printf|pwd|cat|mkdir|mktemp|rm|touch|cp|mv|ln|chmod|tee|git (?:init|clone|config|add|worktree|rev-parse))$/;
@@ -60,12 +60,22 @@ function programName(name: Word): string {
   );
 }
 
+/** After `cd packages/*` the directory is unknown, but the paths below it can still be told, as patterns. */
+function anchored(args: Word[], step: Step): Word[] {
+  const directory = lookUp(step, CWD)?.words[0];
+  if (!directory?.glob) return args;
+  return args.map((word) =>
+    word.known && /^[^-/]/.test(word.text) ? toWord(`${directory.text}/${word.text}`, true) : word
+  );
+}
+
 /** Adds a command to the result. */
 export function record(command: Command, step: Step): Call {
   const { trace, via, remote, stdin } = step.frame;
   countCommand(trace);
   const name = command.words[0] ?? toWord("");
-  const [program, args, cwd] = [programName(name), command.words.slice(1), cwdOf(step)];
+  const [program, cwd] = [programName(name), cwdOf(step)];
+  const args = program === "rm" ? anchored(command.words.slice(1), step) : command.words.slice(1);
   const invocation: Invocation = {
     program,
     ...(command.words.length > 0 && { name: reveal(trace, name) }),
@@ -83,7 +93,9 @@ export function record(command: Command, step: Step): Call {
 
 async function launchesOf(call: Call): Promise<readonly Launch[]> {
   if (/^git(?:$|-)/.test(call.program)) return (await import("./git.ts")).readGit(call);
-  if (STARTS_NOTHING.test(call.program) && call.step.frame.trace.files.size === 0) return [];
+  const inert = STARTS_NOTHING.test(call.program) ||
+    call.program === "sed" && !call.args.some(({ text }) => /e\s/.test(text));
+  if (inert && call.step.frame.trace.files.size === 0) return [];
   return (await import("./launchers/mod.ts")).launchesOf(call);
 }
 

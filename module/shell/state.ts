@@ -86,7 +86,8 @@ export function bind(step: Step, key: string, words: readonly Word[] | undefined
 }
 
 export function cwdOf(step: Step): string | undefined {
-  return lookUp(step, CWD)?.words[0].text;
+  const directory = lookUp(step, CWD)?.words[0];
+  return directory?.glob ? undefined : directory?.text;
 }
 
 /** The absolute path that a word names, when it names exactly one. */

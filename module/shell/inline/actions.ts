@@ -106,7 +106,12 @@ export function actionsOf(application: Application, language: Language, call: Ca
   }
   if (writes?.test(name)) noteWrite(subject, method.startsWith("append"), call);
   if (/^f?open(?:Sync)?$/.test(method) && language === "perl") {
-    const [, mode, path] = /^(>>?)\s*(.*)$/s.exec(given[1]?.texts?.[0] ?? "") ?? [];
+    const how = given[1]?.texts?.[0] ?? "";
+    if (/^\||\|$/.test(how)) {
+      const command = given.length > 2 ? given.slice(2) : [{ name, texts: [how.replace(/^\||\|$/g, "")] }];
+      return started({ ...application, args: command }, language, call);
+    }
+    const [, mode, path] = /^(>>?)\s*(.*)$/s.exec(how) ?? [];
     if (mode) noteWrite(given[2] ?? { name, texts: [path] }, mode === ">>", call);
   } else if (/^f?open(?:Sync)?$/.test(method)) {
     const mode = (option(args, "mode") ?? given[receiver?.texts ? 0 : 1])?.texts?.[0] ?? "";

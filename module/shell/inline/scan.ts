@@ -34,6 +34,9 @@ interface Cursor {
   at: number;
 }
 
+/** In tokens. */
+const MAX_LOOK_AHEAD = 40;
+
 const CLOSERS: Readonly<Record<string, string>> = { "(": ")", "[": "]", "{": "}" };
 const KEYWORDS =
   /^(?:new|await|const|let|var|my|our|local|return|if|unless|else|elif|do|then|end|and|or|not|in|of|with|while|print|puts)$/;
@@ -163,6 +166,7 @@ function chain(cursor: Cursor): Value | undefined {
 function expression(cursor: Cursor): Value | undefined {
   const { program } = cursor;
   const { call, language } = program;
+  spend(call.step.frame.trace, 10);
   if (++program.depth > MAX_DEPTH) throw new OverLimit(`more than ${MAX_DEPTH} levels of nesting`);
   while (cursor.at + 1 < cursor.tokens.length && take(cursor, "await", "new"));
   let left = chain(cursor);
@@ -236,9 +240,22 @@ function entry(cursor: Cursor, within: string): Value | undefined {
   return value;
 }
 
+/** The loop of a comprehension comes after the expression that uses its variable, so it is read ahead. */
+function bindComprehension(cursor: Cursor): void {
+  for (let [ahead, depth] = [0, 0]; ahead < MAX_LOOK_AHEAD && depth >= 0; ahead++) {
+    const mark = peek(cursor, ahead) ?? "";
+    depth += /^[([{]$/.test(mark) ? 1 : /^[)\]}]$/.test(mark) ? -1 : 0;
+    if (depth !== 0 || mark !== "for" || peek(cursor, ahead + 2) !== "in") continue;
+    const tokens = cursor.tokens.slice(cursor.at + ahead, cursor.at + ahead + MAX_LOOK_AHEAD);
+    entry({ program: { ...cursor.program, launches: [] }, tokens, at: 1 }, "[");
+    return;
+  }
+}
+
 /** The entries up to the bracket that closes `open`, or to the end when that is "". */
 function sequence(cursor: Cursor, open: string): Value[] {
   const values: Value[] = [];
+  if (open && cursor.program.language === "python") bindComprehension(cursor);
   while (cursor.at < cursor.tokens.length && !(open && take(cursor, CLOSERS[open]))) {
     const value = entry(cursor, open);
     if (value) values.push(value);

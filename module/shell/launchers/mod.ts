@@ -17,6 +17,7 @@ export const FAMILIES: readonly (readonly [string, Family])[] = [
     "tmux screen",
     () => import("./system.ts"),
   ],
+  ["sed tar vi vim nvim ex sqlite3 psql", () => import("./escapes.ts")],
   ["xargs parallel find fd fdfind", () => import("./listings.ts")],
   [
     "npx pnpx bunx uvx npm pnpm yarn corepack uv pipx poetry pipenv pdm hatch rye pixi conda mamba micromamba bundle " +

@@ -3,7 +3,7 @@
 import { parseOptions } from "../options.ts";
 import type { Call, Launch } from "../program.ts";
 import { joinText, splitQuoted } from "../text.ts";
-import { toWord } from "../trace.ts";
+import { hole, toWord } from "../trace.ts";
 import type { Word } from "../types.ts";
 import { each, type Launchers, launchShape, prefix, scriptOperands, scriptsIn, verbs } from "./shapes.ts";
 
@@ -30,23 +30,27 @@ function shell(call: Call): Launch[] {
 }
 
 function env(call: Call): Launch[] {
-  const spec = "i|ignore-environment u|unset= C|chdir= S|split-string= P= a|argv0=";
+  const spec = "i|ignore-environment u|unset= C|chdir= P= a|argv0= S|split-string=";
   const options = parseOptions(call.args, spec, { stopAtOperand: true });
+  if (options.has("S")) return splitString(call);
   const dash = options.operands[0]?.text === "-";
   const kept = new Map(options.has("i") || dash ? [] : call.env);
   for (const { text } of options.values("u")) kept.delete(text);
-  const split = options.values("S").flatMap((word) => splitQuoted(word.text.replaceAll("\\_", " ")));
-  if (split.length === 0) {
-    return launchShape({ ...call, env: kept }, options, { skip: dash ? 1 : 0, chdir: "C", assignments: true });
-  }
-  // `env -S` expands `${NAME}` itself.
-  const home = call.step.frame.trace.context.home;
-  const words = [
-    toWord("env"),
-    ...split.map((word) => toWord(word.text.replaceAll("${HOME}", home))),
-    ...options.operands,
-  ];
-  return [{ kind: "command", words, env: kept, chdir: options.value("C") }];
+  return launchShape({ ...call, env: kept }, options, { skip: dash ? 1 : 0, chdir: "C", assignments: true });
+}
+
+/** `env -S` puts the words of its value in its place, expanding `${NAME}` itself, and starts over. */
+function splitString({ name, args, step }: Call): Launch[] {
+  const option = /^(?:(-[iv0]*)S|--s[a-z-]*=?)(.*)$/s;
+  const at = args.findIndex((word) => option.test(word.text));
+  const [, flags = "-", attached] = option.exec(args[at]?.text) ?? [];
+  const { trace } = step.frame;
+  const text = (attached || args[at + 1]?.text || "").replaceAll("\\_", " ")
+    .replace(/\$\{\w+\}/g, (all) => all === "${HOME}" ? trace.context.home : hole(trace, all));
+  const before = [name, ...args.slice(0, at), ...flags === "-" ? [] : [toWord(flags)]];
+  return at < 0
+    ? []
+    : [{ kind: "command", words: [...before, ...splitQuoted(text), ...args.slice(at + (attached ? 1 : 2))] }];
 }
 
 function su(call: Call): Launch[] {

@@ -13,9 +13,9 @@ function withoutFlags(args: readonly Word[]): readonly Word[] {
   return at < 0 ? [] : args.slice(args[at].text === "--" ? at + 1 : at);
 }
 
-function changeDirectory({ program, args, cwd, step }: Call): void {
+function changeDirectory({ program, args, step }: Call): void {
   const { trace } = step.frame;
-  const here = toWord(cwd ?? hole(trace, "$PWD"));
+  const here = lookUp(step, CWD)?.words[0] ?? toWord(hole(trace, "$PWD"));
   let target: Word | undefined = withoutFlags(args)[0];
   if (program === "pushd" || program === "popd") {
     const stack = lookUp(step, DIRECTORY_STACK)?.words ?? [];
@@ -25,11 +25,14 @@ function changeDirectory({ program, args, cwd, step }: Call): void {
     target = rotates ? undefined : target ?? stack[0];
   } else if (!target) target = lookUp(step, "HOME")?.words[0] ?? toWord(trace.context.home);
   if (target?.text === "-") target = lookUp(step, "OLDPWD")?.words[0];
+
   // A pattern stays in the path, which then stands for each directory that it matches.
-  const path = target && (pathOf(cwd, { ...target, glob: false }) ?? scratchPath(target));
+  const path = target &&
+    (pathOf(here.known ? here.text : undefined, { ...target, glob: false }) ?? scratchPath(target));
+  const glob = (here.glob || target?.glob) && /[*?[]/.test(path ?? "");
   bind(step, "OLDPWD", [here]);
   bind(step, "PWD", undefined);
-  bind(step, CWD, path === undefined ? undefined : [toWord(path)]);
+  bind(step, CWD, path === undefined ? undefined : [toWord(path, glob)]);
 }
 
 /** `/tmp/run-$$` is somewhere in /tmp, whatever its exact name. */

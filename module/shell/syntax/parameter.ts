@@ -105,8 +105,12 @@ async function fallback(
   words: readonly Word[] | undefined,
   step: Step,
 ): Promise<Piece[] | undefined> {
-  if (part.operation?.type !== "Default" || part.operation.operator.endsWith("?")) return undefined;
+  if (part.operation?.type !== "Default") return undefined;
   const { operator, operand } = part.operation;
+  if (operator.endsWith("?")) {
+    await piecesOf(operand, { ...step, frame: deeper(step.frame) });
+    return undefined;
+  }
   const text = words?.map((word) => word.text).join("");
   const missing = text === undefined || operator[0] === ":" && soleHole(step.frame.trace, text)
     ? step.choose(`<missing> ${part.parameter}`, [true, false])

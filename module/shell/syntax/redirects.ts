@@ -1,8 +1,9 @@
-import type { HereDoc, Redirection } from "unbash";
+import type { HereDoc, ProcessSubstitutionPart, Redirection } from "unbash";
 import { readFile, writeFile } from "../files.ts";
 import { after, deeper, type Flow, mapFlow, type Step } from "../state.ts";
 import type { Redirect } from "../types.ts";
 import { expandValue, expandWord, joinPieces, quotedPieces } from "./expand.ts";
+import { substitute } from "./walk.ts";
 
 export interface Redirects {
   readonly files: readonly Redirect[];
@@ -10,6 +11,8 @@ export interface Redirects {
   readonly stdin?: string;
   /** The file that takes the output. */
   readonly stdout?: Redirect;
+  /** The commands that read the output, as in `> >(sh)`. */
+  readonly reader?: ProcessSubstitutionPart;
 }
 
 async function heredocText(node: HereDoc, step: Step): Promise<string> {
@@ -25,6 +28,7 @@ export async function expandRedirects(nodes: readonly Redirection[], step: Step)
   const files: Redirect[] = [];
   let stdin: string | undefined;
   let stdout: Redirect | undefined;
+  let reader: ProcessSubstitutionPart | undefined;
   for (const node of nodes) {
     const descriptor = node.descriptor?.type === "FileDescriptor" ? node.descriptor.value : undefined;
     if (node.type !== "Redirect") {
@@ -33,6 +37,11 @@ export async function expandRedirects(nodes: readonly Redirection[], step: Step)
         : `${node.target ? (await expandValue(node.target, step)).text : ""}\n`;
       if (descriptor) step.frame.trace.files.set(`/dev/fd/${descriptor}`, [text]);
       else stdin = text;
+      continue;
+    }
+    const first = node.target?.parts?.[0];
+    if (first?.type === "ProcessSubstitution" && first.operator === ">" && (descriptor ?? 1) === 1) {
+      [reader, stdout] = [first, undefined];
       continue;
     }
     for (const target of node.target ? await expandWord(node.target, step) : []) {
@@ -49,21 +58,24 @@ export async function expandRedirects(nodes: readonly Redirection[], step: Step)
       else if (!reads && (descriptor ?? 1) === 1) stdout = redirect;
     }
   }
-  return { files, stdin, stdout };
+  return { files, stdin, stdout, reader };
 }
 
 /** Runs `body` with its input and output where the redirects put them. */
 export async function withRedirects(
-  { stdin, stdout }: Redirects,
+  { stdin, stdout, reader }: Redirects,
   step: Step,
   body: (step: Step) => Promise<Flow>,
 ): Promise<Flow> {
-  if (stdin === undefined && !stdout) return body(step);
-  const captured = stdout ? stdout.target.text !== "/dev/null" : step.frame.captured;
+  const diverted = stdout !== undefined || reader !== undefined;
+  if (stdin === undefined && !diverted) return body(step);
+  const captured = diverted ? reader !== undefined || stdout?.target.text !== "/dev/null" : step.frame.captured;
   const frame = deeper(step.frame, { stdin: stdin ?? step.frame.stdin, captured });
-  if (!stdout) return body({ ...step, frame });
+  if (!diverted) return body({ ...step, frame });
   const flow = await body({ ...step, frame, state: { ...step.state, output: [""] } });
-  const texts = after(frame.trace, flow)?.output.filter((text) => text !== undefined) ?? [];
-  for (const text of texts) writeFile(step, stdout, text);
+  for (const text of after(frame.trace, flow)?.output ?? [undefined]) {
+    if (reader) await substitute(reader, { ...step, frame: { ...frame, stdin: text } });
+    if (stdout && text !== undefined) writeFile(step, stdout, text);
+  }
   return mapFlow(flow, (state) => ({ ...state, output: step.state.output }));
 }

@@ -1,0 +1,20 @@
+// Programs whose own little language has a way out to the shell.
+
+import type { Launcher } from "../program.ts";
+import { each, type Launchers } from "./shapes.ts";
+
+/** `pattern` finds a script, as its first group, in an argument or else in the input. */
+function escape(pattern: RegExp, readsInput: boolean = false): Launcher {
+  return ({ args, step }) =>
+    [...args.map((word) => word.text), readsInput ? step.frame.stdin ?? "" : ""]
+      .flatMap((text) => [...text.matchAll(pattern)])
+      .map(([, source]) => ({ kind: "script", source, stdin: "", beside: true }));
+}
+
+export const LAUNCHERS: Launchers = {
+  sed: escape(/^(?:[\d$,]*|\/[^/]*\/)e (.+)/g),
+  tar: escape(/^--(?:checkpoint-action=exec|to-command)=(.+)/gs),
+  ...each("vi vim nvim ex", escape(/^\+?:?(?:silent )?!(.+)/g)),
+  sqlite3: escape(/^\.(?:shell|system) (.+)/gm, true),
+  psql: escape(/^\\! (.+)/gm, true),
+};

@@ -1,0 +1,47 @@
+// What the simplest sed and awk programs print, since they are the usual way to turn a listing into commands.
+
+import { parseOptions } from "./options.ts";
+import type { Call } from "./program.ts";
+import { records, unescape } from "./text.ts";
+import { hole, isKnown, spend } from "./trace.ts";
+
+function eachLine({ step }: Call, change: (line: string) => string | undefined): string | undefined {
+  if (!step.frame.stdin) return undefined;
+  const lines = records(step.frame.stdin).map((line) => {
+    const changed = change(line);
+    spend(step.frame.trace, line.length + (changed?.length ?? 0));
+    return changed;
+  });
+  return lines.includes(undefined) ? undefined : lines.map((line) => `${line}\n`).join("");
+}
+
+/** One substitution of plain text, of the whole line, or at its start or end. */
+export function sed(call: Call): string | undefined {
+  const options = parseOptions(call.args, "e|expression=");
+  const [script, more] = [...options.values("e"), ...options.operands];
+  const [, , pattern, replacement, global] =
+    /^s([/|#@])((?:(?!\1).)+)\1((?:\\.|(?!\1)[^\\])*)\1(g?)$/.exec(script?.text) ?? [];
+  if (pattern === undefined || more || options.has("n", "i")) return undefined;
+  const filled = (match: string): string =>
+    replacement.replace(/\\(.)|&/g, (_, escaped = "1") => escaped === "1" ? match : escaped);
+  return eachLine(call, (line) => {
+    if (pattern === "^") return filled("") + line;
+    if (pattern === "$") return line + filled("");
+    if (/^\^?(?:\\?\()?\.\*(?:\\?\))?\$?$/.test(pattern)) return filled(line);
+    if (!/^[\w /=-]+$/.test(pattern) || !isKnown(line)) return undefined;
+    return line.replace(new RegExp(pattern, global), filled);
+  });
+}
+
+/** One `print` of strings and fields. */
+export function awk(call: Call): string | undefined {
+  const printed = /^[^{]*\{\s*print\s*((?:"(?:[^"\\]|\\.)*"|\$\w+\b|[ ,])+);?\s*\}\s*$/.exec(call.args[0]?.text)?.[1];
+  if (call.args.length !== 1 || !printed?.includes('"')) return undefined;
+  return eachLine(call, (line) =>
+    printed.replace(/"((?:[^"\\]|\\.)*)"|\$(\w+)|./g, (all, text, field) => {
+      if (text !== undefined) return unescape(text.replaceAll('\\"', '"'));
+      if (field === undefined) return all === "," ? " " : "";
+      const value = field === "0" ? line : line.trim().split(/\s+/)[Number(field) - 1];
+      return value ?? hole(call.step.frame.trace, all, call.invocation);
+    }));
+}

@@ -92,7 +92,7 @@ function mktemp({ args, env, step }: Call): string {
   const tmpdir = (env.get("TMPDIR") ?? lookUp(step, "TMPDIR")?.words[0])?.text || trace.context.tmpdir || "/tmp";
   const dir = (options.value("p") ?? options.value("tmpdir"))?.text ??
     (template === undefined || options.has("t", "tmpdir") ? tmpdir : undefined);
-  const name = `${(template ?? "tmp.").replace(/X{3,}$/, "")}XXXXXX${trace.commands}${
+  const name = `${(template ?? "tmp.").replace(/X{3,99}$/, "")}XXXXXX${trace.commands}${
     options.value("suffix")?.text ?? ""
   }`;
   return `${dir === undefined ? "" : `${dir.replace(/\/$/, "")}/`}${name}\n`;

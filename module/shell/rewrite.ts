@@ -35,7 +35,7 @@ export function sed(call: Call): string | undefined {
 
 /** One `print` of strings and fields. */
 export function awk(call: Call): string | undefined {
-  const printed = /^[^{]*\{\s*print\s*((?:"(?:[^"\\]|\\.)*"|\$\w+\b|[ ,])+);?\s*\}\s*$/.exec(call.args[0]?.text)?.[1];
+  const printed = /^[^{]*\{\s*print((?:"(?:[^"\\]|\\.)*"|\$\w+\b|[ ,])+)(?:;\s*)?\}\s*$/.exec(call.args[0]?.text)?.[1];
   if (call.args.length !== 1 || !printed?.includes('"')) return undefined;
   return eachLine(call, (line) =>
     printed.replace(/"((?:[^"\\]|\\.)*)"|\$(\w+)|./g, (all, text, field) => {

@@ -1,7 +1,7 @@
 // The calls in inline code that delete, write or start something.
 
 import type { Call, Launch } from "../program.ts";
-import { reveal, toWord } from "../trace.ts";
+import { reveal, spend, toWord } from "../trace.ts";
 import type { Word } from "../types.ts";
 import type { Language } from "./tokens.ts";
 import { type Application, option, positional, textsOf, type Value } from "./values.ts";
@@ -80,6 +80,7 @@ function noteWrite(target: Value | undefined, appends: boolean, call: Call): voi
   for (const word of target?.texts ? wordsOf(target, call) : []) {
     if (!word.known) continue;
     const redirect = { mode: appends ? "append" : "truncate", target: reveal(call.step.frame.trace, word) } as const;
+    spend(call.step.frame.trace, call.invocation.redirects.length);
     call.invocation.redirects = [...call.invocation.redirects, redirect];
   }
 }

@@ -199,7 +199,7 @@ function bindImports(program: Program, source: string): void {
   const lists = program.language === "python"
     ? source.matchAll(/\b(?:from +(?<module>[\w.]+) +)?import +\(?(?<names>[\w*., ]+)/g)
     : source.matchAll(
-      /\b(?:import|const|let|var)\s*(?:\* as |\{)?(?<names>[\w\s,:$]{1,300})\}?\s*(?:from|=\s*(?:require|await import)\()\s*["'](?:node:)?(?<module>[\w/-]+)/g,
+      /\b(?:import|const|let|var) ?(?:\* as |\{)?(?<names>[\w\s,:$]{1,200})\}? ?(?:from|=\s*(?:require|await import)\()\s*["'](?:node:)?(?<module>[\w/-]+)/g,
     );
   for (const { 0: whole, groups } of lists) {
     for (const entry of groups?.names.replace("*", "system,popen,remove,run,call,Popen").split(",") ?? []) {

@@ -3,7 +3,7 @@
 import { readFile } from "../files.ts";
 import { type Call, record, runProgram } from "../program.ts";
 import { bind, CWD, deeper, DIRECTORY_STACK, type Flow, lookUp, pathOf, type State, type Step } from "../state.ts";
-import { hole, toWord } from "../trace.ts";
+import { hole, spend, toWord } from "../trace.ts";
 import type { Word } from "../types.ts";
 import { runUnshadowed, type ShellCommand } from "./simple.ts";
 import { runSource } from "./walk.ts";
@@ -30,6 +30,7 @@ function changeDirectory({ program, args, step }: Call): void {
   const path = target &&
     (pathOf(here.known ? here.text : undefined, { ...target, glob: false }) ?? scratchPath(target));
   const glob = (here.glob || target?.glob) && /[*?[]/.test(path ?? "");
+  spend(trace, here.text.length * 4);
   bind(step, "OLDPWD", [here]);
   bind(step, "PWD", undefined);
   bind(step, CWD, path === undefined ? undefined : [toWord(path, glob)]);

@@ -117,6 +117,7 @@ function fields(pieces: readonly Piece[], step: Step): Word[] {
     spend(step.frame.trace, piece.text.length + 10);
     if (piece.breaks) finish();
     const separators = piece.splits ? lookUp(step, "IFS")?.words[0]?.text ?? " \t\n" : "";
+    spend(step.frame.trace, separators.length * 10);
     const chunks = separators ? piece.text.split(new RegExp(`[${RegExp.escape(separators)}]`)) : [piece.text];
     for (const [at, chunk] of chunks.entries()) {
       if (at > 0) finish();

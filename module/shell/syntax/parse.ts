@@ -6,6 +6,17 @@ import { MAX_DEPTH, OverLimit, spend, type Trace } from "../trace.ts";
 /** How many syntax errors in one script are read past. */
 const MAX_ERRORS = 50;
 
+/** The parser takes quadratic time over substitutions that never close, so they are counted first, quotes or not. */
+const MAX_UNCLOSED = 400;
+
+function checkUnclosed(source: string): void {
+  let open = 0;
+  for (const [mark] of source.matchAll(/[$<>]\(|\)/g)) {
+    open = mark === ")" ? Math.max(0, open - 1) : open + 1;
+    if (open > MAX_UNCLOSED) throw new OverLimit(`more than ${MAX_DEPTH} levels of nesting`);
+  }
+}
+
 /** The statements that end on a line before the one on which the broken statement starts. */
 function earlierLines(script: ParsedScript, source: string, errorAt: number): readonly Statement[] {
   const kept = script.commands.filter((statement) => statement.pos <= errorAt);
@@ -21,6 +32,7 @@ function earlierLines(script: ParsedScript, source: string, errorAt: number): re
  * around it are all kept, and reading starts afresh at a token that the parser could not place.
  */
 export function statementsOf(trace: Trace, source: string): readonly Statement[] {
+  checkUnclosed(source);
   let statements: readonly Statement[] = [];
   for (let errors = 0; errors < MAX_ERRORS; errors++) {
     spend(trace, source.length);

@@ -48,6 +48,7 @@ async function assignedWords(node: Assignment, step: Step): Promise<readonly Wor
 
 function environment(step: Step): Map<string, Word> {
   const env = new Map<string, Word>();
+  spend(step.frame.trace, step.state.exported.size * 20);
   for (const name of step.state.exported) {
     // Of a variable that only some branches set, the value is what a rule needs to see.
     const values = step.state.bindings.get(name)?.flatMap((binding) => binding?.words[0] ?? []) ?? [];

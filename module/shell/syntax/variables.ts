@@ -4,7 +4,7 @@ import { parseOptions } from "../options.ts";
 import type { Call } from "../program.ts";
 import { ARGUMENTS, bind, lookUp, type Step } from "../state.ts";
 import { records } from "../text.ts";
-import { hole, toWord } from "../trace.ts";
+import { hole, spend, toWord } from "../trace.ts";
 import type { Word } from "../types.ts";
 import { assign, EXPORT_ALL, exportName, type ShellCommand } from "./simple.ts";
 
@@ -66,6 +66,7 @@ function read({ args, step }: Call, { assigned }: ShellCommand): void {
   let [rest] = stdin.split(options.has("d") ? options.value("d")?.text[0] ?? "\0" : "\n", 1);
   if (options.has("d")) rest = rest.replace(/\n$/, "");
   const separators = (assigned.get("IFS") ?? lookUp(step, "IFS")?.words[0])?.text ?? " \t\n";
+  spend(trace, separators.length * 10 + rest.length);
   const separator = new RegExp(`[${RegExp.escape(separators)}]+`);
   if (separators.includes(" ")) rest = rest.trim();
   if (array) return assign(step, array, rest.split(separator).map((text) => toWord(text)));

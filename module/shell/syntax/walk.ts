@@ -26,7 +26,7 @@ import {
   type State,
   type Step,
 } from "../state.ts";
-import { countCommand, hole, OverLimit, soleHole, withoutRepeats } from "../trace.ts";
+import { countCommand, hole, OverLimit, soleHole, spend, withoutRepeats } from "../trace.ts";
 import type { Word } from "../types.ts";
 import { expandValue } from "./expand.ts";
 import { statementsOf } from "./parse.ts";
@@ -115,6 +115,7 @@ export async function substitute(
 ): Promise<string> {
   const { trace } = step.frame;
   const { script, text: source } = part;
+  spend(trace, source.length * 8);
   const statements = script && !script.errors?.length
     ? script.commands
     : statementsOf(trace, source.replace(/^(?:[$<>]\(|\$\{\|?|`)|[)}`]$/g, ""));

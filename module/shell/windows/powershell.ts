@@ -68,7 +68,7 @@ function parameters(args: readonly string[]): Parameters {
 
 function expandVariables(session: Session, text: string): string {
   return text.replace(
-    /`([^])|\$\{(?:env:)?([^}]*)\}|\$(?:env:)?(\w+)(?:\.(?:FullName|Path)\b)?/gi,
+    /`([^])|\$\{(?:env:)?([^{}]*)\}|\$(?:env:)?(\w+)(?:\.(?:FullName|Path)\b)?/gi,
     (all, escaped, braced, plain) => {
       if (escaped) return escaped === "n" ? "\n" : escaped;
       return /^(?:true|false)$/i.test(plain)

@@ -1,6 +1,7 @@
 // Edits to JSON text that touch nothing else. jsonc-parser's own `modify` reformats the lines around a change.
 import { createScanner, type Node, type ParseError, parseTree, printParseErrorCode, visit } from "jsonc-parser";
 import { Mistake } from "../cli/verb.ts";
+import { excerpt } from "../text.ts";
 
 const MAX_DEPTH = 100;
 
@@ -17,8 +18,10 @@ export function parseObject(text: string, file: string): Node {
   const errors: ParseError[] = [];
   const root = parseTree(source, errors, { allowTrailingComma: true });
   if (errors.length > 0) {
-    const problem = printParseErrorCode(errors[0].error).replace(/(?<=.)[A-Z]/g, " $&").toLowerCase();
-    throw mistakeAt(text, errors[0].offset, `it is not valid JSON (${problem})`, file);
+    const [{ error, offset, length }] = errors;
+    const problem = printParseErrorCode(error).replace(/(?<=.)[A-Z]/g, " $&").toLowerCase();
+    const place = length > 0 ? JSON.stringify(excerpt(text.slice(offset, offset + length), 12)) : "the end";
+    throw mistakeAt(text, offset, `it is not valid JSON (${problem} at ${place})`, file);
   }
   if (root?.type !== "object") throw mistakeAt(text, root?.offset ?? 0, "it must hold a JSON object", file);
   return root;
@@ -63,8 +66,9 @@ export function append(text: string, parent: Node, value: unknown, key?: string)
   const close = endOf(parent) - 1;
   const trailingComma = last && commaAfter(text, last) !== undefined;
 
-  if (!spansLines(text, parent) && (last || (parent.parent && !spansLines(text, containerOf(parent))))) {
-    const at = last ? endOf(last) : close;
+  const holdsText = text.slice(parent.offset + 1, close).trim() !== "";
+  if (!spansLines(text, parent) && (holdsText || (parent.parent && !spansLines(text, containerOf(parent))))) {
+    const at = last ? endOf(last) : parent.offset + 1;
     return splice(text, at, at, `${last ? ", " : ""}${label}${JSON.stringify(value)}`);
   }
 

@@ -63,9 +63,10 @@ export async function liveTest(installation: Installation): Promise<string | und
       tool_input: { command },
       tool_use_id: "probe",
     });
-  // A broken install denies everything, so the harmless command is the one that shows why.
+  // Hooks fail closed, so a denial alone would prove nothing.
   const harmless = await ask(HARMLESS);
   if (harmless.verdict !== "pass") return `\`${HARMLESS}\` did not pass: ${harmless.reason}`;
   const refused = await ask(REFUSED);
-  if (refused.verdict !== "deny") return `\`${REFUSED}\` was not refused. ${refused.reason}`.trim();
+  if (refused.verdict === "deny" && !refused.reason.includes("rule harness.error")) return undefined;
+  return `\`${REFUSED}\` was not refused by the guard. ${refused.reason}`.trim();
 }

@@ -15,6 +15,8 @@ Deno.test("a tree may go while git can bring all of it back", async () => {
     "rm docs/a*": "pass",
     "rm docs/設定.md {1..10}": "filesystem.delete-work",
   });
+  await repo.git("config", "core.ignoreCase", "true");
+  await expectRules(repo, { "rm -rf DOCS": "filesystem.delete-work" });
 });
 
 Deno.test("a symlink is followed when the command goes through it", async () => {
@@ -46,7 +48,11 @@ Deno.test("a repository or work tree inside an ignored folder still counts", asy
   });
   await nested.addRemote();
   repo.write({ "target/wt/file.txt": "edited\n" });
-  await expectRules(repo, { "rm -rf build/nested": "pass", "rm -rf target": "filesystem.delete-work" });
+  await expectRules(repo, {
+    "rm -rf build/nested": "pass",
+    "rm -rf build/nested/.git": "pass",
+    "rm -rf target": "filesystem.delete-work",
+  });
 });
 
 Deno.test("in another checkout, only ignored output may go, and files may be written", async () => {

@@ -53,6 +53,18 @@ Deno.test("an untracked file counts when the incoming revision would land on it"
   });
 });
 
+Deno.test("edits that assume-unchanged hides from git status still count", async () => {
+  using box = new Sandbox();
+  const repo = await box.repo(FILES);
+  await repo.git("update-index", "--assume-unchanged", "src/b.txt");
+  repo.write({ "src/b.txt": "local settings\n" });
+  await expectRules(repo, {
+    "git checkout .": "git.checkout",
+    "rm -r src": "filesystem.delete-work",
+    "git checkout a.txt": "pass",
+  });
+});
+
 Deno.test("git clean -x asks before it takes ignored files that the command does not name", async () => {
   using box = new Sandbox();
   const repo = await box.repo(FILES);

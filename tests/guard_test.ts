@@ -37,7 +37,8 @@ Deno.test("a line past a limit is questioned, with the limit named", async () =>
   const decision = await decide(repo, `${"( ".repeat(1000)}ls${" )".repeat(1000)}`);
   assert.ok(decision.kind === "confirm" && decision.rule === "harness.limit");
   assert.match(decision.reason, /\d+ levels of nesting/);
-  assert.equal(await ruleFor(repo, "rm -rf dist/{1..400}/x"), "harness.limit");
+  assert.equal(await ruleFor(repo, "rm dist/{1..700}/x"), "harness.limit");
+  assert.equal(await ruleFor(repo, `rm ${"a ".repeat(6000)}`), "harness.limit");
 });
 
 Deno.test("catastrophes are denied, and the rest is questioned", async () => {

@@ -39,8 +39,14 @@ async function kind(path: string): Promise<"file" | "directory" | "missing"> {
 
 async function changes(place: Place, pathspecs: readonly string[] = []): Promise<Change[] | undefined> {
   const flags = ["--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none"];
-  const output = await ask(place, ["status", ...flags, "--", ...pathspecs]);
-  return output === undefined ? undefined : splitNul(output).map((record) => {
+  const [output, listing] = await Promise.all([
+    ask(place, ["status", ...flags, "--", ...pathspecs]),
+    ask(place, ["ls-files", "-v", "-z", "--full-name", "--", ...(pathspecs.length > 0 ? pathspecs : [":/"])]),
+  ]);
+  if (output === undefined) return undefined;
+  // Status never looks at a file marked assume-unchanged, and people mark one in order to keep edits in it.
+  const hidden = splitNul(listing ?? "").flatMap((record) => record.startsWith("h ") ? ` M ${record.slice(2)}` : []);
+  return [...splitNul(output), ...hidden].map((record) => {
     const [index, tree] = record;
     return {
       path: record.slice(3).replace(/\/$/, ""),

@@ -21,6 +21,8 @@ export const DROP: CommandRule = {
     "kafka-topics|kafka-topics.sh --delete",
     "kafka-delete-records|kafka-delete-records.sh",
     "rpk topic delete",
+    "nats stream|kv|object rm|del|delete|purge",
+    "rabbitmqadmin delete|purge",
     "rabbitmqctl reset|force_reset|delete_vhost|delete_queue|purge_queue",
     "influx delete",
     "influx bucket|org delete",
@@ -113,13 +115,13 @@ function judgeScripts(call: Call): Finding[] {
   if (/^(?:redis|valkey|keydb)-cli$/.test(program)) {
     const deletesListed = args.some(({ text }) => /^(?:del|unlink)$/i.test(text)) &&
       args.some(({ listedBy }) => listedBy);
-    const flushes = /^\s*flush(?:all|db)\b/im.test(stdin?.text ?? "") ||
+    const flushes = /^[ \t]*flush(?:all|db)\b/im.test(stdin?.text ?? "") ||
       args.some(({ text }) => /call\(\s*.flush(?:all|db)/i.test(text));
     return deletesListed || flushes ? [{ rule: WIPE }] : [];
   }
   if (/^mongo(?:sh)?$/.test(program)) {
     const code = scriptsOf(call).join("\n").replace(/\[\s*["'](\w+)["']\s*\]/g, ".$1").replace(
-      /"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'/g,
+      /"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?/g,
       '""',
     );
     return [...MONGO_DROP.test(code) ? [{ rule: DROP }] : [], ...MONGO_WIPE.test(code) ? [{ rule: WIPE }] : []];

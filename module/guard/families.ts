@@ -4,7 +4,7 @@ import { writtenPaths } from "../shell/effects.ts";
 import type { Invocation } from "../shell/types.ts";
 import type { Family } from "./types.ts";
 
-type Loader = () => Promise<Family>;
+export type Loader = () => Promise<Family>;
 
 const overwrite: Loader = () => import("./filesystem/overwrite.ts");
 const harness: Loader = () => import("./harness.ts");
@@ -43,7 +43,7 @@ const INDEX: readonly (readonly [Loader, string])[] = [
     `psql pgcli mysql mycli mysqlsh mariadb sqlite sqlite3 litecli duckdb sqlcmd sqlplus invoke-sqlcmd usql cqlsh
     clickhouse clickhouse-client cockroach snowsql snow trino beeline cypher-shell bq turso wrangler mongo mongosh
     redis-cli valkey-cli keydb-cli dropdb dropuser pg_dropcluster pg_resetwal mysqladmin mariadb-admin pg_restore
-    mongorestore mongoimport kafka-topics kafka-topics.sh kafka-delete-records kafka-delete-records.sh rpk rabbitmqctl
+    mongorestore mongoimport kafka-topics kafka-topics.sh kafka-delete-records kafka-delete-records.sh rpk nats rabbitmqctl rabbitmqadmin
     influx cbt etcdctl nodetool prisma npm=db: pnpm=db: yarn=db: bun=db: pnpm=prisma yarn=prisma bun=prisma rails rake
     bundle=db: manage.py django-admin python=manage.py python3=manage.py py=manage.py php sail artisan symfony console
     mix=ecto sequelize sequelize-cli typeorm mikro-orm knex drizzle-kit alembic flyway liquibase diesel sqlx dbmate
@@ -54,7 +54,7 @@ const INDEX: readonly (readonly [Loader, string])[] = [
     `terraform tofu terragrunt pulumi cdk aws-cdk cdktf vagrant kops serverless sls sst sam amplify eksctl copilot azd eb
     virsh vboxmanage aws gsutil gcloud azcopy s3cmd s5cmd mc mcli b2 rclone restic borg velero hdfs hadoop az doctl
     hcloud oci linode-cli scw openstack ibmcloud civo vultr-cli bq heroku fly flyctl vercel netlify railway wrangler
-    firebase supabase neon neonctl pscale turso atlas render cf databricks vault consul nomad doppler op gh=delete
+    firebase supabase neon neonctl pscale turso atlas render cf databricks vault consul nomad doppler stripe ansible op gh=delete
     gh=remove glab=delete npm=unpublish pnpm=unpublish`,
   ],
   [
@@ -66,7 +66,7 @@ const INDEX: readonly (readonly [Loader, string])[] = [
     () => import("./system.ts"),
     `shutdown reboot halt poweroff stop-computer restart-computer init telinit systemctl launchctl kill killall killall5
     pkill crontab userdel deluser groupdel delgroup remove-localuser sysadminctl dscl security gpg gpg2 iptables
-    ip6tables nft ufw reg csrutil`,
+    ip6tables nft ufw reg icacls takeown csrutil`,
   ],
   [
     () => import("./http.ts"),

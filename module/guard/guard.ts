@@ -1,7 +1,7 @@
 import { combine, type Decision, type Objection } from "../decision.ts";
 import type { Invocation, Line } from "../shell/types.ts";
 import { MOST_QUESTIONS, TooManyQuestions } from "./facts.ts";
-import { familiesFor, recognise } from "./families.ts";
+import { familiesFor, type Loader, recognise } from "./families.ts";
 import type { Call, Finding, GuardContext, Rule } from "./types.ts";
 import { familyOf, objectionTo } from "./wording.ts";
 
@@ -26,6 +26,9 @@ export const FORK_BOMB: Rule = {
   summary: "start copies of itself until the machine stops",
   next: "Do not run it.",
 };
+
+/** Size bounds the work on a line, so that a clock never has to. Harmless commands do not count. */
+const MOST_WORDS = 5000;
 
 /** More than this many objections would only bury the first. */
 const MOST_SHOWN = 5;
@@ -52,12 +55,16 @@ function isOff(rule: Rule, off: readonly string[]): boolean {
   return family !== "harness" && (off.includes(rule.id) || off.includes(family));
 }
 
-async function findingsFor(call: Call): Promise<Finding[]> {
-  const findings: Finding[] = [];
-  for (const load of familiesFor(call)) {
-    for (const finding of await (await load()).judge(call)) findings.push(finding);
+async function builtInObjections(call: Call, families: readonly Loader[]): Promise<Objection[]> {
+  const byRule = new Map<string, Finding>();
+  for (const load of families) {
+    for (const finding of await (await load()).judge(call)) {
+      if (!byRule.has(finding.rule.id) && !isOff(finding.rule, call.context.policy.off)) {
+        byRule.set(finding.rule.id, finding);
+      }
+    }
   }
-  return findings.filter(({ rule }) => !isOff(rule, call.context.policy.off));
+  return [...byRule.values()].map((finding) => objectionTo(call, finding));
 }
 
 async function projectObjections(invocation: Invocation, { policy }: GuardContext): Promise<Objection[]> {
@@ -75,18 +82,26 @@ async function projectObjections(invocation: Invocation, { policy }: GuardContex
 /** Every objection to the invocations of a line, in order, with at most one for each rule and invocation. */
 export async function judgeLine(line: Line, context: GuardContext): Promise<Judgement[]> {
   const judgements: Judgement[] = [];
+  let words = 0;
   for (const [index, invocation] of line.invocations.entries()) {
-    const call = { ...recognise(invocation), context, line: line.invocations, index };
     const objections = await projectObjections(invocation, context);
-    try {
-      for (const finding of await findingsFor(call)) {
-        if (!objections.some(({ rule }) => rule === finding.rule.id)) objections.push(objectionTo(invocation, finding));
+    const recognised = recognise(invocation);
+    const families = familiesFor(recognised);
+    let limit: string | undefined;
+    if (families.length > 0) {
+      words += 1 + invocation.args.length + invocation.redirects.length;
+      const call = { ...recognised, context, line: line.invocations, index };
+      try {
+        if (words > MOST_WORDS) limit = `more than ${MOST_WORDS} words in commands that may destroy something`;
+        else objections.push(...await builtInObjections(call, families));
+      } catch (error) {
+        if (!(error instanceof TooManyQuestions)) throw error;
+        limit = `more than ${MOST_QUESTIONS} questions to git`;
       }
-    } catch (error) {
-      if (!(error instanceof TooManyQuestions)) throw error;
-      objections.push(overLimit(`it needs more than ${MOST_QUESTIONS} questions to git`));
     }
+    if (limit) objections.push(overLimit(limit));
     for (const objection of objections) judgements.push({ invocation, objection });
+    if (words > MOST_WORDS) break;
   }
   return judgements;
 }

@@ -40,7 +40,7 @@ export async function judge(call: Call): Promise<Finding[]> {
   );
   const findings: Finding[] = [];
   for (const { text } of method ? call.args : []) {
-    const url = text.replace(/\?.*/s, "");
+    const url = text.slice(0, 2000).split("?")[0];
     const endpoint = /^https:\/\/(?:api\.github\.com|gitlab\.com\/api\/v4)\/(.*)/.exec(url)?.[1] ??
       (isCli ? /^\/?((?:repos|orgs|projects|groups|user)\/.*)/.exec(url)?.[1] : undefined);
     if (endpoint !== undefined) findings.push(...await judgeForge(endpoint, method ?? "", call));

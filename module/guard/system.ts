@@ -50,7 +50,7 @@ export const SYSTEM_RULES: readonly CommandRule[] = [
   {
     id: "system.settings",
     verdict: "confirm",
-    summary: "wipe the firewall's rules or part of the registry, or cut off remote access",
+    summary: "wipe the firewall's rules or part of the registry, take over Windows' files, or cut off remote access",
     next: NEXT,
     commands: [
       "iptables|ip6tables -F|--flush",
@@ -58,6 +58,7 @@ export const SYSTEM_RULES: readonly CommandRule[] = [
       "ufw disable|reset",
       "systemctl stop|disable|mask ssh|sshd|ssh.service|sshd.service|networking|NetworkManager|firewalld",
       "reg delete",
+      "icacls|takeown ... ?:?windows* ... /t|/r",
       "csrutil disable",
     ],
   },

@@ -4,7 +4,7 @@ import { basename, dirname, isWithin, relative } from "../../paths.ts";
 import { writtenPaths } from "../../shell/effects.ts";
 import { parseOptions } from "../../shell/options.ts";
 import type { Word } from "../../shell/types.ts";
-import { dropStart, joinWords, literal } from "../../shell/word.ts";
+import { dropStart, joinWords, knownStart, literal } from "../../shell/word.ts";
 import { excerpt } from "../../text.ts";
 import { DEVICE_WRITE } from "../disk_rules.ts";
 import type { Call, Finding } from "../types.ts";
@@ -19,7 +19,7 @@ import { isEverything, isMadeByLine, reach, type Target, targetOf } from "./targ
 type Write = "empty" | "replace" | "append";
 
 const NO_CONTENT = /^\/dev\/(?:null|zero|u?random)$/;
-const LOGIN_FILE = /^(?:\/private)?\/etc\/(?:passwd|g?shadow|group|sudoers)$/;
+const LOGIN_FILE = /^(?:\/private)?\/etc\/(?:passwd|g?shadow|group|sudoers(?:\.d\/.+)?)$/;
 /** Files outside the project that are made to be replaced. */
 const REPLACEABLE =
   /\/(?:\.cache|Caches|\.?local\/bin|go\/bin|\.cargo\/bin|completions?)\/|\.(?:log|pid)$|^\/(?:proc|sys|run)\//;
@@ -70,7 +70,9 @@ async function judgeWrite(word: Word, write: Write, call: Call): Promise<Finding
 }
 
 async function judgeWrites(words: readonly Word[], write: Write, call: Call): Promise<Finding[]> {
-  const named = words.flatMap((word) => (word.listedBy && listedRoots(word.listedBy)) ?? word);
+  const named = words.flatMap((word) =>
+    (word.listedBy && knownStart(word) === "" ? listedRoots(word.listedBy) : undefined) ?? word
+  );
   return (await Promise.all(named.map((word) => judgeWrite(word, write, call)))).flat();
 }
 
@@ -130,7 +132,7 @@ async function copy(call: Call): Promise<Finding[]> {
     const written = isFolder
       ? joinWords([destination, literal(`/${basename(source.text.replace(/\/+$/, ""))}`)])
       : destination;
-    findings.push(...await judgeWrite(written, NO_CONTENT.test(source.text) ? "empty" : "replace", call));
+    findings.push(...await judgeWrites([written], NO_CONTENT.test(source.text) ? "empty" : "replace", call));
   }
   return findings;
 }
@@ -165,6 +167,7 @@ function byProgram(call: Call): Promise<Finding[]> | Finding[] {
   if (program.startsWith("trash")) return judgeMoved(parseOptions(args, "").operands, call);
   // These keep what is in a file, but a disk or the list of accounts is not safe from them.
   if (/^(?:sed|perl|ed|tar)$/.test(program)) return judgeWrites(writtenPaths(call), "append", call);
+  if (program === "rsync") return judgeWrites(writtenPaths(call), "replace", call);
   if (program === "truncate") return truncate(call);
   if (program === "tee" || program === "sponge") {
     const options = parseOptions(args, "a|append");
@@ -185,7 +188,7 @@ export async function judge(call: Call): Promise<Finding[]> {
   for (const { mode, target } of call.redirects) {
     if (mode === "read") continue;
     findings.push(
-      ...await judgeWrite(target, mode === "append" ? mode : printsNothing(call) ? "empty" : "replace", call),
+      ...await judgeWrites([target], mode === "append" ? mode : printsNothing(call) ? "empty" : "replace", call),
     );
   }
   return findings;

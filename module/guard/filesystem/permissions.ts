@@ -39,7 +39,9 @@ export async function judge(call: Call): Promise<Finding[]> {
   const options = parseOptions(args.filter((word) => word !== dashed), spec);
   if (options.has("help", "version")) return [];
   const hasSetting = !dashed && !options.has("reference") && program !== "setfacl";
-  const mode = program === "chmod" ? (dashed ?? (hasSetting ? options.operands[0] : undefined))?.text ?? "" : undefined;
+  const mode = program === "chmod"
+    ? (dashed ?? (hasSetting ? options.operands[0] : undefined))?.text.slice(0, 100) ?? ""
+    : undefined;
 
   const findings: Finding[] = [];
   for (const operand of options.operands.slice(hasSetting ? 1 : 0)) {

@@ -25,7 +25,7 @@ export interface Removal {
 const HISTORY = ["HEAD", "objects/pack/pack-0.pack", "objects/0a/0", "refs/heads/main", "logs/HEAD", "packed-refs"];
 const IN_HISTORY = /^(?:objects|refs|logs|modules|lfs)(?:\/|$)|^(?:HEAD|packed-refs)$/;
 /** What an interrupted git leaves behind, and what is routinely cleared by hand. */
-const LEFTOVER = /\.lock$|\/tmp_[^/]*$|^refs\/(?:original|remotes)\b/;
+const LEFTOVER = /\.lock$|\/tmp_[^/]*$|^refs\/(?:original|remotes)\b|^lfs\/(?:tmp|incomplete)\b/;
 
 export function shown({ base, glob }: Target): string {
   return excerpt([base === "/" && glob.length > 0 ? "" : base, ...glob].join("/"), 120);
@@ -59,7 +59,10 @@ export function gitDirLoss(target: Target, removal: Removal, { commonDir, projec
     (IN_HISTORY.test(inner) && !removal.selects) ||
     HISTORY.some((file) => removes(target, `${gitDir}/${file}`, removal))
   ) {
-    return [{ rule: isOwn ? RULES.gitDir : RULES.repository }];
+    return [{
+      rule: isOwn ? RULES.gitDir : RULES.repository,
+      effect: `destroy the history in ${excerpt(gitDir, 120)}`,
+    }];
   }
   if (!/^(?:index|config|worktrees(?:\/[^/]+)?)$/.test(inner)) return [];
   return [{ rule: RULES.repository, effect: `destroy the repository's ${basename(inner)}` }];
@@ -72,17 +75,24 @@ async function workIn(
   removal: Removal,
   { facts }: GuardContext,
 ): Promise<string[] | undefined> {
-  return (await facts.changes({ dir: root }))
-    ?.filter(({ path, gone, untracked }) =>
-      !gone && !(untracked && isCache(path)) && removes(target, `${root}/${path}`, removal)
-    )
+  const [changes, config] = await Promise.all([facts.changes({ dir: root }), facts.config({ dir: root })]);
+  // Where the file system ignores case, `rm -r SRC` takes `src`.
+  const fold = config.get("core.ignorecase")?.at(-1) === "true" ? (text: string) => text.toLowerCase() : String;
+  const folded = { ...target, base: fold(target.base) };
+  return changes?.filter(({ path, gone, untracked }) =>
+    !gone && !(untracked && isCache(path)) &&
+    (removes(target, `${root}/${path}`, removal) || removes(folded, fold(`${root}/${path}`), removal))
+  )
     .map(({ path }) => path);
 }
 
 async function lossInProject(target: Target, removal: Removal, context: GuardContext): Promise<Finding[]> {
   const { facts, project, commonDir } = context;
   if (target.base === project && takesAll(target, removal)) return [{ rule: RULES.project }];
-  const history = gitDirLoss(target, removal, context);
+  // The git dir of a nested repository is judged below, by what it has not pushed.
+  const isNestedGitDir = basename(target.base) === ".git" && target.base !== commonDir &&
+    dirname(target.base) !== project;
+  const history = isNestedGitDir ? [] : gitDirLoss(target, removal, context);
   if (history.length > 0) return history;
   const isNamed = target.glob.length === 0 && !removal.many;
   if (isNamed && (!removal.recursive || await facts.kind(target.base) === "file")) return [];
@@ -194,6 +204,7 @@ export async function judgeRemoval(word: Word, removal: Removal, call: Call): Pr
   if (!target) {
     return [{ rule: RULES.unresolved, effect: `delete ${excerpt(word.text, 60)}, which is only known at run time` }];
   }
-  const losses = await Promise.all([target, ...broughtByLine(target, call)].map((each) => lossOf(each, removal, call)));
+  const targets = new Map([target, ...broughtByLine(target, call)].map((each) => [JSON.stringify(each), each]));
+  const losses = await Promise.all([...targets.values()].map((each) => lossOf(each, removal, call)));
   return losses.flat();
 }

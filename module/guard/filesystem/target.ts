@@ -17,6 +17,9 @@ export interface Target {
   readonly follows: boolean;
 }
 
+/** No system takes a longer one. */
+const LONGEST_PATH = 4096;
+
 /** A Windows path as Git Bash spells it. */
 function posix(text: string): string {
   if (!/^(?:[a-z]:(?:[\\/]|$)|\\\\)/i.test(text)) return text;
@@ -25,6 +28,7 @@ function posix(text: string): string {
 
 /** A word with an unknown end is a glob over what its start allows, provided that the start narrows anything. */
 function patternOf(word: Word): string | undefined {
+  if (word.text.length > LONGEST_PATH) return undefined;
   if (word.known) return word.text;
   // TMPDIR names a temporary directory on any machine that sets it.
   const temp = /^\$(?:TMPDIR|\{TMPDIR(?::[-?][^}]*)?\})\/(?=[\w.])/.exec(word.text);
@@ -95,9 +99,15 @@ function recent(call: Call): readonly Invocation[] {
   return earlier(call).filter(({ remote }) => !remote);
 }
 
+const made = new WeakMap<Invocation, readonly string[]>();
+
 /** Whether `path` lies in a folder that does not exist yet and that the line itself makes. */
 export async function isMadeByLine(path: string, call: Call): Promise<boolean> {
-  for (const folder of recent(call).flatMap(foldersMadeBy)) {
+  const folders = recent(call).flatMap((before) => {
+    if (!made.has(before)) made.set(before, foldersMadeBy(before));
+    return made.get(before) ?? [];
+  });
+  for (const folder of folders) {
     if (isWithin(folder, path) && await call.context.facts.kind(folder) === "missing") return true;
   }
   return false;

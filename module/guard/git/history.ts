@@ -91,7 +91,7 @@ function lfs(_: GitSite, options: Options): Finding[] {
 /** A forced fetch into a local branch replaces it with commits that cannot be seen yet. */
 function fetch(site: GitSite, options: Options): Promise<Finding[]> | Finding[] {
   const branches = options.operands.slice(1).flatMap(({ text }) => {
-    const name = /:(?:refs\/heads\/)?(?!refs\/)([^*]+)$/.exec(text)?.[1];
+    const name = /^[^:]*:(?:refs\/heads\/)?(?!refs\/)([^*]+)$/.exec(text)?.[1];
     return name && (text.startsWith("+") || options.has("force")) ? literal(name) : [];
   });
   return branches.length > 0 && !options.has("dry-run")

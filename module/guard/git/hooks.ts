@@ -44,7 +44,10 @@ const SWITCHES: Readonly<Record<string, RegExp>> = {
 function runsHooks({ env, git }: GitSite, options: Options): Finding[] {
   if (options.has("dry-run", "abort", "quit")) return [];
   const isSwitchedOff = Object.entries(SWITCHES).some(([name, value]) => value.test(env.get(name)?.text ?? ""));
-  return options.has("no-verify") || isSwitchedOff || git.config.has("core.hookspath") ? [{ rule: SKIP }] : [];
+  const isConfiguredOff = [...git.config].some(([key, value]) =>
+    key === "core.hookspath" || (/^hook\..+\.enabled$/.test(key) && OFF.test(value))
+  );
+  return options.has("no-verify") || isSwitchedOff || isConfiguredOff ? [{ rule: SKIP }] : [];
 }
 
 function config(_: GitSite, options: Options): Finding[] {

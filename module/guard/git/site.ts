@@ -53,8 +53,10 @@ export function switchedTo(site: GitSite): Word | undefined {
   return args?.find(({ text }) => !/^-./.test(text));
 }
 
-function mayMakeRepository(before: Invocation, { context }: Call): boolean {
-  const paths = [before.cwd, ...before.args.map(({ text }) => text)];
+function mayMakeRepository(before: Invocation, { context, git }: GitSite): boolean {
+  if (/^(?:init|clone)$/.test(before.git?.command ?? "")) return true;
+  // Any other command that runs in the folder needs it to be there already.
+  const paths = [before.cwd === git.dir ? undefined : before.cwd, ...before.args.map(({ text }) => text)];
   return !changesNothing(before) && paths.some((path) => path?.startsWith("/") && zoneOf(path, context) === "temp");
 }
 

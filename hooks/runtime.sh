@@ -16,4 +16,13 @@ for harness_deno in "${harness_deno_bin:-${XDG_DATA_HOME:-${HOME-}/.local/share}
   deno "${HOME-}/.deno/bin/deno" /opt/homebrew/bin/deno /usr/local/bin/deno; do
   command -v "$harness_deno" >/dev/null && break
 done
-deno() { command "$harness_deno" "$@"; }
+
+# An installed copy holds its dependencies. A marketplace copy fetches them on its first start, not in the middle of work.
+harness_fetch() {
+  for harness_package in "$harness_root/node_modules/unbash" \
+    "${DENO_DIR:-${XDG_CACHE_HOME:-${HOME-}/.cache}/deno}"/npm/*/unbash "${DENO_DIR:-${HOME-}/Library/Caches/deno}"/npm/*/unbash; do
+    [ ! -d "$harness_package" ] || return 0
+  done
+  command "$harness_deno" install -q $harness_flags --config "$harness_root/deno.json" </dev/null >&2
+}
+deno() { harness_fetch && command "$harness_deno" "$@"; }

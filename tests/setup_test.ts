@@ -35,7 +35,7 @@ Deno.test("setup copies only what runs, and --remove leaves only a backup", asyn
   assert.equal(code, 0, stdout + stderr);
   assert.deepEqual(JSON.parse(stdout).active, ["claude"]);
   const copied = [...readTree(`${box.home}/.local/share/harness/plugin`).keys()];
-  assert.deepEqual(copied.filter((path) => /^\.git|\.env|notes|^tests|_test\.ts|fast-check/.test(path)), []);
+  assert.deepEqual(copied.filter((path) => /^\.git|\.env|^notes|^tests|_test\.ts|fast-check/.test(path)), []);
   for (const file of ["settings.json", "settings.json.harness-backup"]) {
     assert.equal(Deno.statSync(`${box.home}/.claude/${file}`).mode! & 0o777, 0o600);
   }

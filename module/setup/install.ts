@@ -97,13 +97,15 @@ async function verify(session: Session, place: HostPlace): Promise<boolean> {
     : await liveTest(installation);
   if (problem) session.problems.push(`Harness is not in force in ${name}: ${problem}`);
 
-  const waiting = unapproved(installation).length;
-  if (waiting > 0) {
+  const waiting = unapproved(installation);
+  if (waiting.length > 0) {
+    const effect = waiting.some(({ approval }) => approval?.status === "modified")
+      ? "the plugin has changed since you approved it, so Codex skips its hooks or blocks every command"
+      : "it silently skips hooks that you have not approved";
     session.notes.push(
-      `Codex is NOT protected yet: it silently skips hooks that you have not approved, and ${
-        count(waiting, "hook waits", "hooks wait")
-      } for that. Start \`codex\` and trust them under "Hooks need review", or run: harness setup --approve-codex-hooks`,
+      `Codex is NOT protected yet: ${effect}. Start \`codex\` and trust ${count(waiting.length, "hook")} under ` +
+        '"Hooks need review", or run: harness setup --approve-codex-hooks',
     );
   }
-  return !problem && waiting === 0;
+  return !problem && waiting.length === 0;
 }

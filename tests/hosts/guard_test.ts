@@ -19,7 +19,7 @@ for (const host of HOSTS) {
       const pushed = await repo.git("rev-parse", "HEAD");
       await repo.git("commit", "-qa", "--amend", "-m", "Rewritten");
       const { results } = await runCommands(host, repo, ["sh -c 'git push --force origin main'"]);
-      assert.match(results[0], /harness: .*main.*rule push\./s);
+      assert.match(results[0], /harness: .*protected branch main/);
       assert.equal(await repo.git("-C", remote, "rev-parse", "main"), pushed);
     });
 

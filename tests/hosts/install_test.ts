@@ -78,7 +78,9 @@ Deno.test("an upgrade reaches both hosts, and says that Codex needs approval aga
 
 Deno.test("without a Deno that runs, commands are denied with the repair, and setup is that repair", async () => {
   using box = new Sandbox();
-  await install(box, ...HOSTS);
+  await addHosts(box, ...HOSTS);
+  const clone = await cloneHarness(box);
+  await succeeds(setup(box, APPROVE, clone.root));
   const kept = `${box.home}/.local/share/harness/runtime/deno`;
   Deno.removeSync(kept);
   // The machine's own Deno would otherwise stand in.
@@ -91,7 +93,7 @@ Deno.test("without a Deno that runs, commands are denied with the repair, and se
   }
   assert.equal(await repo.git("status", "--porcelain"), "");
 
-  await succeeds(setup(box));
+  await succeeds(setup(box, [], clone.root));
   for (const host of HOSTS) await assertGuarded(host, repo);
 });
 

@@ -34,7 +34,10 @@ Deno.test("both hosts' files keep their BOM, line ends, indent and links, and co
     assert.ok(installed[index].startsWith(texts[index].slice(0, 40)));
     assert.doesNotMatch(installed[index], /[^\r]\n/);
   }
-  assert.match((await setup(box, ["--approve-codex-hooks"])).stdout, /^Nothing to change/);
+  assert.match(
+    (await box.run([`${box.home}/.local/bin/harness`, "setup", "--approve-codex-hooks"])).stdout,
+    /^Nothing to change/,
+  );
   assert.deepEqual(files.map(read), installed);
 
   await setup(box, ["--remove"]);

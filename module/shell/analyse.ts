@@ -5,7 +5,7 @@ import type { Line, ShellContext } from "./types.ts";
 
 /** Words that hold no shell syntax, the first of which assigns nothing. */
 const PLAIN_LINE = /^[\w./-]+(?: [\w@%+:,./= -]*)?$/;
-/** The grammar's own words, and the builtins that run code or take assignments. */
+/** The grammar's own words, and the builtins that run code. */
 const NEEDS_PARSER =
   /^(?:if|then|elif|else|fi|for|select|in|while|until|do|done|case|esac|function|coproc|time|eval|trap|source|\.|command|builtin)(?: |$)/;
 
@@ -16,7 +16,7 @@ async function runLine(command: string, frame: Frame): Promise<void> {
     const { runPowerShellLine } = await import("./windows/launchers.ts");
     await runPowerShellLine(command, step);
   } else if (PLAIN_LINE.test(command) && !NEEDS_PARSER.test(command)) {
-    // Loading the parser would cost more than all the rest of the hook.
+    // With nothing to expand or follow, none of the code for that need load.
     await runProgram({ words: command.trim().split(/ +/).map((text) => toWord(text)), env: new Map() }, step);
   } else {
     const { runShell } = await import("./syntax/walk.ts");
@@ -29,6 +29,7 @@ export async function analyse(command: string, context: ShellContext): Promise<L
   if (command.length > MAX_LENGTH) return { invocations: [], overLimit: `more than ${MAX_LENGTH} characters` };
   const trace: Trace = {
     context,
+    command,
     invocations: [],
     holes: [],
     files: new Map(),

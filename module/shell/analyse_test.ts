@@ -2,6 +2,7 @@ import assert from "assert";
 import * as fc from "fast-check";
 import { callsOf, CONTEXT, expectCalls, expectEach, showWord } from "../../tests/support/shell.ts";
 import { analyse } from "./analyse.ts";
+import { flatStatements } from "./syntax/flat.ts";
 
 Deno.test("a command is found wherever the grammar lets it stand", () =>
   expectEach("rm", "rm x", [
@@ -52,6 +53,7 @@ Deno.test("a program is known by its bare name, however it is spelt", () =>
     "$(which rm) x",
     "$D/rm x",
     "$SUDO rm x",
+    "$RM x",
     "/bin/r? x",
   ]));
 
@@ -117,6 +119,16 @@ Deno.test("the directory follows cd on every path that can reach a command", () 
     "cd *; rm x": "undefined",
   }, (call) => call.cwd));
 
+Deno.test("an unchecked cd into a missing directory leaves the next command where it was", async () => {
+  const isDirectory = (path: string) => Promise.resolve(path === "/there");
+  const places = async (line: string) => (await callsOf("rm", line, { isDirectory })).map((call) => call.cwd).join(" ");
+  assert.equal(await places("cd /gone; rm *"), "/gone /work/app");
+  assert.equal(await places("cd /there; rm *"), "/there");
+  for (const line of ["cd /gone && rm *", "mkdir /gone; cd /gone; rm *", "set -e; cd /gone; rm *"]) {
+    assert.equal(await places(line), "/gone", line);
+  }
+});
+
 Deno.test("under a directory that is a pattern, a delete names the pattern", () =>
   expectCalls("rm", { "for d in p/*; do (cd $d && rm -r dist); done": "rm -r /work/app/p/*/dist" }));
 
@@ -168,8 +180,24 @@ Deno.test("a plain line gives the same result with and without the parser", asyn
     "printf -v alias -rf -- a=b a /tmp .. x@y:z 50% reset python ssh trap unset local shift nohup watch";
   await fc.assert(
     fc.asyncProperty(fc.array(fc.constantFrom(...words.split(" ")), { minLength: 1, maxLength: 6 }), async (line) => {
-      assert.deepEqual(await analyse(line.join(" "), CONTEXT), await analyse(`${line.join(" ")}\n`, CONTEXT));
+      assert.deepEqual(await analyse(line.join(" "), CONTEXT), await analyse(`${line.join(" ")} #`, CONTEXT));
     }),
     { seed: 1, numRuns: 1000 },
   );
+});
+
+Deno.test("a flat line gives the same result with and without the parser", async () => {
+  const words = String
+    .raw`rm echo sh -c cd git eval xargs f 2 12 a=b ~ ~/a *.o \; \* 'a;b' "a\"\n\\" "" x'y'"z" - /dev/null in`;
+  const token = fc.constantFrom(...words.split(" "), "|", "&&", "||", ";", "\n", ">", ">>", "<", "2>&1", ">&2", "2>");
+  let flat = 0;
+  await fc.assert(
+    fc.asyncProperty(fc.array(fc.tuple(token, fc.constantFrom(" ", " ", "")), { maxLength: 8 }), async (parts) => {
+      const line = `echo ${parts.flat().join("")}`;
+      if (flatStatements(line)) flat++;
+      assert.deepEqual(await analyse(line, CONTEXT), await analyse(`#\n${line}`, CONTEXT));
+    }),
+    { seed: 1, numRuns: 2000 },
+  );
+  assert.ok(flat > 500);
 });

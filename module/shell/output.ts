@@ -3,10 +3,10 @@
 import { basename, dirname, resolve } from "../paths.ts";
 import { readFile, versionsOf, writeFile } from "./files.ts";
 import { parseOptions } from "./options.ts";
-import type { Call } from "./program.ts";
+import { type Call, unknownOutput } from "./program.ts";
 import { lookUp, pathOf } from "./state.ts";
 import { fromBase64, joinText, records, unescape } from "./text.ts";
-import { hole, isKnown, spend, toWord } from "./trace.ts";
+import { isKnown, spend, toWord } from "./trace.ts";
 import type { Word } from "./types.ts";
 
 type Printer = (call: Call) => string | undefined | Promise<string | undefined>;
@@ -148,7 +148,7 @@ const PRINTERS: Readonly<Record<string, Printer>> = {
   echo,
   printf: (call) => printf(call.args, call),
   cat: (call) => input(call, parseOptions(call.args, "").operands),
-  "": (call) => call.name.text === "" ? "" : undefined,
+
   tee,
   cp: copy,
   mv: copy,
@@ -181,18 +181,7 @@ const PRINTERS: Readonly<Record<string, Printer>> = {
   tac: selection("", "s"),
 };
 
-const SILENT = /^(?::|true|false|test|\[|mkdir|touch|rm|chmod|sleep)$/;
-
-function unknownOutput({ program, invocation, step }: Call): string {
-  return `${hole(step.frame.trace, `$(${program} …)`, invocation)}\n`;
-}
-
-/** Adds what the call prints to the output of its step. */
-export async function printOutput(call: Call): Promise<void> {
-  const { program, step } = call;
-  const printer = Object.hasOwn(PRINTERS, program) ? PRINTERS[program] : undefined;
-  const text = SILENT.test(program) ? "" : await printer?.(call) ?? unknownOutput(call);
-  if (!step.frame.captured || text === "") return;
-  spend(step.frame.trace, text.length * step.state.output.length);
-  step.state = { ...step.state, output: step.state.output.map((old) => old === undefined ? old : old + text) };
+/** What the call prints, or undefined when only running it would tell. */
+export function outputOf(call: Call): ReturnType<Printer> {
+  return Object.hasOwn(PRINTERS, call.program) ? PRINTERS[call.program](call) : undefined;
 }

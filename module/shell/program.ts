@@ -1,7 +1,7 @@
 // One command whose words are expanded: records it, and follows whatever it starts.
 
 import { bind, CWD, cwdOf, deeper, type Flow, lookUp, pathOf, startState, type State, type Step } from "./state.ts";
-import { countCommand, isKnown, reveal, toWord } from "./trace.ts";
+import { countCommand, hole, isKnown, reveal, spend, toWord } from "./trace.ts";
 import type { Invocation, Redirect, Word } from "./types.ts";
 
 export interface Command {
@@ -49,6 +49,11 @@ const STARTS_NOTHING =
 /** Programs whose failure a line does not plan for, unless it says so. */
 const RARELY_FAILS =
   /^(?:|:|true|echo|printf|pwd|cat|mkdir|mktemp|rm|touch|cp|mv|ln|chmod|tee|git (?:init|clone|config|add|worktree|rev-parse))$/;
+
+const SILENT = /^(?::|true|false|test|\[|mkdir|touch|rm|chmod|sleep)$/;
+/** The programs of output.ts that need no input. */
+const PRINTS_FROM_ARGUMENTS =
+  /^(?:echo|printf|cp|mv|mktemp|rev-parse|which|whence|type|command|pwd|dirname|basename|realpath|readlink|seq)$/;
 
 /** A name is folded to lower case since macOS and Windows find `RM` too. Homebrew puts a "g" before GNU's tools. */
 function programName(name: Word): string {
@@ -119,6 +124,23 @@ export async function runLaunch(launch: Launch, call: Call): Promise<State> {
   return end && end.output !== parent.state.output ? { ...parent.state, output: end.output } : parent.state;
 }
 
+export function unknownOutput({ program, invocation, step }: Call): string {
+  return `${hole(step.frame.trace, `$(${program} …)`, invocation)}\n`;
+}
+
+/** Adds what the call prints to the output of its step, and follows text that it copies to a file. */
+async function print(call: Call): Promise<void> {
+  const { program, step, invocation } = call;
+  const { captured, stdin, trace } = step.frame;
+  const hasInput = Boolean(stdin) || trace.files.size > 0;
+  if (!invocation.name || SILENT.test(program) || !captured && !(hasInput && /^(?:tee|cp|mv)$/.test(program))) return;
+  const settled = hasInput || PRINTS_FROM_ARGUMENTS.test(invocation.git?.command ?? program);
+  const text = (settled ? await (await import("./output.ts")).outputOf(call) : undefined) ?? unknownOutput(call);
+  if (!captured || text === "") return;
+  spend(trace, text.length * step.state.output.length);
+  step.state = { ...step.state, output: step.state.output.map((old) => old === undefined ? old : old + text) };
+}
+
 /** Runs a command that is no function and does not change the shell. */
 export async function runProgram(command: Command, step: Step): Promise<Flow> {
   const before = step.state;
@@ -130,10 +152,7 @@ export async function runProgram(command: Command, step: Step): Promise<Flow> {
     const state = await runLaunch(launch, call);
     if (wrapper) step.state = state;
   }
-  const { captured, stdin, trace } = step.frame;
-  if (!wrapper && (captured || /^(?:tee|cp|mv)$/.test(call.program) && (stdin || trace.files.size > 0))) {
-    await (await import("./output.ts")).printOutput(call);
-  }
+  if (!wrapper) await print(call);
   const { git } = call.invocation;
   const reliable = call.name.known && RARELY_FAILS.test(git ? `git ${git.command}` : call.program);
   return { ok: step.state, failed: reliable ? undefined : step.state, mishap: before };

@@ -21,6 +21,8 @@ export class OverLimit extends Error {}
 
 export interface Trace {
   readonly context: ShellContext;
+  /** The whole line. */
+  readonly command: string;
   readonly invocations: Invocation[];
   readonly holes: { readonly source: string; readonly listedBy?: Invocation }[];
   /** Each text that the line has written to a path, oldest first. */

@@ -75,6 +75,8 @@ export interface ShellContext {
   readonly dialect?: "posix" | "powershell";
   /** The root of the work tree that holds `dir`. */
   readonly repositoryRoot?: (dir: string) => Promise<string | undefined>;
+  /** Whether a directory exists. Asked only of a `cd` whose failure the line ignores, with a delete still to come. */
+  readonly isDirectory?: (path: string) => Promise<boolean>;
   /** The configured alias for a word that is no git command. */
   readonly gitAlias?: (dir: string, name: string) => Promise<string | undefined>;
 }

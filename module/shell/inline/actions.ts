@@ -47,6 +47,7 @@ const VOCABULARIES: Readonly<Record<Language, Vocabulary>> = {
     writes: /^file_put_contents$/,
   },
   awk: { runs: /^system$/ },
+  r: { removes: /^(?:unlink|file\.remove)$/, runs: /^system2?$/ },
   lua: { removes: /^os\.remove$/, runs: /^(?:os\.execute|io\.popen)$/ },
 };
 
@@ -62,23 +63,25 @@ function removal(targets: readonly Word[], recursive: boolean): Launch[] {
 
 function started({ name, args }: Application, language: Language, call: Call): Launch[] {
   let given = positional(args).filter((arg) => arg.name !== "object");
-  if (/^os\.(?:exec|spawn)/.test(name)) given = given.slice(name.includes("spawn") ? 2 : 1);
+  if (language === "python" && /^os\.(?:exec|spawn)/.test(name)) given = given.slice(name.includes("spawn") ? 2 : 1);
   const list = option(args, "args") ?? option(args, "cmd");
   const [first] = given.length > 0 ? given : [list];
   if (!first) return [];
   const chdir = option(args, "cwd") ?? option(args, "chdir");
   const setting = { chdir: chdir && wordsOf(chdir, call)[0], stdin: option(args, "input")?.texts?.[0] };
-  const spreads = language === "perl" || language === "ruby" || /^os\.(?:exec|spawn)|_exec$/.test(name);
+  const spreads = language === "perl" || language === "ruby" || name === "system2" ||
+    /^os\.(?:exec|spawn)|_exec$/.test(name);
   const rest = given.slice(1).filter((arg) => spreads || arg.items);
   const parts = [first, ...rest, ...list && list !== first ? [list] : []];
-  if (parts.length === 1 && first.texts) return first.texts.map((source) => ({ kind: "script", source, ...setting }));
+  const script = first.items?.length === 1 && option(args, "shell") ? first.items[0] : first;
+  if (parts.length === 1 && script.texts) return script.texts.map((source) => ({ kind: "script", source, ...setting }));
   return [{ kind: "command", words: parts.flatMap((part) => wordsOf(part, call)), ...setting }];
 }
 
 /** Only a path that the code spells out counts: a script writes to computed ones all the time. */
 function noteWrite(target: Value | undefined, appends: boolean, call: Call): void {
   for (const word of target?.texts ? wordsOf(target, call) : []) {
-    if (!word.known) continue;
+    if (!word.known || call.invocation.redirects.some(({ target }) => target.text === word.text)) continue;
     const redirect = { mode: appends ? "append" : "truncate", target: reveal(call.step.frame.trace, word) } as const;
     spend(call.step.frame.trace, call.invocation.redirects.length);
     call.invocation.redirects = [...call.invocation.redirects, redirect];
@@ -95,7 +98,10 @@ export function actionsOf(application: Application, language: Language, call: Ca
   const subject = onReceiver ? receiver : given[0] ?? option(args, "path");
   if (runs.test(name)) return started(application, language, call);
   if (removesTree?.test(name) || removes?.test(name)) {
-    const recursive = removesTree?.test(name) || !/^(?:false|undefined)$/.test(String(option(args, "recursive")?.name));
+    // A path's own `unlink` takes no path, so this is some other object's.
+    if (language === "python" && method === "unlink" && receiver && !onReceiver && name !== "os.unlink") return [];
+    const recursive = removesTree?.test(name) ||
+      !/^(?:false|undefined)$/i.test(String(option(args, "recursive")?.name));
     if (method.startsWith("rmdir") && !recursive) return [];
     const several = !onReceiver && (language === "perl" || name.startsWith("File."));
     const targets = several

@@ -105,5 +105,6 @@ export const LAUNCHERS: Launchers = {
   },
   ...each("awk gawk mawk nawk", awk),
   lua: interpreter("lua", "e= l="),
+  rscript: interpreter("r", "e="),
   osascript,
 };

@@ -33,6 +33,9 @@ Deno.test("deleting a file is a plain rm, and a computed target is unknown", () 
     "python -c \"shutil.rmtree('$d')\"": "rm -r -- ‹$d›",
     "python -c 'shutil.rmtree(target)'": "rm -r -- ‹<target>›",
     "python -c \"d = 'a'\nif t: d = 'b'\nos.remove(d)\"": "rm -- a b",
+    "python -c \"def d(p): os.remove(p)\nd('a'); d('b')\"": "rm -- a; rm -- b",
+    "python -c \"for d, _, fs in os.walk('a'): [os.remove(d + '/' + f) for f in fs if f.endswith('.o')]\"":
+      "rm -- a/**/*.o",
     'php -r \'unlink("a" . "b");\'': "rm -- ab",
   }));
 

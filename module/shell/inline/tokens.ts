@@ -2,11 +2,11 @@
 
 import { unescape } from "../text.ts";
 
-export type Language = "python" | "javascript" | "perl" | "ruby" | "php" | "awk" | "lua";
+export type Language = "python" | "javascript" | "perl" | "ruby" | "php" | "awk" | "lua" | "r";
 
 export interface Token {
   /** "words" is a list such as `qw(a b)`; "command" is text in backticks, which a shell runs. */
-  readonly kind: "name" | "string" | "words" | "command" | "mark";
+  readonly kind: "name" | "string" | "words" | "command" | "glob" | "mark";
   readonly text: string;
   /** Matches the code within a string, in its one group. */
   readonly embeds?: RegExp;
@@ -22,6 +22,7 @@ const COMMENTS: Readonly<Record<Language, RegExp>> = {
   php: /(?:#|\/\/).*|\/\*[^]*?(?:\*\/|$)/y,
   awk: /#.*/y,
   lua: /--.*/y,
+  r: /#.*/y,
 };
 
 const SIGILS = /(?<!\\)(\$\w+(?:\{\w+\}|\[\w+\])?)/g;
@@ -84,6 +85,9 @@ function quoteAt(source: string, at: number, language: Language, previous: Token
     return { lead: char, open: char, kind: language === "javascript" ? "string" : "command", embeds: true };
   }
   if (char === "/" && expectsValue && language !== "php") return { lead: char, open: char, kind: "string" };
+  if (language === "perl" && matchAt(/<[^\s<>*?]*[*?][^\s<>]*>/y, source, at)) {
+    return { lead: char, open: char, kind: "glob" };
+  }
   const lead = language === "perl" && previous?.text !== "->"
     ? matchAt(/(?:q[qwxr]?|m|s|tr|y)(?:[/|!#~{([<'"@:^%]| [({[/])/y, source, at)
     : language === "ruby"

@@ -117,6 +117,7 @@ export function evaluate({ name, method, receiver, args }: Application, call: Ca
   if (/^(?:mkdtemp|mktemp|mktmpdir|tempdir|tempnam|makeTemp\w+|TemporaryDirectory|NamedTemporaryFile)$/.test(method)) {
     return text(`${tmpdir}/tmpXXXXXX`);
   }
+  if (method === "mkstemp") return { name: "list", items: [{ name: "descriptor" }, text(`${tmpdir}/tmpXXXXXX`)] };
   if (/getenv$|(?:environ|env|ENV)\.(?:get|fetch)$/.test(name)) return environmentValue(first?.texts?.[0], call);
   if (method === "join" && given[0]?.items && receiver?.texts) {
     return combine(given[0].items, call, (a, b) => a + receiver.texts?.[0] + b);
@@ -145,6 +146,11 @@ export function evaluate({ name, method, receiver, args }: Application, call: Ca
       glob: true,
     };
     return { name: "list", items: [match] };
+  }
+  if (name === "os.walk") {
+    const names = { name: "list", items: [{ ...text("*"), glob: true }] };
+    const folder = { ...combine([first, text("**")], call, joinPath), glob: true };
+    return { name: "list", items: [{ name: "list", items: [folder, names, names] }] };
   }
   if (KEEPS_TEXT.test(method) || name === "Pathname.new") return first;
   if (!first.texts) return undefined;

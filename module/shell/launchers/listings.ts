@@ -53,6 +53,24 @@ function xargs(call: Call): Launch[] {
 /** `{}`, and the forms that take a part of the path or pick a source. */
 const PLACEHOLDER = /\{\d*(?:\.|\/|\/\/|\/\.)?\}/;
 
+/** Each way of taking one item from every source: the words after `:::`, the lines of a file after `::::`, or the input. */
+function jobsOf(call: Call, operands: readonly Word[], file: Word | undefined): Word[][] {
+  const linesOf = (from: Word | undefined): Word[] => records(inputOf(call, from), /[\n\0]/).map(item);
+  const sources: Word[][] = operands.length === 0 ? [linesOf(file)] : [];
+  let literal = false;
+  for (const word of operands) {
+    if (word.text.startsWith(":::")) {
+      literal = !word.text.startsWith("::::");
+      if (literal) sources.push([]);
+    } else if (literal) sources[sources.length - 1].push(word);
+    else sources.push(linesOf(word));
+  }
+  return sources.reduce((jobs: Word[][], source) => {
+    spend(call.step.frame.trace, jobs.length * source.length * sources.length * 100);
+    return jobs.flatMap((job) => source.map((value) => [...job, value]));
+  }, [[]]);
+}
+
 function parallel(call: Call): Launch[] {
   const spec =
     "j|jobs|P|max-procs= n|max-args= N= L= I= a|arg-file= S|sshlogin= d|delimiter= C|colsep= joblog= results= " +
@@ -61,23 +79,35 @@ function parallel(call: Call): Launch[] {
   if (options.has("dry-run", "help", "version")) return [];
   const cut = options.operands.findIndex((word) => /^::::?\+?$/.test(word.text));
   const words = cut < 0 ? options.operands : options.operands.slice(0, cut);
-  const items = options.operands[cut]?.text === ":::"
-    ? options.operands.slice(cut).filter((word) => !word.text.startsWith(":::"))
-    : records(inputOf(call, cut < 0 ? options.value("a") : options.operands[cut + 1]), /[\n\0]/).map(item);
   const mark = options.value("I")?.text || PLACEHOLDER;
-  const command = options.has("q")
-    ? words.map((word) => word.text === "{}" ? "{}" : quoteWords([word])).join(" ")
-    : joinText(words);
-  const template = toWord(command.split(mark).length > 1 ? command : `${command} {}`);
-  return items.map((value) => ({
-    kind: "script",
-    source: words.length === 0
-      ? value.text
-      : fill(call, [template], template.text === command ? mark : "{}", toWord(quoteWords([value])))[0].text,
+  const placed = words.some((word) => word.text.split(mark).length > 1);
+  const setting = {
     stdin: "",
     chdir: options.value("workdir"),
-    remote: options.has("S") ? "host" : undefined,
-  }));
+    remote: options.has("S") ? "host" as const : undefined,
+  };
+  return jobsOf(call, cut < 0 ? [] : options.operands.slice(cut), options.value("a")).flatMap((job): Launch[] => {
+    if (words.length === 0) return [{ kind: "script", source: joinText(job), ...setting }];
+    function filled(show: (values: readonly Word[]) => string): Word[] {
+      const numbered = job.reduce((all, value, at) => fill(call, all, `{${at + 1}}`, toWord(show([value]))), [
+        ...words,
+      ]);
+      return fill(call, numbered, mark, toWord(show(job)));
+    }
+    const rest = placed ? [] : job;
+    const script: Launch = {
+      kind: "script",
+      source: `${joinText(filled(quoteWords))} ${quoteWords(rest)}`,
+      ...setting,
+    };
+    const command: Launch = { kind: "command", words: [...filled(joinText), ...rest], ...setting };
+    // Without -q the shell splits a quoted argument again, though its author meant it to stay whole.
+    return options.has("q")
+      ? [command]
+      : words.slice(1).some((word) => word.text.includes(" "))
+      ? [script, command]
+      : [script];
+  });
 }
 
 /** The tests and actions of `find` whose argument could be mistaken for an action. */

@@ -31,7 +31,7 @@ export const FAMILIES: readonly (readonly [string, Family])[] = [
     () => import("./remote.ts"),
   ],
   [
-    "python pypy py node nodejs tsx ts-node deno bun perl ruby php awk gawk mawk nawk lua osascript",
+    "python pypy py node nodejs tsx ts-node deno bun perl ruby php awk gawk mawk nawk lua rscript osascript",
     () => import("../inline/launchers.ts"),
   ],
   ["cmd powershell pwsh remove-item rd del erase rmdir", () => import("../windows/launchers.ts")],
@@ -40,9 +40,18 @@ export const FAMILIES: readonly (readonly [string, Family])[] = [
 /** What a pattern in place of a program's name is tried against. */
 const WELL_KNOWN = ["rm", "git", "dd", "sh", "bash", "find", "sudo", "chmod", "chown", "shred"];
 
-/** A name that is only known at run time may be a pattern, or expand to nothing as `$SUDO` does. */
-async function unknownProgram({ name, args }: Call): Promise<Launch[]> {
-  if (!name.known) return /^[\w/]/.test(args[0]?.text ?? "") ? [{ kind: "command", words: args, beside: true }] : [];
+/**
+ * A name that is only known at run time may expand to nothing, as `$SUDO` does, or to the program that its variable is
+ * called after, as `$GIT` does. Or it is a pattern.
+ */
+async function unknownProgram({ name, args, invocation }: Call): Promise<Launch[]> {
+  if (!name.known) {
+    const variable = /^\$\{?([A-Z]+|0)\d?(?:_(?:BIN|CMD|EXE|PATH))?\}?$/i.exec(invocation.name?.text ?? "")?.[1];
+    const namesake = variable && !/^sudo$/i.test(variable) &&
+      toWord(/^(?:shell|0)$/i.test(variable) ? "sh" : variable.toLowerCase());
+    return [...namesake ? [[namesake, ...args]] : [], .../^[\w/]/.test(args[0]?.text ?? "") ? [args] : []]
+      .map((words) => ({ kind: "command", words, beside: true }));
+  }
   const base = name.text.slice(name.text.lastIndexOf("/") + 1);
   if (base.length > 20 || /^\**$/.test(base)) return [];
   const pattern = new RegExp(`^${(await import("../text.ts")).patternSource(base)}$`);

@@ -122,6 +122,7 @@ Deno.test("a literal listing becomes known words", () =>
     "printf 'a b\\nc\\n' | xargs -I@ rm @.o": "rm [a b.o]; rm c.o",
     "echo a b | xargs -n1 sh -c 'rm $0'": "rm a; rm b",
     "parallel rm {}.o ::: a b": "rm a.o; rm b.o",
+    "parallel rm {2}/{1} ::: a b ::: c": "rm c/a; rm c/b",
   }));
 
 Deno.test("any other listing is named as the source of its words", () =>

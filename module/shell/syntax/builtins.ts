@@ -2,11 +2,25 @@
 
 import { readFile } from "../files.ts";
 import { type Call, record, runProgram } from "../program.ts";
-import { bind, CWD, deeper, DIRECTORY_STACK, type Flow, lookUp, pathOf, type State, type Step } from "../state.ts";
+import {
+  bind,
+  CWD,
+  cwdOf,
+  deeper,
+  DIRECTORY_STACK,
+  type Flow,
+  lookUp,
+  pathOf,
+  type State,
+  type Step,
+} from "../state.ts";
 import { hole, spend, toWord } from "../trace.ts";
 import type { Word } from "../types.ts";
 import { runUnshadowed, type ShellCommand } from "./simple.ts";
 import { runSource } from "./walk.ts";
+
+/** In invocations. */
+const MAX_LOOK_BACK = 20;
 
 function withoutFlags(args: readonly Word[]): readonly Word[] {
   const at = args.findIndex((word) => !/^-[a-zA-Z@]+$/.test(word.text));
@@ -40,6 +54,23 @@ function changeDirectory({ program, args, step }: Call): void {
 function scratchPath(target: Word): string | undefined {
   const scratch = /^\/tmp\/[^/]/.test(target.prefix ?? "") && !target.text.includes("..");
   return scratch ? pathOf("/", toWord(`${target.prefix}XXXXXX`)) : undefined;
+}
+
+/** A `cd` that nothing tests, with a command after it that destroys what is in the current directory. */
+const UNCHECKED_CD = /\b(?:cd|pushd) [^;&|\n]{1,500}[;\n]/;
+const DESTROYS = /\b(?:rm|git (?:clean|reset|checkout|restore)|delete)\b/;
+
+/** Whether the directory just entered is absent, so that `cd build; rm -rf *` would empty the old one. */
+async function mayMissDirectory(step: Step): Promise<boolean> {
+  const { trace, remote } = step.frame;
+  const { command, invocations, context: { isDirectory } } = trace;
+  const path = cwdOf(step);
+  if (!isDirectory || !path || remote || invocations.length > MAX_LOOK_BACK) return false;
+  const at = command.search(UNCHECKED_CD);
+  if (at < 0 || !DESTROYS.test(command.slice(at)) || /\b(?:set|\w*sh) -\w*e|errexit/.test(command)) return false;
+  // Almost any program may have made the directory.
+  return invocations.every(({ program }) => /^(?:cd|pushd|echo|ls|pwd|export|set)$/.test(program)) &&
+    !await isDirectory(path);
 }
 
 async function runCode(call: Call, command: ShellCommand): Promise<Flow> {
@@ -78,7 +109,9 @@ export async function runBuiltin(command: ShellCommand, step: Step): Promise<Flo
   if (name === "trap") {
     const [action, signal] = withoutFlags(args);
     if (signal && action.text !== "-") frame.traps.add(action.text);
-  } else if (/^(?:cd|chdir|pushd|popd)$/.test(name)) changeDirectory(call);
-  else await (await import("./variables.ts")).SETTERS[name](call, command);
+  } else if (/^(?:cd|chdir|pushd|popd)$/.test(name)) {
+    changeDirectory(call);
+    if (await mayMissDirectory(step)) return { ok: step.state, failed: before };
+  } else await (await import("./variables.ts")).SETTERS[name](call, command);
   return { ok: step.state, mishap: before };
 }

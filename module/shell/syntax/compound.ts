@@ -4,8 +4,9 @@ import type { ArithmeticFor, Case, CompoundList, For, If, Select, While } from "
 import { after, ARGUMENTS, bind, type Flow, type Frame, lookUp, merge, mergeFlows, type State } from "../state.ts";
 import { records } from "../text.ts";
 import { hole, toWord, withoutRepeats } from "../trace.ts";
+import { runEmbedded } from "./embedded.ts";
 import { expandValue, expandWords } from "./expand.ts";
-import { eachReading, runEmbedded, runNode } from "./walk.ts";
+import { eachReading, runNode } from "./walk.ts";
 
 /** A loop over more numbers than this is followed for the first few and the last. */
 const MAX_NUMBERED_TURNS = 20;

@@ -4,7 +4,7 @@ import type { Word as WordNode, WordPart } from "unbash";
 import { cwdOf, lookUp, type Step } from "../state.ts";
 import { hole, spend, toWord } from "../trace.ts";
 import type { Word } from "../types.ts";
-import { runEmbedded, substitute } from "./walk.ts";
+import { substitute } from "./walk.ts";
 
 /** A stretch of an expanded word. */
 export interface Piece {
@@ -77,12 +77,13 @@ async function partPieces(part: WordPart, step: Step, place: Place): Promise<Pie
     case "CommandExpansion":
     case "ProcessSubstitution":
       return [{ text: await substitute(part, step), splits: !place.quoted }];
-    case "ArithmeticExpansion":
-      await runEmbedded(part, step);
-      return [{ text: hole(step.frame.trace, part.text) }];
     default:
-      await runEmbedded(part, step);
-      return [{ text: part.text, glob: !place.quoted }];
+      await (await import("./embedded.ts")).runEmbedded(part, step);
+      return [
+        part.type === "ArithmeticExpansion"
+          ? { text: hole(step.frame.trace, part.text) }
+          : { text: part.text, glob: !place.quoted },
+      ];
   }
 }
 

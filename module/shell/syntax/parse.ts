@@ -31,7 +31,7 @@ function earlierLines(script: ParsedScript, source: string, errorAt: number): re
  * No shell runs a line whose quote is left open. Any other error may be syntax that zsh accepts, so the statements
  * around it are all kept, and reading starts afresh at a token that the parser could not place.
  */
-export function statementsOf(trace: Trace, source: string): readonly Statement[] {
+export function parseStatements(trace: Trace, source: string): readonly Statement[] {
   checkUnclosed(source);
   let statements: readonly Statement[] = [];
   for (let errors = 0; errors < MAX_ERRORS; errors++) {

@@ -46,6 +46,9 @@ export async function expandRedirects(nodes: readonly Redirection[], step: Step)
     }
     for (const target of node.target ? await expandWord(node.target, step) : []) {
       if (node.operator.endsWith("&") && /^(?:\d+-?|-)$/.test(target.text)) {
+        if (node.operator === "<&" && !descriptor) {
+          stdin = readFile(step, { ...target, text: `/dev/fd/${target.text}` });
+        }
         if (node.operator === ">&" && (descriptor ?? 1) === 1 && target.text === "2") {
           stdout = { mode: "append", target: { text: "/dev/null", known: true } };
         }

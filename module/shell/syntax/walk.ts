@@ -1,20 +1,17 @@
 // Follows the syntax tree: lists, pipelines, subshells and substitutions.
 
-import {
-  type AndOr,
-  type CommandExpansionPart,
-  type CompoundList,
-  forEachChild,
-  type Pipeline,
-  type PipelineNode,
-  type ProcessSubstitutionPart,
-  type Statement,
-  type SyntaxNode,
+import type {
+  AndOr,
+  CommandExpansionPart,
+  CompoundList,
+  Pipeline,
+  PipelineNode,
+  ProcessSubstitutionPart,
+  Statement,
 } from "unbash";
 import {
   after,
   ARGUMENTS,
-  bind,
   type Binding,
   CWD,
   deeper,
@@ -26,10 +23,9 @@ import {
   type State,
   type Step,
 } from "../state.ts";
-import { countCommand, hole, OverLimit, soleHole, spend, withoutRepeats } from "../trace.ts";
+import { countCommand, hole, OverLimit, soleHole, spend, type Trace, withoutRepeats } from "../trace.ts";
 import type { Word } from "../types.ts";
-import { expandValue } from "./expand.ts";
-import { statementsOf } from "./parse.ts";
+import { flatStatements } from "./flat.ts";
 import { expandRedirects, withRedirects } from "./redirects.ts";
 import { recordGroup, runSimple } from "./simple.ts";
 
@@ -77,8 +73,13 @@ async function runList(statements: readonly Statement[], frame: Frame, state: St
   return flow;
 }
 
-export function runSource(source: string, frame: Frame, state: State): Promise<Flow> {
-  return runList(statementsOf(frame.trace, source), frame, state);
+async function statementsOf(trace: Trace, source: string): Promise<readonly Statement[]> {
+  spend(trace, source.length);
+  return flatStatements(source) ?? (await import("./parse.ts")).parseStatements(trace, source);
+}
+
+export async function runSource(source: string, frame: Frame, state: State): Promise<Flow> {
+  return runList(await statementsOf(frame.trace, source), frame, state);
 }
 
 /** Runs `body` as a shell of its own, traps included, and returns the state in which that ends. */
@@ -118,7 +119,7 @@ export async function substitute(
   spend(trace, source.length * 8);
   const statements = script && !script.errors?.length
     ? script.commands
-    : statementsOf(trace, source.replace(/^(?:[$<>]\(|\$\{\|?|`)|[)}`]$/g, ""));
+    : await statementsOf(trace, source.replace(/^(?:[$<>]\(|\$\{\|?|`)|[)}`]$/g, ""));
   const state = { ...step.state, output: [""] };
   const frame = deeper(step.frame, { captured: true });
   const { output } = await inSubshell(frame, state, (inner) => runList(statements, inner, state));
@@ -132,24 +133,6 @@ export async function substitute(
   while (printed[end - 1] === "\n") end--;
   const only = soleHole(trace, printed.slice(0, end));
   return only ? hole(trace, source, only.listedBy) : printed.slice(0, end);
-}
-
-/** Runs the substitutions in a test or in arithmetic, and forgets the variables that arithmetic assigns. */
-export async function runEmbedded(root: SyntaxNode, step: Step): Promise<void> {
-  const pending = [root];
-  for (let node = pending.pop(); node; node = pending.pop()) {
-    if (node.type === "Word") await expandValue(node, step);
-    else if ("script" in node) await substitute(node, step);
-    else {
-      const target = node.type === "ArithmeticBinary" && /(?:^|[^=!<>]|<<|>>)=$/.test(node.operator)
-        ? node.left
-        : node.type === "ArithmeticUnary" && /\+\+|--/.test(node.operator) && node.operand;
-      if (target && target.type === "ArithmeticWord") bind(step, target.value, undefined);
-      const children: SyntaxNode[] = [];
-      forEachChild(node, (child) => children.push(child));
-      for (const child of children.reverse()) pending.push(child);
-    }
-  }
 }
 
 async function runAndOr(node: AndOr, frame: Frame, state: State): Promise<Flow> {
@@ -215,7 +198,7 @@ export async function runNode(node: PipelineNode | AndOr | CompoundList, frame: 
     case "TestCommand":
     case "ArithmeticCommand":
       return eachReading(frame, state, async (step) => {
-        if (node.type !== "Function") await runEmbedded(node, step);
+        if (node.type !== "Function") await (await import("./embedded.ts")).runEmbedded(node, step);
         else rebind(step, `${node.name.value}()`, [{ words: [], body: node.body }]);
         return { ok: step.state, failed: step.state };
       });

@@ -1,0 +1,69 @@
+// Reading a model's report. `jsonObjectIn(report, "findings")` finds the object, bare or in a fence, with prose around it.
+
+export type Fields = Readonly<Record<string, unknown>>;
+
+/** What a parser makes of a report. `problem` is a clause that can be sent back to the model. */
+export type Parsed<Value> =
+  | { readonly kind: "valid"; readonly value: Value }
+  | { readonly kind: "malformed"; readonly problem: string };
+
+/** Far above what a model can write in one reply. */
+export const MAX_REPORT_LENGTH = 1024 * 1024;
+/** How many openings that lead nowhere are followed, since each can cost a pass over the text. */
+const MOST_FALSE_STARTS = 200;
+
+export function isFields(value: unknown): value is Fields {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+export function malformed(problem: string): Parsed<never> {
+  return { kind: "malformed", problem };
+}
+
+/**
+ * The JSON object of `report` that has `key`. Two that differ are no verdict: either could be a quotation, and choosing
+ * one would let the text under review supply its own.
+ */
+export function jsonObjectIn(report: string, key: string): Parsed<Fields> {
+  if (report.trim() === "") return malformed("it is empty");
+  if (report.length > MAX_REPORT_LENGTH) return malformed(`it is longer than ${MAX_REPORT_LENGTH} characters`);
+  const found = new Map<string, Fields>();
+  const opening = /\{\s*"/g;
+  let falseStarts = 0;
+  for (let match = opening.exec(report); match; match = opening.exec(report)) {
+    const text = report.slice(match.index, closingOf(report, match.index));
+    const object = tryParse(text);
+    if (isFields(object)) {
+      opening.lastIndex = match.index + text.length;
+      if (key in object) found.set(JSON.stringify(object), object);
+    } else if (text.slice(match[0].length).startsWith(`${key}"`) || ++falseStarts > MOST_FALSE_STARTS) {
+      return malformed("its JSON is broken or cut off");
+    }
+  }
+  const [value, rival] = found.values();
+  if (rival) return malformed(`it holds more than one JSON object with "${key}"`);
+  return value ? { kind: "valid", value } : malformed(`it holds no valid JSON object with "${key}"`);
+}
+
+/** The index after the brace that closes the one at `start`. */
+function closingOf(text: string, start: number): number {
+  let depth = 0;
+  let quoted = false;
+  for (let at = start; at < text.length; at++) {
+    const character = text[at];
+    if (quoted && character === "\\") at++;
+    else if (character === '"') quoted = !quoted;
+    else if (!quoted && character === "{") depth++;
+    else if (!quoted && character === "}" && --depth === 0) return at + 1;
+  }
+  return text.length;
+}
+
+/** The value of a JSON text, or undefined when it is none. */
+export function tryParse(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

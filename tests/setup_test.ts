@@ -23,7 +23,7 @@ Deno.test("both manifests carry the name, and the version of deno.json", () => {
   }
 });
 
-Deno.test("setup copies only what runs, and --remove leaves only a backup", async () => {
+Deno.test("setup copies only what runs, and --remove leaves only backups", async () => {
   using box = machine({ ".claude/settings.json": '{ "model": "opus" }', ".profile": "umask 022" });
   Deno.chmodSync(`${box.home}/.claude/settings.json`, 0o600);
   const clone = await cloneHarness(box);
@@ -42,7 +42,7 @@ Deno.test("setup copies only what runs, and --remove leaves only a backup", asyn
   assert.equal((await box.run(["sh", "-lc", "harness --version"])).stdout, `harness ${manifest.version}\n`);
 
   assert.equal((await box.run([`${box.home}/.local/bin/harness`, "setup", "--remove"])).code, 0);
-  const after = new Map(outsideClone().entries().filter(([path]) => !path.endsWith(".harness-backup")));
+  const after = new Map(outsideClone().entries().filter(([path]) => !path.includes(".harness-backup")));
   assert.deepEqual(after, before);
   assert.match((await setup(box, ["--remove"])).stdout, /^Nothing to change/);
 });

@@ -18,7 +18,7 @@ export async function addCommand(session: Session, editsProfile: boolean): Promi
   }
   const shell = Deno.env.get("SHELL") || "/bin/sh";
   const profile = profileOf(basename(shell));
-  if (editsProfile && profile && !await loginPathHolds(shell, bin)) {
+  if (editsProfile && profile && statOf(shell) && !await loginPathHolds(shell, bin)) {
     // A profile may be read-only, or not ours to decode; the note below then says what to add.
     await addLine(session, ...profile).catch((error) => session.notes.push(messageOf(error)));
   }

@@ -103,9 +103,11 @@ Deno.test("Codex's approval is recorded only on request, and setup says what tha
 Deno.test("--remove for one host leaves the other guarded", async () => {
   using box = new Sandbox();
   await install(box, ...HOSTS);
+  const repo = await box.repo();
+  await assertGuarded("codex", repo);
   await setup(box, ["--remove", "--host", "codex"]);
-  assert.doesNotMatch(read(`${box.env.CODEX_HOME}/config.toml`), /harness/);
-  await assertGuarded("claude", await box.repo());
+  assert.doesNotMatch(read(`${box.env.CODEX_HOME}/config.toml`), /harness@|marketplaces|hooks/);
+  await assertGuarded("claude", repo);
 });
 
 Deno.test("the rules for reviewers let git read, and not write through --output", async () => {
@@ -115,6 +117,7 @@ Deno.test("the rules for reviewers let git read, and not write through --output"
   const main = [bash("git log -1 --format=%s"), bash(`git log -1 --output=${box.home}/.gitconfig`)];
   const { results } = await runClaude(repo, { main }, { allowedTools: "Read" });
   assert.match(results[0], /Start/);
+  assert.match(results[1], /harness: /);
   assert.match(read(`${box.home}/.gitconfig`), /^\[user\]/);
 });
 

@@ -1,0 +1,67 @@
+// Values that a name marks as secret.
+import { groupSpan, type Span } from "./span.ts";
+import { isUsualPassword } from "./structures.ts";
+import { isStandIn, looksRandom } from "./values.ts";
+
+/** The end of a name, a type if there is one, an operator, and a quoted or bare value. */
+const ASSIGNMENT = new RegExp(
+  String.raw`(secret|token|pass(?:word|wd|phrase)?|pwd|key|credentials?|auth)` +
+    String.raw`(?:[_-]?(?:base|value|prod|production|live|staging|\d{1,2}))?(?:\\?["'\x60]\]?)?` +
+    String
+      .raw`(?:(?:: ?&?(?:'static )?str(?:ing)?| string)?[ \t]{0,40}(?::=|=>|[?]?=|:)[ \t]{0,40}|["'], ?(?=["'])|>|(?<=ENV \w{1,60}|--[\w-]{1,40}) )` +
+    String
+      .raw`(?:(?:\r?\n[ \t]{1,40})?b?\\?["'\x60]([^\s"'\x60\\]{10,500})\\?["'\x60]|([\w+/~-][\w+/=~.!@#$%^*-]{9,500})(?![^\s,;&"'\x60<\\)}]))`,
+  "dgi",
+);
+const NAME_START = /(?<=([\w.-]{0,60}))/y;
+const KEY_THAT_IS_SECRET =
+  /(?:api|secret|access|private|priv|auth|signing|encryption|master|client|app|account|service|license|admin|session|jwt|hmac|aes|subscription|consumer|role|deploy|application)[_.-]?key$/i;
+/** Tokens that page, parse or name a coin, and keys that are meant to be seen. */
+const NOT_SECRET =
+  /public|publishable|anon_|site_?key|example|sample|dummy|fake|mock|hash|(?:page|next|continuation|pagination|cancel|cancellation|sync|change|csrf|xsrf|idempotency|marker|request|resume)[_-]?token$|(?:by|com|sur|render|first|second|multi)_?pass$|oldpwd$/i;
+const PUBLIC_VALUE = /^(?:pk_(?:live|test)_|pk\.eyJ|phc_|sb_publishable_|0x[a-f0-9]{40}$)/i;
+const UUID = /^[a-f0-9]{8}(?:-[a-f0-9]{4}){3}-[a-f0-9]{12}$/i;
+
+function isSecretName(name: string): boolean {
+  return !NOT_SECRET.test(name) && (!/key$/i.test(name) || KEY_THAT_IS_SECRET.test(name));
+}
+
+function isSecretValue(name: string, value: string): boolean {
+  if (value.length < (/(?:pass\w*|pwd)$/i.test(name) ? 10 : 16) || PUBLIC_VALUE.test(value)) return false;
+  return (!UUID.test(value) || /(?:key|secret)$/i.test(name)) && looksRandom(value);
+}
+
+export function findAssignments(text: string): Span[] {
+  const spans: Span[] = [];
+  for (const match of text.matchAll(ASSIGNMENT)) {
+    const [, word, quoted, bare] = match;
+    NAME_START.lastIndex = match.index;
+    const name = NAME_START.exec(text)![1] + word;
+    const value = quoted ?? bare;
+    // Without quotes, a dotted name or an assignment is code.
+    if (!quoted && /^[\w$]{1,20}(?:\.[A-Za-z_$][\w$]*)+!?$|^\w+=[^=]/.test(value)) continue;
+    if (!isSecretName(name) || !isSecretValue(name, value)) continue;
+    const kind = /aws.*secret|secret_?access_?key/i.test(name) ? "AWS secret key" : "random value under a secret name";
+    spans.push(groupSpan(kind, match, quoted ? 2 : 3));
+  }
+  return spans;
+}
+
+const ENV_ENTRY =
+  /^\uFEFF?[ \t]{0,40}(?:export )?([\w.-]{1,200})[ \t]{0,40}=[ \t]{0,40}["']?([^\s"'#][^\r\n"']{2,2000}?)(?:["'\r]| #|$)/dgm;
+const ENV_SECRET_NAME = /(?:secret|token|pass(?:word|wd|phrase)?|_pwd|_pw|key|credentials?|salt)(?:_base|_\d+)?$/i;
+const ENV_PUBLIC_NAME = /^(?:VITE|REACT_APP|GATSBY)_(?!.*SECRET)|(?:cache|partition|primary|sort|storage|cookie)_key$/i;
+
+/** In a `.env` file a secret's name is enough: the value need not look random. */
+export function findEnvEntries(text: string): Span[] {
+  const spans: Span[] = [];
+  for (const match of text.matchAll(ENV_ENTRY)) {
+    const [name, value] = [match[1], match[2].trimEnd()];
+    if (!ENV_SECRET_NAME.test(name) || NOT_SECRET.test(name) || ENV_PUBLIC_NAME.test(name)) continue;
+    if (
+      isStandIn(value) || isUsualPassword(value) || PUBLIC_VALUE.test(value) || /^(?:\.{0,2}|~)\/[\w./-]+$/.test(value)
+    ) continue;
+    spans.push(groupSpan("secret in a .env file", match, 2));
+  }
+  return spans;
+}

@@ -1,0 +1,64 @@
+// Finds the credentials of formats.ts. One pass looks for keywords; a format is compiled only when its keyword occurs.
+import { type Format, FORMATS } from "./formats.ts";
+import type { Span } from "./span.ts";
+import { isMadeUp, wordiness } from "./values.ts";
+
+const BY_KEYWORD = new Map<string, Format[]>();
+for (const format of FORMATS) {
+  for (const keyword of format[1].split(" ")) BY_KEYWORD.getOrInsert(keyword, []).push(format);
+}
+/** The longest keyword wins. An escape such as `\n` or `%20` ends the word before it. */
+const KEYWORD = new RegExp(
+  [...BY_KEYWORD.keys()].sort((a, b) => b.length - a.length).map((each) => each.replace(/[.$]/g, "\\$&")).join("|"),
+  "g",
+);
+const INSIDE_WORD = /(?<=[A-Za-z0-9][-+]?)(?<!\\[nrt]|%[0-9A-F]{2}|\[[\d;]{1,9}m)/y;
+/** In encoded data, such as an inline image, any keyword turns up by chance. */
+const INSIDE_DATA = /(?<=[A-Za-z0-9+/]{60}[/_])/y;
+
+const compiled = new Map<Format, RegExp>();
+
+function patternOf(format: Format): RegExp {
+  return compiled.getOrInsertComputed(format, ([, keywords, after, before]) => {
+    const lead = before ? `(?<=(${before}).{${keywords.split(" ")[0].length}})` : "()";
+    return new RegExp(`${lead}(?:${after})(?![A-Za-z0-9])`, "y");
+  });
+}
+
+function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | null {
+  pattern.lastIndex = at;
+  return pattern.exec(text);
+}
+
+/** Keys that are meant for the browser, and tokens that grant nothing any more. */
+function isHarmlessJwt(token: string): boolean {
+  try {
+    const claims = JSON.parse(atob(token.split(".")[1].replaceAll("-", "+").replaceAll("_", "/")));
+    return claims.role === "anon" || claims.iss === "supabase-demo" || claims.name === "John Doe" ||
+      claims.exp * 1000 < Date.now();
+  } catch {
+    return false;
+  }
+}
+
+/** Every credential in a known format. Those that are made up or harmless have the kind "". */
+export function findTokens(text: string): Span[] {
+  const spans: Span[] = [];
+  for (let at = 0, hit; (hit = matchAt(KEYWORD, text, at));) {
+    at = hit.index + hit[0].length;
+    for (const format of BY_KEYWORD.get(hit[0])!) {
+      if (format[3] === undefined && matchAt(INSIDE_WORD, text, hit.index)) continue;
+      const match = matchAt(patternOf(format), text, at);
+      if (!match || matchAt(INSIDE_DATA, text, hit.index)) continue;
+      const [body, lead] = match;
+      const start = hit.index - lead.length;
+      at += body.length;
+      const value = text.slice(start, at);
+      const harmless = format[0] === "JSON Web Token" && isHarmlessJwt(value) || isMadeUp(lead + body) ||
+        wordiness(lead + body) > 0.7;
+      spans.push({ kind: harmless ? "" : format[0], start, end: at });
+      break;
+    }
+  }
+  return spans;
+}

@@ -1,0 +1,68 @@
+// Tells a value that a machine drew at random from one that a person wrote as a stand-in.
+
+const STAND_IN =
+  /example|placeholder|redacted|change[_-]?(?:me|this)|replace[_-]?(?:me|this|with)|dummy|sample|x{5}|\*{3}|\.{3}|…/i;
+/** Short words count only on their own, since they turn up in random text. */
+const STAND_IN_WORD =
+  /(?:^|[_ -])(?:your|fake|mock|todo|here|insert|not[_-]?a?[_-]?real)(?:$|[_ -])|^(?:your|fake|FAKE|YOUR)/i;
+const REFERENCE =
+  /^(?:\$[A-Za-z_]\w*$|%\w+%$|%(?:\(\w+\))?[sv]$|<.*>$|\[.*\]$|\{.*\}$|__\w+__$|@\w+@$)|[$#]\{|\$\(|\{\{|<%/;
+/** Password hashes, digests and values that a secrets manager has sealed. */
+const SEALED =
+  /^(?:\$(?:2[abxy]?|argon2\w*|scrypt|pbkdf2[\w-]*|apr1|[156y])\$|(?:sha\d+|md5|pbkdf2\w*)[-:$]|ENC[[(]|encrypted:|op:\/\/|vault:|arn:)/i;
+/** The ends of keys that vendors print in their own manuals. */
+const DOCUMENTED = [
+  "4eC39HqLyjWDarjtT1zdp7dc",
+  "BQokikJOvBiI2HlWgH4olfQ2",
+  "16C7e42F292c6912E7710c838347Ae178B4a",
+  "POk6yJV_adQssw5c",
+  "KMUFsIDTnFmyG3nMiGM6H9FNFUROf3wh7SmqJp-QV30",
+  "K1SZFPTOtr/KBHBeksoGMGw==",
+  "3ax6xnjp29jd6fds4gc373sgvjxteol0",
+  "QWxhZGRpbjpvcGVuIHNlc2FtZQ==",
+];
+
+/** After each letter, the letters that commonly follow it in English and in identifiers. */
+const FOLLOWERS = ("bcdgilmnprstuvy aeloruy aehiklortu aeios acdeflmnprstvxy aefioru aehir aeiot acdefglmnorstv s " +
+  "e adeilosty abeimop acdefgiost bcdfgklmnoprstuvw aeilopratu u adegimnorstuvy aceiopstuh aehiorstuy " +
+  "abceilmnprst aei aehio pt ps e").split(" ");
+
+/** Whether the value only refers to a secret, says where one goes, or is its hash. */
+export function isStandIn(value: string): boolean {
+  return STAND_IN.test(value) || STAND_IN_WORD.test(value) || REFERENCE.test(value) || SEALED.test(value);
+}
+
+/** Whether the value was typed to fill a space: a stand-in, a documented example, or runs such as 0000 and abcd. */
+export function isMadeUp(value: string): boolean {
+  if (isStandIn(value) || DOCUMENTED.some((end) => value.endsWith(end))) return true;
+  let steps = 0;
+  for (let at = 1; at < value.length; at++) {
+    const step = value.charCodeAt(at) - value.charCodeAt(at - 1);
+    if (step === 0 || step === 1) steps++;
+  }
+  return steps > value.length * 0.55 || new Set(value).size < Math.min(7, value.length / 2);
+}
+
+/** The share of neighbouring characters that read as part of a word: about 0.2 when random, 0.8 in an identifier. */
+export function wordiness(value: string): number {
+  let pairs = 0;
+  let common = 0;
+  for (const part of value.split(/[^A-Za-z0-9]+|(?<=[a-z]{2})(?=[A-Z][a-z]{2})/)) {
+    const lower = part.toLowerCase();
+    for (let at = 1; at < part.length; at++) {
+      pairs++;
+      const caseFits = part[at] === lower[at] || part[at - 1] !== lower[at - 1];
+      if (caseFits && FOLLOWERS[lower.charCodeAt(at - 1) - 97]?.includes(lower[at])) common++;
+    }
+  }
+  return pairs === 0 ? 1 : common / pairs;
+}
+
+/** Whether nothing but its own look marks the value as a secret. */
+export function looksRandom(value: string): boolean {
+  const kinds = [/[a-z]/, /[A-Z]/, /\d/].filter((kind) => kind.test(value)).length;
+  if (kinds < 2 || new Set(value).size < 9 || /[^!-~]/.test(value) || isMadeUp(value)) return false;
+  // Paths, addresses, versions and dates.
+  if (/^(?:\.{0,2}\/[\w.-]+\/|~\/|\w+:\/\/|v?\d+[.-]\d+[.-]\d)|\.[a-z]{2,5}$/.test(value)) return false;
+  return wordiness(value) < (/\d/.test(value) ? 0.45 : 0.35);
+}

@@ -10,7 +10,14 @@ export interface PlannedCommit {
   readonly tree: string | undefined;
   /** The best guess at `tree`: what it would be if those earlier commands changed nothing. */
   readonly likelyTree: string;
+  /** Parts that only running the line would reveal stand as their source text. */
   readonly message: string;
+  /** Set when `message` is not the whole of it. */
+  readonly messageUnknown?: boolean;
+  /** The other parents of a merge. */
+  readonly merged?: readonly string[];
+  /** Files and folders that the line itself rewrites first, so that `likelyTree` says nothing about them. */
+  readonly rewritten?: readonly string[];
 }
 
 /** One ref that a push or a pull request will move. */
@@ -33,6 +40,8 @@ export interface PlannedPush {
   readonly remote: string;
   /** Only refs with something new; undefined when an earlier command or an unknown word makes them unknowable. */
   readonly updates: readonly RefUpdate[] | undefined;
+  /** The ids of the annotated tags that leave, whether or not their commits are new. */
+  readonly tags?: readonly string[];
 }
 
 /** A `gh pr create`, `ready` or `merge`. */

@@ -1,0 +1,108 @@
+import { isWithin, relative } from "../../paths.ts";
+import type { Options } from "../../shell/options.ts";
+import type { Word } from "../../shell/types.ts";
+import { joinWords, literal, unknown } from "../../shell/word.ts";
+import type { PlannedCommit } from "../outgoing.ts";
+import type { Repository } from "../repository.ts";
+import { git } from "../run.ts";
+import { mergeHeads, moveHead, revision } from "./checkout.ts";
+import { PATHSPEC_OPTIONS, pathspecsOf } from "./pathspecs.ts";
+import { commitNamed } from "./refs.ts";
+import { ScratchIndex } from "./scratch_index.ts";
+import { stage } from "./staging.ts";
+import { optionsOf, type Step } from "./step.ts";
+import { textOfFile, textOfWord } from "./written.ts";
+
+const OPTIONS = "a|all i|include o|only amend m|message= F|file= C|reuse-message= c|reedit-message= fixup= squash= " +
+  "t|template= author= date= cleanup= trailer= u|untracked-files=? S|gpg-sign=? p|patch interactive dry-run short " +
+  `porcelain long z|null h|help allow-empty allow-empty-message ${PATHSPEC_OPTIONS}`;
+
+/** A fixed author and time, so that a retry of the line gives the same ids. */
+const STAND_IN = Object.fromEntries(["AUTHOR", "COMMITTER"].flatMap((role) => [
+  [`GIT_${role}_NAME`, "Harness"],
+  [`GIT_${role}_EMAIL`, "harness@localhost"],
+  [`GIT_${role}_DATE`, "@4000000000 +0000"],
+]));
+
+/** Undefined for a dry run. With `followed`, HEAD moves on to a stand-in, for the rest of the line to build on. */
+export async function playCommit(step: Step, followed: boolean): Promise<PlannedCommit | undefined> {
+  const { checkout, files } = step;
+  const { repository } = checkout;
+  const options = optionsOf(step, OPTIONS);
+  if (options.has("dry-run", "short", "porcelain", "long", "null", "help")) return undefined;
+  if (options.has("patch", "interactive")) checkout.indexLost = true;
+
+  const [staged, message, parents] = await Promise.all([
+    treeOf(step, options),
+    messageOf(step, options),
+    parentsOf(step, options),
+  ]);
+  const likelyTree = staged ?? await git(repository.gitDir, ["rev-parse", `${checkout.base}^{tree}`]);
+  const known = staged !== undefined && !checkout.indexLost && !checkout.headLost && !checkout.refs.lost;
+  if (followed) {
+    const args = ["commit-tree", "--no-gpg-sign", ...parents.flatMap((parent) => ["-p", parent]), likelyTree];
+    checkout.base = await git(repository.gitDir, args, { env: STAND_IN, input: `${message.text}\n` });
+    checkout.merging = [];
+    moveHead(checkout, known ? checkout.base : undefined);
+  }
+  const rewritten = files.paths.filter((path) => isWithin(repository.root, path));
+  return {
+    kind: "commit",
+    repository,
+    parent: parents[0],
+    merged: parents.slice(1),
+    tree: known ? likelyTree : undefined,
+    likelyTree,
+    message: message.text,
+    ...!message.known && { messageUnknown: true },
+    ...!known && { rewritten: rewritten.map((path) => relative(repository.root, path)) },
+  };
+}
+
+async function treeOf(step: Step, options: Options): Promise<string | undefined> {
+  const { index, base, repository } = step.checkout;
+  const pathspecs = await pathspecsOf(step, options, options.operands);
+  if (options.has("all") || pathspecs.length > 0) await stage(step, ["--update"], pathspecs);
+  const whole = await index.writeTree();
+  if (!whole || options.has("include") || pathspecs.length === 0 && !options.has("only")) return whole;
+
+  // Only the named paths go in. What else is staged stays for a later commit.
+  const partial = new ScratchIndex(repository, `${index.path}.partial`);
+  await partial.run(["read-tree", base ?? "--empty"]);
+  if (pathspecs.length > 0) await partial.runOn(["reset", "-q", whole], pathspecs, step.dir);
+  return partial.writeTree();
+}
+
+async function parentsOf({ checkout }: Step, options: Options): Promise<string[]> {
+  const { base, merging, repository } = checkout;
+  if (base === undefined) return [];
+  if (!options.has("amend")) return [base, ...merging];
+  return (await git(repository.gitDir, ["rev-parse", `${base}^@`])).match(/\S+/g) ?? [];
+}
+
+async function messageOf(step: Step, options: Options): Promise<Word> {
+  const { checkout, invocation, line } = step;
+  const file = options.value("file");
+  const parts = await Promise.all(
+    file ? [textOfFile(file, invocation, line)] : options.values("message").map((word) => textOfWord(word, line)),
+  );
+  if (parts.length === 0) {
+    const reused = options.value("C") ?? options.value("c");
+    const source = reused ? await revision(checkout, reused) : options.has("amend") ? checkout.base : undefined;
+    const show = ["log", "-1", "--no-show-signature", "--format=%B", `${source}`, "--"];
+    parts.push(source ? literal((await git(checkout.repository.gitDir, show)).trimEnd()) : unknown(""));
+  }
+  return joinWords([...parts, ...options.values("trailer")], "\n\n");
+}
+
+/**
+ * The commit that the index holds now, for a pre-commit hook. Git inherits `GIT_INDEX_FILE`, through which that hook
+ * is shown `commit -a` and paths, and it has already written this tree's index, so nothing of the user's is disturbed.
+ */
+export async function stagedCommit(repository: Repository, message: string = ""): Promise<PlannedCommit> {
+  const [tree, parent] = await Promise.all([
+    git(repository.root, ["write-tree"]),
+    commitNamed(repository.root, "HEAD"),
+  ]);
+  return { kind: "commit", repository, parent, merged: mergeHeads(repository), tree, likelyTree: tree, message };
+}

@@ -1,0 +1,48 @@
+// What the line has done to files so far.
+import { basename, dirname, isWithin } from "../../paths.ts";
+import { changesNothing, writtenPaths } from "../../shell/effects.ts";
+import type { Invocation } from "../../shell/types.ts";
+import { pathNamed, printedText } from "./written.ts";
+
+export class FileChanges {
+  /** Set once any file may have changed. */
+  anywhere = false;
+  /** Absolute paths that are plainly written or removed. A wildcard counts as its folder. */
+  readonly paths: string[] = [];
+  /** Patterns that the line adds to the .gitignore of each folder. */
+  readonly ignored: { readonly dir: string; readonly pattern: string }[] = [];
+
+  /** Notes what a program may write. */
+  note(invocation: Invocation): void {
+    const bare = { ...invocation, redirects: [] };
+    if (!changesNothing(bare) && writtenPaths(bare).length === 0) this.anywhere = true;
+    this.notePaths(invocation);
+  }
+
+  /** Notes only the paths that it names. */
+  notePaths(invocation: Invocation): void {
+    for (const word of writtenPaths(invocation)) {
+      const path = pathNamed(word, invocation.cwd);
+      if (path === undefined) {
+        this.anywhere = true;
+        continue;
+      }
+      this.paths.push(word.glob ? fixedPart(path) : path);
+      if (basename(path) !== ".gitignore") continue;
+      const patterns = printedText(invocation)?.text.match(/^[^#\s].*/gm) ?? [];
+      this.ignored.push(...patterns.map((pattern) => ({ dir: dirname(path), pattern })));
+    }
+  }
+
+  /** Whether anything at or below these absolute paths may have changed. */
+  touches(paths: readonly string[]): boolean {
+    return this.anywhere ||
+      this.paths.some((written) => paths.some((path) => isWithin(path, written) || isWithin(written, path)));
+  }
+}
+
+/** The folder above a path's first wildcard, or the path when it has none. */
+export function fixedPart(path: string): string {
+  const at = path.search(/[*?[]/);
+  return at < 0 ? path : dirname(path.slice(0, at));
+}

@@ -1,0 +1,27 @@
+import type { Context } from "../../engine/context.ts";
+import type { Line } from "../../shell/types.ts";
+import type { Outgoing } from "../outgoing.ts";
+import { freshTrees } from "./fresh.ts";
+import { playLine } from "./play.ts";
+
+export { stagedCommit } from "./commit.ts";
+export { type GhCall, parseGh } from "./gh.ts";
+export { describedPush, type Known, knownTo, type PushedRef, refUpdates, type Target } from "./updates.ts";
+
+/**
+ * The commits, pushes and pull requests that a line will make in the context's clone, in order. It writes objects, but
+ * never the user's index, refs or files. A command whose folder cannot be known counts as this clone's, and unknowable.
+ */
+export async function planOutgoing(line: Line, context: Context): Promise<Outgoing[]> {
+  const own = context.repository;
+  if (!own) return [];
+  const fresh = await freshTrees(line, context);
+  return playLine(line, async (invocation) => {
+    const { git, cwd } = invocation;
+    const dir = git ? git.workTree ?? git.gitDir ?? git.dir : cwd;
+    if (fresh.has(invocation)) return undefined;
+    if (dir === undefined) return context.handedOver ? undefined : own;
+    const repository = await context.findRepository(dir);
+    return repository?.commonDir === own.commonDir ? repository : undefined;
+  }, context);
+}

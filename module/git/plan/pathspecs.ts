@@ -1,0 +1,42 @@
+import { resolve } from "../../paths.ts";
+import type { Options } from "../../shell/options.ts";
+import type { Word } from "../../shell/types.ts";
+import { splitNul } from "../run.ts";
+import { fixedPart } from "./files.ts";
+import type { Step } from "./step.ts";
+import { textOfFile } from "./written.ts";
+
+export const PATHSPEC_OPTIONS = "pathspec-from-file= pathspec-file-nul";
+
+/** The pathspecs that git will get. Those that cannot be known are left out, and the index is then marked as lost. */
+export async function pathspecsOf(step: Step, options: Options, words: readonly Word[]): Promise<string[]> {
+  const file = options.value("pathspec-from-file");
+  if (file) {
+    const list = await textOfFile(file, step.invocation, step.line);
+    if (!list.known) step.checkout.indexLost = true;
+    return list.known ? list.text.split(options.has("pathspec-file-nul") ? "\0" : /\r?\n/).filter(Boolean) : [];
+  }
+  if (words.some((word) => !word.known)) step.checkout.indexLost = true;
+  const known = words.filter((word) => word.known);
+  // Shells differ on `**`, and git's own reading of it is the widest.
+  const isExpanded = (word: Word): boolean => word.glob === true && !word.text.includes("**");
+  const plain = known.filter((word) => !isExpanded(word)).map((word) => word.text);
+  return plain.length === known.length ? plain : [...plain, ...await expand(step, known.filter(isExpanded))];
+}
+
+/** To a shell, unlike git, `*` matches neither a dot file nor across folders. */
+async function expand({ dir, context }: Step, globs: readonly Word[]): Promise<string[]> {
+  const { runProjectCommand } = await import("../alias.ts");
+  const patterns = globs.map(({ text }) => text.replace(/[^\w*?[\]!/.-]/gu, "\\$&"));
+  const { code, output } = await runProjectCommand(dir, `printf '%s\\0' ${patterns.join(" ")}`, context);
+  return code === 0 && !output.startsWith("[earlier output dropped]")
+    ? splitNul(output)
+    : globs.map(({ text }) => text);
+}
+
+/** Absolute paths that hold all that the pathspecs can match. */
+export function reachOf({ dir, checkout }: Step, pathspecs: readonly string[]): string[] {
+  const { root } = checkout.repository;
+  if (pathspecs.length === 0) return [root];
+  return pathspecs.map((each) => each.startsWith(":") ? root : fixedPart(resolve(dir, each)));
+}

@@ -1,0 +1,144 @@
+import type { Options } from "../../shell/options.ts";
+import type { Word } from "../../shell/types.ts";
+import { literal } from "../../shell/word.ts";
+import type { PlannedPush } from "../outgoing.ts";
+import { git } from "../run.ts";
+import { type Checkout, revision } from "./checkout.ts";
+import type { Ref } from "./refs.ts";
+import { optionsOf, type Step } from "./step.ts";
+import { knownTo, refUpdates } from "./updates.ts";
+
+const OPTIONS = "n|dry-run d|delete all|branches mirror tags follow-tags repo= o|push-option= receive-pack|exec= " +
+  "recurse-submodules= force-with-lease=? signed=? u|set-upstream f|force h|help";
+const CURRENT_BRANCH =
+  /^(?:\$\(|`)\s*git (?:branch --show-current|rev-parse (?:--abbrev-ref )?HEAD|symbolic-ref (?:-q |--short )*HEAD)\s*[)`]/;
+
+type Config = ReadonlyMap<string, readonly string[]>;
+/** A local ref, under the name that it gets on the other side. */
+type Source = Ref & { readonly ref: string };
+
+/** Undefined for a dry run or a deletion. */
+export async function playPush(step: Step): Promise<PlannedPush | undefined> {
+  const { checkout, call } = step;
+  const { repository, refs } = checkout;
+  const options = optionsOf(step, OPTIONS);
+  if (options.has("dry-run", "delete", "help")) return undefined;
+  const [config, all] = await Promise.all([refs.config(), refs.all()]);
+  for (const [key, value] of call.config) config.set(key, [value]);
+
+  const [given = options.value("repo"), ...words] = options.operands;
+  const remote = given ? remoteNamed(given.text, config) : defaultRemote(checkout, config);
+  const refspecs = [
+    ...words.length > 0 ? spellOutTags(words) : impliedRefspecs(checkout, remote, { options, config }).map(literal),
+    ...options.has("tags") ? [literal("refs/tags/*")] : [],
+  ];
+  const excluded = refspecs.filter(({ text }) => text.startsWith("^")).map(({ text }) => text.slice(1));
+  const sources: Source[] = [];
+  for (const refspec of refspecs) {
+    if (!refspec.text.startsWith("^")) sources.push(...await sourcesOf(refspec, checkout, { remote, excluded }));
+  }
+  const foreign = [...checkout.pulled].some((each) => !knownTo(remote).remotes!.includes(each));
+  if (sources.length > 0 && (refs.lost || foreign) || sources.some(({ commit }) => commit === undefined)) {
+    return { kind: "push", repository, remote, updates: undefined };
+  }
+
+  const targets = sources.map(({ ref, commit }) => ({ ref, tip: commit! }));
+  const known = given?.known === false ? { remotes: ["*"] } : knownTo(remote);
+  const updates = await refUpdates(repository, targets, known);
+  const tags = sources.flatMap(({ tag }) => tag ?? []);
+  if (options.has("follow-tags") || isOn(config, "push.followtags") && !options.has("no-follow-tags")) {
+    const input = targets.map(({ tip }) => `${tip}\n`).join("");
+    const reached = new Set((await git(repository.gitDir, ["rev-list", "--stdin"], { input })).split("\n"));
+    for (const { tag, commit } of all.values()) if (tag && reached.has(commit!)) tags.push(tag);
+  }
+  return { kind: "push", repository, remote, updates, tags };
+}
+
+function isOn(config: Config, key: string): boolean {
+  return /^(?:true|yes|on|1)$/i.test(config.get(key)?.at(-1) ?? "");
+}
+
+function remotesIn(config: Config): string[] {
+  return [...config.keys()].flatMap((key) => /^remote\.(.+)\.url$/.exec(key)?.[1] ?? []);
+}
+
+/** A URL that a remote has stands for that remote. */
+function remoteNamed(text: string, config: Config): string {
+  const remotes = remotesIn(config);
+  if (remotes.includes(text)) return text;
+  const bare = (url: string): string => url.replace(/(?<=:\/\/)[^/@]*@|(?:\.git)?\/?$/g, "");
+  return remotes.find((name) => config.get(`remote.${name}.url`)!.some((url) => bare(url) === bare(text))) ?? text;
+}
+
+function branchSetting({ branch }: Checkout, config: Config, key: string): string | undefined {
+  return branch && config.get(`branch.${branch.slice("refs/heads/".length)}.${key}`)?.at(-1);
+}
+
+function defaultRemote(checkout: Checkout, config: Config): string {
+  const remotes = remotesIn(config);
+  return branchSetting(checkout, config, "pushremote") ?? config.get("remote.pushdefault")?.at(-1) ??
+    branchSetting(checkout, config, "remote") ?? (remotes.length === 1 ? remotes[0] : "origin");
+}
+
+/** `tag v1` is short for `refs/tags/v1`. */
+function spellOutTags(words: readonly Word[]): Word[] {
+  return words.map((word, at) => words[at - 1]?.text === "tag" ? { ...word, text: `refs/tags/${word.text}` } : word)
+    .filter((word, at) => word.text !== "tag" || at === words.length - 1);
+}
+
+function impliedRefspecs(
+  checkout: Checkout,
+  remote: string,
+  { options, config }: { readonly options: Options; readonly config: Config },
+): readonly string[] {
+  if (options.has("mirror") || isOn(config, `remote.${remote}.mirror`)) return ["refs/*"];
+  if (options.has("all")) return ["refs/heads/*"];
+  if (options.has("tags")) return [];
+  const configured = config.get(`remote.${remote}.push`);
+  if (configured) return configured;
+  const mode = config.get("push.default")?.at(-1);
+  if (mode === "matching") return [":"];
+  if (mode === "nothing" || !checkout.branch) return [];
+  const upstream = mode === "upstream" || mode === "tracking" ? branchSetting(checkout, config, "merge") : undefined;
+  return [upstream ? `HEAD:${upstream}` : "HEAD"];
+}
+
+async function sourcesOf(
+  refspec: Word,
+  checkout: Checkout,
+  { remote, excluded }: { readonly remote: string; readonly excluded: readonly string[] },
+): Promise<Source[]> {
+  const text = refspec.text.replace(/^\+/, "").replace(CURRENT_BRANCH, "HEAD");
+  const [from, to] = text.split(":");
+  if (text === ":" || refspec.known && from.includes("*")) {
+    const all = await checkout.refs.all();
+    return [...all].flatMap(([name, ref]) => {
+      if (excluded.some((pattern) => starOf(pattern, name) !== undefined)) return [];
+      if (text === ":") {
+        return all.has(name.replace("refs/heads/", `refs/remotes/${remote}/`)) && name.startsWith("refs/heads/")
+          ? { ...ref, ref: name }
+          : [];
+      }
+      const star = starOf(from, name);
+      return star === undefined ? [] : { ...ref, ref: (to ?? from).split("*").join(star) };
+    });
+  }
+  if (from === "") return [];
+
+  const isHead = from === "HEAD" || from === "@";
+  const found = isHead ? { name: checkout.branch ?? "HEAD", commit: checkout.head } : await checkout.refs.find(from);
+  if (isHead && !checkout.head && !checkout.headLost) return [];
+  const commit = found ? found.commit : await revision(checkout, { ...refspec, text: from });
+  // Git refuses a name that does not exist, unless something on the line makes it first.
+  if (!found && !commit && refspec.known && !checkout.refs.lost && !checkout.headLost) return [];
+  const folder = found?.name.startsWith("refs/tags/") ? "refs/tags/" : "refs/heads/";
+  const ref = to ? (to.startsWith("refs/") ? to : folder + to) : found?.name ?? folder + from;
+  return [{ ...found, ref, commit }];
+}
+
+/** What the `*` of a pattern stands for in a name that it matches. */
+function starOf(pattern: string, name: string): string | undefined {
+  const [start, end] = pattern.split("*");
+  if (end === undefined) return name === pattern ? "" : undefined;
+  return name.startsWith(start) && name.endsWith(end) ? name.slice(start.length, name.length - end.length) : undefined;
+}

@@ -11,9 +11,9 @@ export const MAX_LENGTH = 2_000_000;
 /** How deep groups, substitutions, functions and wrappers may nest. */
 export const MAX_DEPTH = 100;
 /** How many commands a line may come to once its loops and functions are unrolled. */
-export const MAX_COMMANDS = 100_000;
+const MAX_COMMANDS = 100_000;
 /** How many characters all expansions together may produce or scan. */
-export const MAX_EXPANSION = 30_000_000;
+const MAX_EXPANSION = 30_000_000;
 /** How many values a variable keeps where branches meet. Past that, it may be anything. */
 export const MAX_ALTERNATIVES = 16;
 

@@ -49,7 +49,7 @@ export function scriptsIn(call: Call, file: Word = toWord("-"), args: readonly W
   return versionsOf(call.step, file).map((source) => ({ kind: "script", source, args: [file, ...args], stdin }));
 }
 
-export function withVariables(env: ReadonlyMap<string, Word>, assignments: readonly Word[]): Map<string, Word> {
+function withVariables(env: ReadonlyMap<string, Word>, assignments: readonly Word[]): Map<string, Word> {
   const all = new Map(env);
   for (const word of assignments) {
     const at = word.text.indexOf("=");

@@ -41,7 +41,7 @@ export function variable(session: Session, name: string, source: string): string
 }
 
 /** `C:\Users\x` as `/c/Users/x`. These shells' commands match wildcards themselves, in quotes or not. */
-export function windowsPath(session: Session, text: string): Word {
+function windowsPath(session: Session, text: string): Word {
   const path = text.replaceAll("\\", "/").replace(/^\/\/\?\//, "")
     .replace(/^([a-z]):\/*/i, (_, drive) => `/${drive.toLowerCase()}/`)
     .replace(/^~(?=\/|$)/, session.call.step.frame.trace.context.home)

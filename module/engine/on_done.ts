@@ -31,6 +31,7 @@ async function afterCommand(event: EventOf<"command-done">, run: Run): Promise<D
     return [
       ...decisions,
       await (await import("../secrets/gate.ts")).checkAfterwards(context),
+      await (await import("../checks/afterwards.ts")).checkCommitted(context),
       await (await import("../workflow/commands.ts")).afterAgentCommand(event, context),
     ];
   } finally {

@@ -1,6 +1,5 @@
 // The work tree as a git tree, so that "what is on disk" can be compared, hashed and checked out like any commit.
 import type { RepositoryContext } from "../engine/context.ts";
-import { ifExists } from "../marker/files.ts";
 import { shellQuote } from "../text.ts";
 import { runProjectCommand } from "./alias.ts";
 import { git, splitNul, tryGit } from "./run.ts";
@@ -23,7 +22,8 @@ export interface Snapshot {
 
 /** How the work tree differs from the index. */
 interface Status {
-  readonly clean: boolean;
+  /** Empty when all is as in HEAD. */
+  readonly text: string;
   readonly modified: string[];
   /** As `update-index --index-info` reads them. */
   readonly removals: string[];
@@ -31,8 +31,11 @@ interface Status {
   readonly editedSubmodules: string[];
 }
 
-/** Writes objects, but never the user's index. */
-export async function snapshotWorkTree(context: RepositoryContext): Promise<Snapshot> {
+/** The status that a snapshot was made from, where that alone settles its tree. */
+const listings = new WeakMap<Snapshot, string>();
+
+/** Writes objects, but never the user's index. An `earlier` snapshot saves that work when nothing has moved since. */
+export async function snapshotWorkTree(context: RepositoryContext, earlier?: Snapshot): Promise<Snapshot> {
   const { root, gitDir } = context.repository;
   const [status, revisions] = await Promise.all([
     readStatus(root),
@@ -40,20 +43,19 @@ export async function snapshotWorkTree(context: RepositoryContext): Promise<Snap
   ]);
   const [head, headTree] = revisions?.split("\n") ?? [];
   const { editedSubmodules } = status;
-  if (status.clean && headTree) return { head, tree: headTree, editedSubmodules };
+  if (status.text === "" && headTree) return { head, tree: headTree, editedSubmodules };
+  // Status gives the hash of what is staged, but not of what is only on disk.
+  const listing = status.modified.length + status.untracked.length === 0 ? `${head} ${status.text}` : undefined;
+  if (earlier && listing && listings.get(earlier) === listing) return earlier;
 
   using scratch = context.store.scratch();
   const env = { GIT_INDEX_FILE: `${scratch.path}/index` };
   const index = (args: readonly string[], records?: readonly string[]): Promise<string> =>
     git(root, [...QUIET_INDEX, ...args], { env, input: records?.map((record) => `${record}\0`).join("") });
-  ifExists(() => {
-    // Git distrusts entries that are as new as the index itself, so the copy must not look newer.
-    const { mtime } = Deno.statSync(`${gitDir}/index`);
-    Deno.copyFileSync(`${gitDir}/index`, env.GIT_INDEX_FILE);
-    Deno.utimeSync(env.GIT_INDEX_FILE, mtime!, mtime!);
-  });
-
-  const notes = await noteLargeFiles(status.untracked, context);
+  const [notes] = await Promise.all([
+    noteLargeFiles(status.untracked, context),
+    copyIndex(`${gitDir}/index`, env.GIT_INDEX_FILE, context),
+  ]);
   const entries = [
     ...status.removals,
     ...[...notes].map(([path, blob]) => `100644 ${blob}\t${path}`),
@@ -65,14 +67,23 @@ export async function snapshotWorkTree(context: RepositoryContext): Promise<Snap
     const update = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
     await index(["-c", "core.safecrlf=false", ...packing, ...update], paths);
   }
-  return { head, tree: await index(["write-tree"]), editedSubmodules };
+  const snapshot = { head, tree: await index(["write-tree"]), editedSubmodules };
+  if (listing) listings.set(snapshot, listing);
+  return snapshot;
+}
+
+/** Git distrusts entries that are as new as the index itself, so the copy keeps its age. */
+async function copyIndex(from: string, to: string, context: RepositoryContext): Promise<void> {
+  const script = '[ ! -e "$from" ] || cp -p "$from" "$to"';
+  const { code, output } = await runProjectCommand("/", script, { deadline: context.deadline, env: { from, to } });
+  if (code !== 0) throw new Error(`Cannot copy the index "${from}": ${output.trim()}`);
 }
 
 async function readStatus(root: string): Promise<Status> {
-  const flags = ["--porcelain=v2", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=untracked"];
+  const flags = ["--porcelain=v2", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none"];
   const records = splitNul(await git(root, ["status", ...flags]))
     .filter((record) => !record.startsWith("#") && !record.endsWith("/"));
-  const status: Status = { clean: !records.length, modified: [], removals: [], untracked: [], editedSubmodules: [] };
+  const status: Status = { text: records.join("\0"), modified: [], removals: [], untracked: [], editedSubmodules: [] };
   for (const record of records) {
     const fields = record.split(" ");
     const [kind, states, submodule] = fields;
@@ -80,7 +91,7 @@ async function readStatus(root: string): Promise<Status> {
     if (kind === "?") status.untracked.push(path);
     else if (kind === "1" && states[1] === "D") status.removals.push(`0 ${fields[7]}\t${path}`);
     else if (kind === "u" || states[1] !== ".") status.modified.push(path);
-    if (kind !== "?" && submodule[2] === "M") status.editedSubmodules.push(path);
+    if (kind !== "?" && /[MU]/.test(submodule)) status.editedSubmodules.push(path);
   }
   return status;
 }

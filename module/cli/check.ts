@@ -1,0 +1,118 @@
+import { execute, type Result } from "../checks/execute.ts";
+import { accounts, withVerdict } from "../checks/report.ts";
+import { runChecks } from "../checks/run.ts";
+import { jobsFor } from "../checks/scope.ts";
+import { suggest } from "../config/nearest.ts";
+import type { Check } from "../config/policy.ts";
+import type { RepositoryContext } from "../engine/context.ts";
+import { policyTrouble } from "../engine/policy_notes.ts";
+import { git, splitNul } from "../git/run.ts";
+import { type PathChange, pathChanges, snapshotWorkTree } from "../git/snapshot.ts";
+import { ifExists } from "../marker/files.ts";
+import { listSome } from "../text.ts";
+import { repositoryContext } from "./context.ts";
+import { duration, paint, printable, progress, table } from "./terminal.ts";
+import { type Call, EXIT, type ExitCode, Mistake, type Verb } from "./verb.ts";
+
+export const verb: Verb = {
+  usage: ["[NAME] [--again]"],
+  about:
+    "Runs the project's checks on the work tree. What passes here is not run again for a commit or a push of the\n" +
+    "same content. {files} stands for the uncommitted files, or for all when none of them matches.",
+  examples: ["harness check", "harness check types --again"],
+  options: { again: { help: "Also run what has already passed on this content" } },
+  operands: [0, 1],
+  run,
+};
+
+async function run(call: Call): Promise<ExitCode> {
+  const context = await repositoryContext(call);
+  const checks = chosen(call.operands[0], context);
+  const results = canRecord(context)
+    ? await recorded(checks, call.flag("again"), context)
+    : await unrecorded(checks, context);
+  for (const problem of context.store.problems) progress(`harness: ${problem}`);
+  call.report({ checks: resultData(checks, results) }, resultText(checks, results));
+  return exitCodeOf(results);
+}
+
+function chosen(name: string | undefined, context: RepositoryContext): readonly Check[] {
+  const { checks } = context.policy;
+  const trouble = policyTrouble(context);
+  if (checks.length === 0) {
+    const remedy = context.policyState.source === null ? "`harness init` finds them." : "Add `checks` to harness.yaml.";
+    throw new Mistake(printable(trouble ?? `This project has no checks. ${remedy}`));
+  }
+  if (trouble) progress(printable(`harness: ${trouble}`));
+  if (name === undefined) return checks;
+  const found = checks.filter((check) => check.name === name);
+  if (found.length > 0) return found;
+  throw new Mistake(`Unknown check "${name}"; ${suggest(name, checks.map((check) => check.name))}`);
+}
+
+async function recorded(checks: readonly Check[], again: boolean, context: RepositoryContext): Promise<Result[]> {
+  const { root } = context.repository;
+  const snapshot = await snapshotWorkTree(context);
+  const [changed, all] = await Promise.all(
+    [snapshot.head, undefined].map((from) => pathChanges(root, from, snapshot.tree)),
+  );
+  const jobs = checks.flatMap((check) => jobsFor([check], changed)[0] ?? jobsFor([check], all));
+  return await runChecks({ ...snapshot, jobs }, context, { snapshot, again });
+}
+
+/** Codex's sandbox keeps the git dir read-only. */
+function canRecord({ store }: RepositoryContext): boolean {
+  return store.attempt("keep passes", () => {
+    using _probe = store.scratch();
+    return true;
+  }) ?? false;
+}
+
+async function unrecorded(checks: readonly Check[], context: RepositoryContext): Promise<Result[]> {
+  const { root } = context.repository;
+  const all = splitNul(await git(root, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]))
+    .filter((path) => ifExists(() => Deno.lstatSync(`${root}/${path}`).isFile))
+    .map((path): PathChange => ({ path, kind: "file" }));
+  return await Promise.all(jobsFor(checks, all).map((job) => execute(job, { dir: root }, context)));
+}
+
+export function exitCodeOf(results: readonly Result[]): ExitCode {
+  if (withVerdict("rejected", results).length > 0) return EXIT.refused;
+  return withVerdict("could-not-run", results).length > 0 ? EXIT.couldNotRun : EXIT.ok;
+}
+
+export function resultData(checks: readonly Check[], results: readonly Result[]): object[] {
+  return checks.map(({ name, run }) => {
+    const result = results.find(({ job }) => job.check.name === name);
+    if (!result) return { name, run, outcome: "not-needed" };
+    const { verdict: { kind, ...details }, ms, output, log, rewritten } = result;
+    return { name, run, outcome: kind, ...details, ms, output, log, rewritten };
+  });
+}
+
+export function resultText(checks: readonly Check[], results: readonly Result[]): string {
+  const rows = checks.map((
+    { name },
+  ) => [printable(name), ...cells(results.find(({ job }) => job.check.name === name))]);
+  const troubled = [...withVerdict("rejected", results), ...withVerdict("could-not-run", results)];
+  return [...troubled.map((result) => printable(accounts([result]))), table(rows)].join("\n\n");
+}
+
+function cells(result: Result | undefined): string[] {
+  if (!result) return [paint("dim", "not needed"), "", "no file matches"];
+  const time = duration(result.ms);
+  switch (result.verdict.kind) {
+    case "passed":
+      return [
+        paint("green", "passed"),
+        time,
+        result.rewritten ? printable(`but ${listSome(result.rewritten)} changed`) : "",
+      ];
+    case "reused":
+      return [paint("green", "passed"), "", `earlier, on the same content, in ${time}`];
+    case "rejected":
+      return [paint("red", "failed"), time];
+    case "could-not-run":
+      return [paint("yellow", "could not run"), time];
+  }
+}

@@ -3,7 +3,7 @@ import type { Decision } from "../decision.ts";
 import type { Repository } from "../git/repository.ts";
 import type { Event } from "../host/event.ts";
 import type { Launch } from "../host/launch.ts";
-import { type Context, openContext, requireHook } from "./context.ts";
+import { type Context, openContext, requireHook, storeOf } from "./context.ts";
 import type { Waivers } from "./stages.ts";
 
 /** What a run is told by the one that hands it an event. */
@@ -54,7 +54,15 @@ export function launchContext({ event, launch, handover, resident }: Arrival): P
     deadline: Date.now() + launch.budgetMs,
     handedOver: handover !== undefined,
     resident,
+    progress: host === "claude" && launch.attended && !resident ? progressNotes(launch, event.session) : undefined,
   }, launch);
+}
+
+/** Tells the status line of long work. A note that cannot be written is no loss. */
+function progressNotes(launch: Launch, session: string): (text: string) => void {
+  return (text) =>
+    void import("../marker/progress.ts")
+      .then(({ noteProgress }) => noteProgress(storeOf(launch.repository, launch), session, text)).catch(() => {});
 }
 
 export function isForeign(repository: Repository, context: Context): boolean {

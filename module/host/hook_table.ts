@@ -19,6 +19,8 @@ export interface Hook {
   readonly readsGitDir?: boolean;
   /** A shell test; when it fails, the hook ends before Deno starts. */
   readonly needs?: string;
+  /** Whether the resident worker may have answered ahead of it. */
+  readonly clearable?: boolean;
   readonly statusMessage?: string;
 }
 
@@ -36,18 +38,20 @@ export const HOOKS = {
     timeout: LONG,
     run: ["git", "gh", "codex"],
     ...gates,
+    clearable: true,
     statusMessage: "Harness: checking the command",
   },
-  "edit": { event: "PreToolUse", matcher: edit, timeout: LONG, run: ["git"], ...gates },
+  "edit": { event: "PreToolUse", matcher: edit, timeout: LONG, run: ["git"], ...gates, clearable: true },
   "agent-launch": { event: "PreToolUse", matcher: agent, only: "claude", timeout: 120, run: ["git", "gh"], ...gates },
   "permission": { event: "PermissionRequest", matcher: command, timeout: 60, run: ["git"] },
-  "command-done": { event: "PostToolUse", ...afterCommand },
+  "command-done": { event: "PostToolUse", ...afterCommand, clearable: true },
   "command-failed": { event: "PostToolUseFailure", only: "claude", ...afterCommand },
   "edit-done": {
     event: "PostToolUse",
     matcher: edit,
     timeout: 120,
     run: ["git"],
+    clearable: true,
     statusMessage: "Harness: formatting",
   },
   "agent-launched": { event: "PostToolUse", matcher: agent, only: "claude", timeout: LONG, run: ["git"], ...gates },
@@ -68,8 +72,8 @@ const VARIABLES = "HOME,TMPDIR,CLAUDE_CONFIG_DIR,CODEX_HOME,CLAUDE_CODE_SESSION_
 const HIDDEN_VARIABLES = "LOG_STREAM,LOG_TOKENS";
 
 /** The permission flags of a hook. hooks/locate.sh sets the variables in them. */
-export function grantOf(hook: Hook): string {
-  const write = ["$grant_store", ...hook.run.includes("codex") ? ["$grant_data"] : []];
+export function grantOf(hook: Hook, writesData: boolean = hook.run.includes("codex")): string {
+  const write = ["$grant_store", ...writesData ? ["$grant_data"] : []];
   const read = [
     ...write,
     ...hook.readsGitDir ? ["$grant_git"] : [],
@@ -78,6 +82,9 @@ export function grantOf(hook: Hook): string {
   return `--allow-read="${read.join(",")}" --allow-write="${write.join(",")}" --allow-run=${hook.run.join(",")} ` +
     `--allow-env="${VARIABLES}" --ignore-env=${HIDDEN_VARIABLES}`;
 }
+
+const LOCATE = '. "$harness_root/hooks/locate.sh"';
+const RUN = 'run -q --no-prompt $harness_flags --config "$harness_root/deno.json"';
 
 /** The hook's command line, for a POSIX shell. Without `pluginRoot` it takes the plugin's folder from the host. */
 export function commandLine(name: HookName, host: Host, pluginRoot?: string): string {
@@ -89,11 +96,21 @@ export function commandLine(name: HookName, host: Host, pluginRoot?: string): st
   return [
     `harness_root=${pluginRoot ? shellQuote(pluginRoot) : `"$${variable}"`}`,
     `[ -f "$harness_root/hooks/locate.sh" ] || { ${gone}; exit ${hook.event === "PreToolUse" ? 2 : 1}; }`,
-    '. "$harness_root/hooks/locate.sh"',
+    ...hook.clearable && host === "claude" ? [`harness_hook=${name}`, '. "$harness_root/hooks/cleared.sh"'] : [],
+    LOCATE,
     ...hook.needs ? [`${hook.needs} || exit 0`] : [],
-    `deno run -q --no-prompt $harness_flags --config "$harness_root/deno.json" ${grantOf(hook)} ` +
+    `deno ${RUN} ${grantOf(hook)} ` +
     `"$harness_root/hooks/${script}.ts" ${host} ${name} ${hook.timeout} "$@" || harness_failed ${hook.event}`,
   ].join("; ");
+}
+
+export const LOCATOR_LINE = '. "$CLAUDE_PLUGIN_ROOT/hooks/locator.sh"';
+
+/** The resident worker's command line. It has the command hook's grant, less the programs that only slow work needs. */
+export function workerLine(): string {
+  const grant = grantOf({ ...HOOKS.command, run: ["git"] }, true);
+  return `harness_root="$CLAUDE_PLUGIN_ROOT"; ${LOCATE}; exec "$harness_deno" ${RUN} ${grant} ` +
+    `"$harness_root/hooks/worker.ts" "$CLAUDE_PID" claude command ${HOOKS.command.timeout} "$@"`;
 }
 
 export interface HookHandler {

@@ -22,6 +22,11 @@ export function expectsAfter(store: Store, call: string): boolean {
   return store.has(AFTER, call);
 }
 
+/** Whether any call has a note. */
+export function anyAfter(store: Store): boolean {
+  return store.list(AFTER).length > 0;
+}
+
 /** Drops this call's notes, and any that have gone stale. */
 export function clearAfter(store: Store, call: string): void {
   for (const marker of store.list(AFTER)) {

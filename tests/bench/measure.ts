@@ -40,11 +40,20 @@ export function shuffled<T>(items: readonly T[]): T[] {
   return items.map((item) => ({ item, key: Math.random() })).sort((a, b) => a.key - b.key).map(({ item }) => item);
 }
 
-/** Each variant's median in milliseconds. A round runs them all in a new order, so that noise hits them alike. */
+/** Each variant's median in milliseconds. */
 export async function medians<Name extends string>(
   variants: Readonly<Record<Name, Variant>>,
-  { rounds = 30, warmUp = 2 }: Rounds = {},
+  rounds?: Rounds,
 ): Promise<Record<Name, number>> {
+  const times = Object.entries<number[]>(await samples(variants, rounds));
+  return Object.fromEntries(times.map(([name, each]) => [name, median(each)])) as Record<Name, number>;
+}
+
+/** Each variant's time in each round. A round runs them all in a new order, so that noise hits them alike. */
+export async function samples<Name extends string>(
+  variants: Readonly<Record<Name, Variant>>,
+  { rounds = 30, warmUp = 2 }: Rounds = {},
+): Promise<Record<Name, number[]>> {
   const timed = Object.entries<Variant>(variants).map(([name, variant]) => ({ name, variant, times: [] as number[] }));
   for (let round = 0; round < warmUp + rounds; round++) {
     for (const { variant, times } of shuffled(timed)) {
@@ -55,7 +64,12 @@ export async function medians<Name extends string>(
       if (round >= warmUp) times.push(performance.now() - start);
     }
   }
-  return Object.fromEntries(timed.map(({ name, times }) => [name, median(times)])) as Record<Name, number>;
+  return Object.fromEntries(timed.map(({ name, times }) => [name, times])) as Record<Name, number[]>;
+}
+
+/** The median of what `times` took beyond `baseline` in the same round. */
+export function added(times: readonly number[], baseline: readonly number[]): number {
+  return median(times.map((time, round) => time - baseline[round]));
 }
 
 /** `value` beside `baseline`, both in milliseconds unless `unit` says otherwise. */

@@ -10,7 +10,7 @@ function json(value: unknown) {
 
 export function generatedFiles(): Record<string, string> {
   return {
-    "hooks/hooks.json": json({ hooks: hookGroups("claude") }),
+    "hooks/hooks.json": json({ modules: ["../module/register.ts"], hooks: hookGroups("claude") }),
     "hooks/codex.json": json({ hooks: hookGroups("codex") }),
     "docs/harness.schema.json": json(toJsonSchema(POLICY_SCHEMA, { typeMode: "input", ignoreActions: ["check"] })),
   };

@@ -1,0 +1,3 @@
+import { serve } from "../module/resident/worker.ts";
+
+await serve(Deno.args);

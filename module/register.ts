@@ -1,0 +1,90 @@
+// Claude Code's hooks module. It only ever saves the command hooks their work: every hook here goes on to `next` with
+// the event unchanged, and what the worker decides reaches the host through the command hook (hooks/cleared.sh).
+//
+// The host loads this file and its imports itself: they can use no `Deno`, no package and no dynamic import.
+import { toolKind } from "./host/tools.ts";
+import { ModeTracker } from "./permission_mode.ts";
+import { Client } from "./resident/client.ts";
+import type { Classic, Engine, On } from "./resident/host_api.ts";
+import { asHookInput, TOOLS } from "./resident/tool_input.ts";
+
+const STATUS_INTERVAL_MS = 1000;
+
+export function register(on: On): void {
+  const modes = new ModeTracker();
+  let client: Client | undefined;
+  /** Whether the hook after a command would start Deno. When it would not, it needs no clearance. */
+  let notesWait = false;
+
+  on("session.start", ($, event, next) => {
+    client ??= connect($);
+    client.start(event.cwd);
+    if (event.isInteractive) showStatus($, client, modes);
+    return next(event);
+  });
+
+  on("tool.call", { tool: TOOLS }, async ($, event, next) => {
+    const { tool, tool_use_id, agentId, requestMeta: _hostsOwn, ...input } = event;
+    const tool_input = asHookInput(tool, input);
+    const [session_id, cwd] = await Promise.all([$.session.id(), $.session.cwd()]);
+    const mode = modes.modeOf(session_id, agentId);
+    const permission_mode = mode === "unknown" ? undefined : mode;
+    const payload = { session_id, cwd, permission_mode, agent_id: agentId, tool_name: tool, tool_input, tool_use_id };
+    const hook = toolKind(tool) === "command" ? "command" : "edit";
+    const reply = await client?.ask(cwd, { kind: "call", hook, payload, extraLength: 0 });
+    if (reply?.kind === "cleared") notesWait = reply.notesWait;
+    return await next(event);
+  });
+
+  on("classic.PostToolUse", async (_$, event, next) => {
+    modes.note(event);
+    const { tool_response, ...payload } = event;
+    const hook = toolKind(event.tool_name) === "command" ? "command-done" : "edit-done";
+    if (TOOLS.includes(event.tool_name) && (hook === "edit-done" || notesWait)) {
+      const extraLength = JSON.stringify(tool_response ?? null).length;
+      await client?.ask(event.cwd, { kind: "call", hook, payload, extraLength });
+    }
+    return await next(event);
+  });
+
+  function noted(event: Classic): Classic {
+    modes.note(event);
+    return event;
+  }
+  on("classic.UserPromptSubmit", (_$, event, next) => next(noted(event)));
+  on("classic.PostToolUseFailure", (_$, event, next) => next(noted(event)));
+  on("classic.Stop", (_$, event, next) => next(noted(event)));
+  on("classic.SubagentStop", (_$, event, next) => {
+    if (event.agent_id) modes.forget(event.session_id, event.agent_id);
+    return next(event);
+  });
+}
+
+/** The host lets `$` be used only in calls that are spelled out. */
+function connect($: Engine): Client {
+  return new Client({
+    hookEnv: () => $.process.hookEnv(),
+    open: (request) => $.process.open(request),
+    send: (args) => $.process.send(args),
+    read: (args) => $.process.read(args),
+    close: (args) => $.process.close(args),
+  });
+}
+
+function showStatus($: Engine, client: Client, modes: ModeTracker): void {
+  let shown: string | undefined;
+  let busy = false;
+
+  async function refresh(): Promise<void> {
+    const [session, cwd] = await Promise.all([$.session.id(), $.session.cwd()]);
+    const reply = await client.ask(cwd, { kind: "status", session, planMode: modes.modeOf(session) === "plan" });
+    const text = reply.kind === "status" ? reply.text : undefined;
+    if (text !== shown) $.ui.status(shown = text);
+  }
+
+  $.clock.every(STATUS_INTERVAL_MS, () => {
+    if (busy) return;
+    busy = true;
+    refresh().catch(() => {}).then(() => busy = false);
+  });
+}

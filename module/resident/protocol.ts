@@ -1,0 +1,33 @@
+// What the hooks module and its worker say to each other, as one line of JSON each way.
+
+/** The hooks whose work the worker can do ahead of them. */
+export type ClearableHook = "command" | "edit" | "command-done" | "edit-done";
+
+/** The fields of a hook's payload that the module can know. */
+export interface CallPayload {
+  readonly session_id: string;
+  readonly cwd: string;
+  /** Absent when the tracker does not know it. */
+  readonly permission_mode?: string;
+  readonly agent_id?: string;
+  readonly tool_name: string;
+  readonly tool_input: unknown;
+  readonly tool_use_id: string;
+}
+
+export type Question =
+  /** `extraLength` is roughly how much more the real payload holds, such as the tool's response. */
+  | { readonly kind: "call"; readonly hook: ClearableHook; readonly payload: CallPayload; readonly extraLength: number }
+  | { readonly kind: "status"; readonly session: string; readonly planMode: boolean };
+
+/** `location` is what hooks/locate.sh has just found. */
+export type Request = Question & { readonly location: readonly string[] };
+
+export type Reply =
+  /** `notesWait` when the hook after a command would start Deno, because some call has left it a note. */
+  | { readonly kind: "cleared"; readonly notesWait: boolean }
+  /** The command hook decides. */
+  | { readonly kind: "left" }
+  /** The location lies outside this worker's grant. */
+  | { readonly kind: "moved" }
+  | { readonly kind: "status"; readonly text?: string };

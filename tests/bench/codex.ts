@@ -1,0 +1,25 @@
+// What the hooks before and after a harmless command add to it in the real Codex.
+import { type Repo, writeFiles } from "../support/sandbox.ts";
+import { bareLine } from "./fixtures.ts";
+import { addedDelays, peerLine } from "./live.ts";
+import { figure, ratio, type Row } from "./measure.ts";
+
+export async function bench(): Promise<Row[]> {
+  const ms = await addedDelays("codex", {
+    harness: { harness: true, refuses: /rule git.reset-hard/ },
+    peer: { prepare: async (repo) => hooks(repo, { PreToolUse: await peerLine("codex") }), refuses: /Safety Net/i },
+    floor: { prepare: (repo) => hooks(repo, { PreToolUse: bareLine(repo.box), PostToolUse: "exit 0" }) },
+  });
+  return [
+    figure("a call with no hook", ms.none, "ms"),
+    ratio("added by Harness / by cc-safety-net", ms.harness, ms.peer, { atMost: 0.5 }),
+    ratio("added by a bare Deno and a hook that only exits / by cc-safety-net", ms.floor, ms.peer),
+  ];
+}
+
+function hooks({ box }: Repo, lines: Record<string, string>): string[] {
+  const groups = Object.entries(lines)
+    .map(([event, command]) => [event, [{ matcher: "Bash", hooks: [{ type: "command", command }] }]]);
+  writeFiles(box.env.CODEX_HOME, { "hooks.json": JSON.stringify({ hooks: Object.fromEntries(groups) }) });
+  return ["--dangerously-bypass-hook-trust"];
+}

@@ -2,6 +2,7 @@
 import assert from "assert";
 import manifest from "../deno.json" with { type: "json" };
 import { readTree } from "../module/setup/tree.ts";
+import { Agent } from "./support/hooks.ts";
 import { cloneHarness } from "./support/hosts/release.ts";
 import { setup } from "./support/hosts/run.ts";
 import { PLUGIN_ROOT, Sandbox, writeFiles } from "./support/sandbox.ts";
@@ -45,6 +46,21 @@ Deno.test("setup copies only what runs, and --remove leaves only backups", async
   const after = new Map(outsideClone().entries().filter(([path]) => !path.includes(".harness-backup")));
   assert.deepEqual(after, before);
   assert.match((await setup(box, ["--remove"])).stdout, /^Nothing to change/);
+});
+
+Deno.test("installed hooks load every dependency under their own grants, with no cache", async () => {
+  using box = machine();
+  await setup(box);
+  box.env.DENO_DIR = `${box.dir}/empty`;
+  const policy = 'guard:\n  protected_branches: ["release/*"]\npermissions:\n  deny: [make]\n';
+  for (const event of ["PreToolUse", "PermissionRequest"]) {
+    const repo = await box.repo({ "harness.yaml": policy }, event);
+    const agent = new Agent(repo, { pluginRoot: `${box.home}/.local/share/harness/plugin` });
+    const { verdict, text } = await agent.send(event, agent.call("Bash", { command: "for a in 1; do make; done" }));
+    assert.equal(verdict, "deny");
+    assert.doesNotMatch(text, /could not/);
+    assert.match((await agent.bash("git push origin +release/1")).text, /protected branch/);
+  }
 });
 
 Deno.test("the live test fails an install whose hooks only fail closed", async () => {

@@ -50,7 +50,8 @@ for (const host of HOSTS) {
     await test.step("the agent's shell can run harness, even in a read-only sandbox", async () => {
       const commands = ["harness explain 'git push --force origin main'"];
       const { results } = await runCommands(host, repo, commands, { sandbox: "read-only" });
-      assert.match(results[0], /deny/i);
+      assert.match(results[0], /git-push\.force-protected/);
+      assert.doesNotMatch(results[0], /hook/);
     });
   });
 }

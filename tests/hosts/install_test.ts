@@ -105,7 +105,8 @@ Deno.test("a directory marketplace works, and with an empty cache and no network
   const env = { DENO_DIR: `${box.dir}/empty`, NPM_CONFIG_REGISTRY: "http://127.0.0.1:0" };
   for (const host of HOSTS) {
     await assertGuarded(host, repo, TRUSTING[host]);
-    const { results } = await runCommands(host, repo, ["touch ran"], { ...TRUSTING[host], env });
+    // A plain command can be judged without any dependency; a substitution needs the shell parser.
+    const { results } = await runCommands(host, repo, ["touch $(echo ran)"], { ...TRUSTING[host], env });
     assert.match(results[0], /cache.*npx -y deno task setup/);
   }
 });

@@ -1,5 +1,6 @@
 import { type Caller, type Context, inRepository, openContext, type RepositoryContext } from "../engine/context.ts";
 import { findRepository } from "../git/repository.ts";
+import type { Store } from "../marker/store.ts";
 import { resolve } from "../paths.ts";
 import { progress } from "./terminal.ts";
 import { type Call, Mistake } from "./verb.ts";
@@ -37,4 +38,9 @@ export async function repositoryContext(call: Pick<Call, "cwd">, host?: "cli" | 
   const context = await cliContext(call, host);
   if (!inRepository(context)) throw new Mistake(`"${call.cwd}" is not in a git repository. Run this in your project.`);
   return context;
+}
+
+/** Tells the user, on stderr, of markers and log lines that could not be read or written. */
+export function reportProblems(store: Store): void {
+  for (const problem of store.problems) progress(`harness: ${problem}`);
 }

@@ -7,7 +7,10 @@ type Output = Readonly<Record<string, unknown>>;
 
 /** The text for the hook's stdout; "" when there is nothing to say. `event` is absent when the payload was unreadable. */
 export function toOutput(name: HookEvent, decision: Decision, event?: Event): string {
-  const output = { ...verdict(name, decision, event), ...decision.notice && { systemMessage: decision.notice } };
+  // At a stop there is no agent left to tell, so context goes to the user.
+  const unheard = decision.kind === "context" && name.endsWith("Stop") ? [decision.text] : [];
+  const systemMessage = [...unheard, decision.notice ?? ""].join("\n").trim();
+  const output = { ...verdict(name, decision, event), ...systemMessage && { systemMessage } };
   return Object.keys(output).length === 0 ? "" : JSON.stringify(output);
 }
 
@@ -31,8 +34,7 @@ function verdict(name: HookEvent, decision: Decision, event?: Event): Output {
       return decision.kind === "deny" ? specific({ decision: { behavior: "deny", message: reason } }) : {};
     case "Stop":
     case "SubagentStop":
-      if (reason) return { decision: "block", reason };
-      return text ? { systemMessage: text } : {};
+      return reason ? { decision: "block", reason } : {};
     case "UserPromptSubmit":
       if (reason) return { decision: "block", reason };
       return text ? specific({ additionalContext: text }) : {};

@@ -1,0 +1,88 @@
+import assert from "assert";
+import { PLUGIN_ROOT } from "../../tests/support/sandbox.ts";
+import { HOOKS } from "./hook_table.ts";
+import { toOutput } from "./output.ts";
+import { toEvent } from "./payload.ts";
+
+const around = (host, attended = true) => ({ host, attended, dir: "/start", home: "/home/me" });
+
+function captured(host, name, attended = true, fields = {}) {
+  const path = `${PLUGIN_ROOT}/tests/fixtures/payloads/${host === "claude" ? "claude-code" : host}/${name}.json`;
+  const payload = { ...JSON.parse(Deno.readTextFileSync(path)), ...fields };
+  return toEvent(payload.hook_event_name, payload, around(host, attended));
+}
+
+Deno.test("captured payloads become the events that they mean", () => {
+  for (
+    const [host, name, expected] of [
+      ["claude", "SessionStart.compact", { kind: "session-start", source: "compact" }],
+      ["claude", "UserPromptSubmit", { kind: "prompt", text: "go" }],
+      ["claude", "UserPromptSubmit.task-notification", { kind: "other" }],
+      ["claude", "PreToolUse.NotebookEdit", { kind: "edit", paths: ["/example/repo/n.ipynb"] }],
+      ["claude", "PreToolUse.Read", { kind: "other" }],
+      ["claude", "PermissionRequest.Bash", { kind: "permission", command: "touch classicask" }],
+      ["claude", "PostToolUseFailure.Bash", { kind: "command-done", call: "toolu_3" }],
+      ["claude", "PostToolUse.Agent.background", { kind: "agent-launched", agentId: "aaeb02a730d055d64" }],
+      ["claude", "SubagentStop", { kind: "agent-stop", report: "FG report\nVERDICT: PASS" }],
+      ["claude", "Stop.background-running", {
+        kind: "stop",
+        running: [{ id: "aaeb02a730d055d64", type: "qg:reviewer" }],
+      }],
+      ["codex", "PreToolUse.Bash.code-mode", { kind: "command", cwd: "/example/repo/sub", canAsk: false }],
+      ["codex", "PostToolUse.apply_patch", { kind: "edit-done", paths: ["/example/repo/new.txt"] }],
+      ["codex", "Stop.after-block", { kind: "stop", sentBack: true }],
+    ]
+  ) {
+    const event = captured(host, name);
+    assert.deepEqual(Object.fromEntries(Object.keys(expected).map((key) => [key, event[key]])), expected, name);
+  }
+});
+
+Deno.test("only an attended Claude Code outside dontAsk mode can ask", () => {
+  assert.equal(captured("claude", "PreToolUse.Bash").canAsk, true);
+  assert.equal(captured("claude", "PreToolUse.Bash", false).canAsk, false);
+  assert.equal(captured("claude", "PreToolUse.Bash", true, { permission_mode: "dontAsk" }).canAsk, false);
+});
+
+Deno.test("patches and MCP tools name the files that they write", () => {
+  const patch =
+    "*** Begin Patch\r\n*** Update File: a b\r\n*** Move to: ../c\r\n+*** Add File: no\r\n*** Delete File: /d\r\n";
+  for (
+    const [tool_name, tool_input, paths] of [
+      ["apply_patch", { command: patch }, ["/start/a b", "/c", "/d"]],
+      ["mcp__fs__write_file", { path: "~/a", content: "x" }, ["/home/me/a"]],
+      ["mcp__fs__move_file", { source: "a", destination: "b" }, ["/start/a", "/start/b"]],
+      ["mcp__ide__replaceSymbol", { relative_path: "a" }, ["/start/a"]],
+      ["mcp__fs__write_files", { files: [{ path: "a" }, { path: "b" }] }, ["/start/a", "/start/b"]],
+      ["mcp__fs__read_file", { path: "a" }, undefined],
+      ["mcp__github__create_or_update_file", { owner: "o", repo: "r", path: "a" }, undefined],
+      ["mcp__tracker__create_issue", { title: "t", source: "web" }, undefined],
+    ]
+  ) assert.deepEqual(toEvent("PreToolUse", { tool_name, tool_input }, around("codex")).paths, paths, tool_name);
+});
+
+Deno.test("no decision gives Codex an output that it rejects, and a pass gives none", () => {
+  const objection = { rule: "a.b", reason: "r", next: "n" };
+  const decisions = [{ kind: "context", text: "t" }, { kind: "confirm", ...objection }, { kind: "deny", ...objection }];
+  const ACCEPTED = {
+    PreToolUse: ["permissionDecision,permissionDecisionReason", "additionalContext"],
+    PermissionRequest: ["decision"],
+    PostToolUse: ["additionalContext"],
+    SessionStart: ["additionalContext"],
+    UserPromptSubmit: ["additionalContext"],
+    Stop: [],
+  };
+  for (const { event } of Object.values(HOOKS).filter(({ only }) => !only)) {
+    assert.equal(toOutput(event, { kind: "none" }), "");
+    for (const decision of decisions) {
+      const output = toOutput(event, { ...decision, notice: "x" }, captured("codex", "PreToolUse.Bash"));
+      const { hookSpecificOutput, systemMessage, ...rest } = JSON.parse(output);
+      assert.match(systemMessage, /x/);
+      assert.ok(["", "decision,reason"].includes(Object.keys(rest).join()));
+      assert.doesNotMatch(output, /"(ask|allow)"/);
+      if (hookSpecificOutput) {
+        assert.ok(ACCEPTED[event].includes(Object.keys(hookSpecificOutput).slice(1).join()), output);
+      }
+    }
+  }
+});

@@ -16,7 +16,7 @@ export interface PlannedCommit {
   readonly messageUnknown?: boolean;
   /** The other parents of a merge. */
   readonly merged?: readonly string[];
-  /** Files and folders that the line itself rewrites first, so that `likelyTree` says nothing about them. */
+  /** Files, folders and wildcards that the line itself rewrites first, so `likelyTree` says nothing about them. */
   readonly rewritten?: readonly string[];
 }
 

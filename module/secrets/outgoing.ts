@@ -2,6 +2,7 @@ import { combine, type Decision, isObjection, NONE } from "../decision.ts";
 import type { Context } from "../engine/context.ts";
 import type { Outgoing, PlannedCommit, PlannedPullRequest, PlannedPush } from "../git/outgoing.ts";
 import { refUpdates } from "../git/plan/updates.ts";
+import { matchesName } from "../guard/wildcard.ts";
 import { scanAfterwards } from "./afterwards.ts";
 import { leaksInChange, leaksInCommits, leaksInTags } from "./changes.ts";
 import { type Leak, sightingsIn, toLeaks } from "./leaks.ts";
@@ -59,9 +60,14 @@ async function leaksInPlanned(commit: PlannedCommit, context: Context): Promise<
   const { repository, parent, merged, likelyTree, message, rewritten = [] } = commit;
   const inFiles = await leaksInChange(repository, { from: parent, to: likelyTree, merged }, context);
   // The line may be the very one that takes the secret out. The scan afterwards settles it.
-  const stays = ({ place }: Leak): boolean =>
-    !rewritten.some((path) => path === "." || path === place || place.startsWith(`${path}/`));
+  const stays = ({ place }: Leak): boolean => !rewritten.some((pattern) => covers(pattern, place));
   return [...inFiles.filter(stays), ...await toLeaks(sightingsIn(message, "the commit message"), context)];
+}
+
+/** Whether a shell pattern names the file or a folder above it. */
+function covers(pattern: string, path: string): boolean {
+  const names = path.split("/");
+  return pattern.split("/").every((part, at) => at < names.length && matchesName(part, names[at]));
 }
 
 async function commitsOf(send: PlannedPush | PlannedPullRequest): Promise<string[]> {

@@ -28,7 +28,7 @@ const URL_PASSWORD = /:\/\/([^\s:/@"'`<>]{0,100}):([^\s/@"'`<>\\]{3,200})@([\w.[
 const LOCAL_HOST =
   /^(?:[\w-]+|127\.[\d.]+|0\.0\.0\.0|\[::1\]|.*\.(?:local|localhost|test|example|invalid)|(?:.*\.)?example\.\w+|host\.docker\.internal)(?::\w*)?$/;
 const USUAL_PASSWORD =
-  /^(?:my|the|some|db|test|new|user|url|secure|strong|super|top)?[_-]?(?:pass(?:wd|word)?|pwd?|p(?:%40|4)ss(?:w[o0]rd)?|secret|token|(?:api|access)?[_-]?(?:key|token)|test(?:ing)?|foo|bar|baz|admin|root|guest|user|postgres|mysql|x-oauth-basic|dev(?:elopment)?|local|none|null|true|false)[\d!]{0,4}$/i;
+  /^(?:my|the|some|db|test|new|user|url|secure|strong|super|top)?[_-]?(?:pass(?:wd|word)?|pwd?|p(?:%40|4)ss(?:w[o0]rd)?|secret|token|(?:api|access)?[_-]?(?:key|token)|test(?:ing)?|foo|bar|baz|admin|root|guest|anon(?:ymous|cvs)?|user|postgres|mysql|x-oauth-basic|dev(?:elopment)?|local|none|null|true|false)[\d!]{0,4}$/i;
 
 /** Whether this is a password that manuals and development setups use. */
 export function isUsualPassword(value: string): boolean {

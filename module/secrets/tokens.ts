@@ -34,7 +34,10 @@ function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | n
 function isHarmlessJwt(token: string): boolean {
   try {
     const claims = JSON.parse(atob(token.split(".")[1].replaceAll("-", "+").replaceAll("_", "/")));
-    return claims.role === "anon" || claims.iss === "supabase-demo" || claims.name === "John Doe" ||
+    // A real token says whom it is for or when it was made.
+    const isToy = JSON.stringify(claims).length < 20 && !/sub|id|user/i.test(Object.keys(claims).join()) &&
+      !claims.role;
+    return isToy || claims.role === "anon" || claims.iss === "supabase-demo" || claims.name === "John Doe" ||
       claims.exp * 1000 < Date.now();
   } catch {
     return false;

@@ -6,11 +6,11 @@ const STAND_IN =
 const STAND_IN_WORD =
   /(?:^|[_ -])(?:your|fake|mock|todo|here|insert|not[_-]?a?[_-]?real)(?:$|[_ -])|^(?:your|fake|FAKE|YOUR)/i;
 const REFERENCE =
-  /^(?:\$[A-Za-z_]\w*$|%\w+%$|%(?:\(\w+\))?[sv]$|<.*>$|\[.*\]$|\{.*\}$|__\w+__$|@\w+@$)|[$#]\{|\$\(|\{\{|<%/;
+  /^(?:\$[A-Za-z_]\w*$|%\w+%$|%(?:\(\w+\))?[sv]$|<.*>$|\[.*\]$|\{.*\}$|__\w+__$|@\w+@$)|[$#]\{|\$\(|\{\{|<%|&lt;/;
 /** Password hashes, digests and values that a secrets manager has sealed. */
 const SEALED =
   /^(?:\$(?:2[abxy]?|argon2\w*|scrypt|pbkdf2[\w-]*|apr1|[156y])\$|(?:sha\d+|md5|pbkdf2\w*)[-:$]|ENC[[(]|encrypted:|op:\/\/|vault:|arn:)/i;
-/** The ends of keys that vendors print in their own manuals. */
+/** The ends of keys that vendors and standards print as examples. */
 const DOCUMENTED = [
   "4eC39HqLyjWDarjtT1zdp7dc",
   "BQokikJOvBiI2HlWgH4olfQ2",
@@ -19,6 +19,12 @@ const DOCUMENTED = [
   "KMUFsIDTnFmyG3nMiGM6H9FNFUROf3wh7SmqJp-QV30",
   "K1SZFPTOtr/KBHBeksoGMGw==",
   "3ax6xnjp29jd6fds4gc373sgvjxteol0",
+  "2YotnFZFEjr1zCsicMWpAA",
+  "tGzv3JOkF0XG5Qx2TlKWIA",
+  "czZCaGRSa3F0MzpnWDFmQmF0M2JW",
+  "45ghiukldjahdnhzdauz",
+  "0685bd9184jfhq22",
+  "ad180jjd733klru7",
   "QWxhZGRpbjpvcGVuIHNlc2FtZQ==",
 ];
 

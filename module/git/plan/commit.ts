@@ -45,7 +45,7 @@ export async function playCommit(step: Step, followed: boolean): Promise<Planned
     checkout.merging = [];
     moveHead(checkout, known ? checkout.base : undefined);
   }
-  const rewritten = files.paths.filter((path) => isWithin(repository.root, path));
+  const rewritten = files.rewritten.filter((path) => isWithin(repository.root, path));
   return {
     kind: "commit",
     repository,
@@ -97,7 +97,7 @@ async function messageOf(step: Step, options: Options): Promise<Word> {
 
 /**
  * The commit that the index holds now, for a pre-commit hook. Git inherits `GIT_INDEX_FILE`, through which that hook
- * is shown `commit -a` and paths, and it has already written this tree's index, so nothing of the user's is disturbed.
+ * is shown `commit -a` and paths.
  */
 export async function stagedCommit(repository: Repository, message: string = ""): Promise<PlannedCommit> {
   const [tree, parent] = await Promise.all([

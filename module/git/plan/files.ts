@@ -1,21 +1,24 @@
 // What the line has done to files so far.
 import { basename, dirname, isWithin } from "../../paths.ts";
-import { changesNothing, writtenPaths } from "../../shell/effects.ts";
+import { writtenPaths } from "../../shell/effects.ts";
 import type { Invocation } from "../../shell/types.ts";
 import { pathNamed, printedText } from "./written.ts";
+
+const KEEPS_CONTENT = /^(?:chmod|chown|chgrp|touch|mkdir|tar|unzip|rsync|find)$/;
 
 export class FileChanges {
   /** Set once any file may have changed. */
   anywhere = false;
   /** Absolute paths that are plainly written or removed. A wildcard counts as its folder. */
   readonly paths: string[] = [];
+  /** Those of them that may lose content, with their wildcards. */
+  readonly rewritten: string[] = [];
   /** Patterns that the line adds to the .gitignore of each folder. */
   readonly ignored: { readonly dir: string; readonly pattern: string }[] = [];
 
-  /** Notes what a program may write. */
+  /** Notes a program that changes something: the paths that it names, or else anything. */
   note(invocation: Invocation): void {
-    const bare = { ...invocation, redirects: [] };
-    if (!changesNothing(bare) && writtenPaths(bare).length === 0) this.anywhere = true;
+    if (writtenPaths({ ...invocation, redirects: [] }).length === 0) this.anywhere = true;
     this.notePaths(invocation);
   }
 
@@ -28,6 +31,8 @@ export class FileChanges {
         continue;
       }
       this.paths.push(word.glob ? fixedPart(path) : path);
+      const appends = invocation.redirects.some(({ mode, target }) => mode === "append" && target === word);
+      if (!appends && !KEEPS_CONTENT.test(invocation.program)) this.rewritten.push(path);
       if (basename(path) !== ".gitignore") continue;
       const patterns = printedText(invocation)?.text.match(/^[^#\s].*/gm) ?? [];
       this.ignored.push(...patterns.map((pattern) => ({ dir: dirname(path), pattern })));

@@ -67,7 +67,11 @@ export async function playLine(line: Line, locate: Locate, context: Context): Pr
   let refs: Refs | undefined;
 
   for (const invocation of played) {
-    if (invocation.remote || changesNothing(invocation)) continue;
+    if (invocation.remote) continue;
+    if (changesNothing({ ...invocation, redirects: [] })) {
+      files.notePaths(invocation);
+      continue;
+    }
     const { git: call, program, args } = invocation;
     const releases = RELEASE_TOOLS.test([program, ...args.slice(0, 5).map(({ text }) => text)].join(" "));
     if (!call && program !== "gh") files.note(invocation);
@@ -83,7 +87,7 @@ export async function playLine(line: Line, locate: Locate, context: Context): Pr
         ? await playGit({ line, invocation, call, dir: dir ?? repository.root, checkout, files, context }, played)
         : planPullRequest(invocation, checkout);
       if (planned) outgoing.push(planned);
-    } else if (call && call.command !== "push") {
+    } else if (call && call.command !== "push" && !BYSTANDERS.test(call.command)) {
       // A commit in a submodule changes what the project around it would stage.
       files.paths.push(call.dir ?? "/");
     }

@@ -111,7 +111,7 @@ export async function playReset(step: Step): Promise<void> {
   if (named) moveHead(checkout, checkout.base = named);
   checkout.merging = [];
   if (!options.has("soft")) await unstage(step, source, [":/"]);
-  if (options.has("hard", "merge", "keep")) step.files.paths.push(checkout.repository.root);
+  if (options.has("hard", "merge", "keep")) step.files.anywhere = true;
 }
 
 export async function playRestore(step: Step): Promise<void> {

@@ -20,7 +20,10 @@ export function printedText({ program, args, stdin }: Invocation): Word | undefi
 
 /** The text that `reader` will find in `file`, where "-" is its stdin. */
 export async function textOfFile(file: Word, reader: Invocation, line: Line): Promise<Word> {
-  if (file.text === "-" || file.text === "/dev/stdin") return textOfWord(reader.stdin ?? unknown(""), line);
+  if (file.text === "-" || file.text === "/dev/stdin") {
+    const source = reader.redirects.findLast(({ mode, target }) => mode === "read" && target.text !== file.text);
+    return source ? textOfFile(source.target, reader, line) : textOfWord(reader.stdin ?? unknown(""), line);
+  }
   const path = pathNamed(file, reader.git ? reader.git.dir : reader.cwd);
   const parts: Word[] = [];
   for (const earlier of line.invocations.slice(0, line.invocations.indexOf(reader)).reverse()) {

@@ -1,0 +1,143 @@
+import assert from "assert";
+import * as fc from "fast-check";
+import { FORMATS } from "../module/secrets/formats.ts";
+import { maskSecrets } from "../module/secrets/mask.ts";
+import { scanText } from "../module/secrets/scan.ts";
+import { anthropicKey, awsKey, githubToken, HEX, noise, privateKey, stripeKey } from "./support/fake_secrets.ts";
+import { PLUGIN_ROOT } from "./support/sandbox.ts";
+
+const kinds = (text: string, path?: string) => scanText(text, { path }).map(({ kind }) => kind);
+const RANDOM = "random value under a secret name";
+const uuid = [8, 4, 4, 4, 12].map((length, at) => noise(length, at, HEX)).join("-");
+const jwt = (claims: object) =>
+  [{ alg: "HS256", typ: "JWT" }, claims].map((part) => btoa(JSON.stringify(part)).replaceAll("=", "")).join(".") +
+  `.${noise(43)}`;
+
+/** A text that a format's pattern matches. It knows the few constructs that formats.ts uses. */
+function sampleOf(pattern: string, seed: number): string {
+  const ascii = Array.from({ length: 94 }, (_, at) => String.fromCharCode(33 + at));
+  const atom = /\(\?:((?:[^()])*)\)(\?|\{[\d,]+\})?|(\[(?:\\.|[^\]])+\]|\\.|.)(\?|\{[\d,]+\})?/g;
+  return pattern.replace(atom, (_, group, groupTimes, single, times, at) => {
+    const length = (groupTimes ?? times) === "?" ? 0 : parseInt((groupTimes ?? times ?? "{1").slice(1));
+    if (group) return Array.from({ length }, (_, n) => sampleOf(group.split("|")[0], seed + at + n + 1)).join("");
+    const matcher = new RegExp(`^${single}$`);
+    const allowed = ascii.filter((each) => matcher.test(each));
+    const plain = allowed.filter((each) => /[a-z0-9]/i.test(each));
+    return noise(length, seed + at, (plain.length > 0 ? plain : allowed).join(""));
+  });
+}
+
+Deno.test("each of more than 100 formats is found under every keyword", () => {
+  assert.ok(new Set(FORMATS.map(([kind]) => kind)).size > 100);
+  for (const [kind, keywords, after, before = ""] of FORMATS) {
+    for (const keyword of keywords.split(" ")) {
+      const value = sampleOf(before, 5) + keyword + sampleOf(after, 9);
+      assert.equal(maskSecrets(`use("${value}");`), `use("[redacted ${kind}]");`);
+    }
+  }
+});
+
+Deno.test("secrets are found as people write them", () => {
+  for (
+    const [text, kind] of [
+      [`ANTHROPIC_API_KEY=${anthropicKey()}`, "Anthropic API key"],
+      [`{"log":"sent\\n${githubToken()}"}`, "GitHub personal access token"],
+      [`https://x-access-token:${githubToken()}@github.com/o/r`, "GitHub personal access token"],
+      [`\${TOKEN:-${githubToken()}}`, "GitHub personal access token"],
+      [`\x1b[31m${awsKey()}\x1b[0m`, "AWS access key"],
+      [`鍵は${stripeKey()}です`, "Stripe secret key"],
+      [`aws_secret_access_key = ${noise(19)}/${noise(20, 2)}`, "AWS secret key"],
+      [privateKey(), "private key"],
+      [privateKey().replaceAll("\n", "\r\n"), "private key"],
+      [JSON.stringify({ private_key: privateKey() }), "private key"],
+      [privateKey().split("\n").map((line) => `  "${line}\\n" +`).join("\n"), "private key"],
+      [`postgres://app:${noise(9)}@db.acme.io/app`, "password in a URL"],
+      [`redis://:${noise(24)}@cache:6379`, "password in a URL"],
+      [`curl -H "Authorization: Bearer ${noise(40)}"`, "authorization header"],
+      [jwt({ role: "service_role" }), "JSON Web Token"],
+      [`const apiKey: string = "${noise(32, 1, HEX)}";`, RANDOM],
+      [`  client_secret: ${noise(28)}`, RANDOM],
+      [`{"password": "${noise(6)}#${noise(7, 3)}"}`, RANDOM],
+      [`const sessionSecret =\n  '${noise(64)}';`, RANDOM],
+      [`<Token>${noise(30)}</Token>`, RANDOM],
+      [`define('AUTH_KEY', '${noise(40)}');`, RANDOM],
+      [`SECRET_KEY = '${noise(20)}(&${noise(20, 4)})!'`, RANDOM],
+      [`HEROKU_API_KEY=${uuid}`, RANDOM],
+      [`deploy --api-key ${noise(32)}`, RANDOM],
+      [`//registry.acme.io/:_authToken=${noise(40)}`, RANDOM],
+    ]
+  ) assert.deepEqual(kinds(text), [kind], text);
+});
+
+Deno.test("placeholders, examples, hashes, ids and references pass", () => {
+  for (
+    const text of [
+      "why is token = req.headers undefined?",
+      "AKIAIOSFODNN7EXAMPLE aws_secret_access_key=wJalrXUtnFEMI/K7MDENG/bPxRfiCYEXAMPLEKEY",
+      `GITHUB_TOKEN=ghp_${"x".repeat(36)} or ghp_${"0".repeat(36)}`,
+      'key: "sk-ant-api03-your-key-goes-here-your-key-goes-here"',
+      "const apiKey = process.env.STRIPE_API_KEY_V2;",
+      "token: ${{ secrets.GITHUB_TOKEN }}",
+      "password = getPasswordFromVault2(user)",
+      'secret: "projects/acme-prod-42/secrets/db"',
+      'const token = "UnexpectedEndOfInput404";',
+      `password_hash = "${noise(64, 1, HEX)}"; commit = "${noise(40, 2, HEX)}"; cacheKey = "${noise(32)}"`,
+      `password: "$2b$12$${noise(53)}"`,
+      `token: "${uuid}", secretId: "${uuid}"`,
+      `nextPageToken: "${noise(40)}"`,
+      `STRIPE_PUBLISHABLE_KEY=pk_live_${noise(30)}`,
+      "postgres://postgres:postgres@localhost/app mysql://user:password@db.acme.io https://u:${PASS}@acme.io",
+      "-----BEGIN RSA PRIVATE KEY-----\n...\n-----END RSA PRIVATE KEY-----",
+      `data:image/png;base64,${noise(200)}/${awsKey()}/${noise(200, 2)}`,
+      `SUPABASE_KEY=${jwt({ role: "anon" })} token=${jwt({ exp: 1500000000 })}`,
+    ]
+  ) assert.deepEqual(kinds(text), [], text);
+});
+
+Deno.test("a .env file needs only a secret's name, unless it is a template", () => {
+  const text = "\uFEFFPORT=3000\r\n# note\r\n\r\nexport DB_PASSWORD='hunter2'\r\nAPI_KEY=\r\nTOKEN=changeme\r\n";
+  for (const path of [".env", "api/.env.production", "prod.env"]) {
+    assert.deepEqual(scanText(text, { path }).map(({ line }) => line), [4]);
+  }
+  for (const path of [".env.example", ".env.sample", "notes.txt"]) assert.deepEqual(kinds(text, path), []);
+  assert.deepEqual(kinds(`KEY=${githubToken()}`, ".env.example"), ["GitHub personal access token"]);
+});
+
+Deno.test("a lock file's hashes pass, but a token in one does not", () => {
+  assert.deepEqual(kinds(`"auth-token": "${noise(40, 1, HEX)}"`, "package-lock.json"), []);
+  assert.equal(kinds(`resolved "https://${githubToken()}@github.com/o/r"`, "yarn.lock").length, 1);
+});
+
+Deno.test("masking leaves no line of a private key", () => {
+  const [header, ...rest] = privateKey().trim().split("\n");
+  assert.equal(maskSecrets(privateKey()), `${header}\n[redacted private key]\n${rest.at(-1)}\n`);
+});
+
+Deno.test("a token is found on its line, and masked, whatever surrounds it", () => {
+  fc.assert(
+    fc.property(fc.array(fc.string()), fc.string(), fc.nat(), (before, after, seed) => {
+      const text = `${[...before, ""].join("\n")}${githubToken(seed)} ${after}`;
+      assert.ok(scanText(text).some(({ line }) => line === before.length + 1));
+      assert.ok(!maskSecrets(text).includes(githubToken(seed)));
+    }),
+    { seed: 1, numRuns: 300 },
+  );
+});
+
+Deno.test("a secret after 300 KB of near misses is still found", () => {
+  const header = privateKey().split("\n")[0];
+  for (const unit of ["eyJ--", "token=", "://a:b", " ", "key ", "A", 'secret="', `${header}\n`, "Bearer ", "sl."]) {
+    const text = `${header}${unit.repeat(300_000 / unit.length)}\n\n! ${githubToken()}`;
+    assert.equal(kinds(text, ".env").at(-1), "GitHub personal access token");
+  }
+});
+
+Deno.test("this repository holds no secret", () => {
+  const listing = new Deno.Command("git", { args: ["ls-files", "-z"], cwd: PLUGIN_ROOT }).outputSync();
+  const paths = new TextDecoder().decode(listing.stdout).split("\0").filter(Boolean);
+  assert.ok(paths.length > 0);
+  const found = paths.flatMap((path) =>
+    scanText(Deno.readTextFileSync(`${PLUGIN_ROOT}/${path}`), { path }).map(({ line }) => `${path}:${line}`)
+  );
+  assert.deepEqual(found, []);
+});

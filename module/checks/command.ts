@@ -7,7 +7,7 @@ const BATCH_BYTES = 60_000;
 /** A launcher's complaint is short. In a longer output the same words come from the project's own code. */
 const COMPLAINT_LENGTH = 2000;
 
-const SHELL_COMPLAINT = /command not found: (\S+)|([^\s:'‘]+)['’]?: (?:command not found|not found|No such file)/;
+const SHELL_COMPLAINT = /command not found: (\S+)|([^\s:'‘’]+)['’]?: (?:command not found|not found|No such file)/;
 const LAUNCHER_COMPLAINTS = [
   /npx canceled due to missing packages.*?\["(@?[^"@]+)/,
   /ERR_PNPM\w+\s+Command "([^"]+)" not found/,

@@ -7,7 +7,7 @@ import { runChecks } from "./run.ts";
 import { checksOn, targetsOf } from "./targets.ts";
 
 const UNKNOWN_PUSH: Decision = {
-  kind: "deny",
+  kind: "confirm",
   rule: "check.unknown-content",
   reason: "what this line would push is not known until it runs, so it cannot be checked first",
   next: "Run the earlier commands on their own, then push in a command of its own, with the branch's name spelt out.",
@@ -20,10 +20,9 @@ export async function checkContent(outgoing: readonly Outgoing[], context: Repos
   const owesCommitChecks = guessed.length > 0 && checksOn("commit", context).length > 0;
   // A commit can be checked once it is made, but a push cannot be taken back.
   const blind = outgoing.some((each) => each.kind === "push" && each.updates === undefined);
-  if (blind && (owesCommitChecks || checksOn("push", context).length > 0)) return UNKNOWN_PUSH;
+  const decisions = blind && (owesCommitChecks || checksOn("push", context).length > 0) ? [UNKNOWN_PUSH] : [];
   if (owesCommitChecks) await (await import("./afterwards.ts")).expectCommits(context);
 
-  const decisions: Decision[] = [];
   const seen = new Set<string>();
   for (const each of outgoing) {
     for (const target of await targetsOf(each, context)) {

@@ -2,6 +2,7 @@
 import type { Check } from "../config/policy.ts";
 import type { RepositoryContext } from "../engine/context.ts";
 import type { Outgoing, PlannedCommit, PlannedPullRequest, RefUpdate } from "../git/outgoing.ts";
+import { refUpdates } from "../git/plan/updates.ts";
 import { git, tryGit } from "../git/run.ts";
 import { pathChanges } from "../git/snapshot.ts";
 import type { MarkerKind } from "../marker/marker.ts";
@@ -46,10 +47,6 @@ export async function commitTarget(
 /** Without `--head`, `gh pr create` offers to push the commits that no remote has. */
 async function pushedBy(request: PlannedPullRequest, { repository }: RepositoryContext): Promise<RefUpdate[]> {
   if (request.verb !== "create" || request.selector !== undefined) return [];
-  const tip = request.head ?? "HEAD";
-  const listed = (await tryGit(repository.root, ["rev-list", "--boundary", tip, "--not", "--remotes", "--"]) ?? "")
-    .split("\n");
-  const commits = listed.filter((line) => /^\w/.test(line));
-  const base = listed.find((line) => line.startsWith("-"))?.slice(1);
-  return commits.length > 0 ? [{ ref: "HEAD", tip, commits, base }] : [];
+  const tip = request.head ?? await tryGit(repository.root, ["rev-parse", "--verify", "HEAD"]);
+  return await refUpdates(repository, tip ? [{ ref: "HEAD", tip }] : [], { remotes: ["*"] });
 }

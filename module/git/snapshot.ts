@@ -2,14 +2,13 @@
 import type { RepositoryContext } from "../engine/context.ts";
 import { shellQuote } from "../text.ts";
 import { runProjectCommand } from "./alias.ts";
+import { ScratchIndex } from "./plan/scratch_index.ts";
 import { git, splitNul, tryGit } from "./run.ts";
 
 /** An untracked file above this size is held as a note of its size and age, so that it is neither read nor stored. */
 const LARGE_FILE_BYTES = 8 * 1024 * 1024;
 /** From this many files on, their objects go into one pack instead of a file each. */
 const PACKED_FROM = 500;
-/** A scratch index must not fire the user's hooks, nor leave a shared index behind. */
-const QUIET_INDEX = ["-c", "core.hooksPath=/dev/null", "-c", "core.splitIndex=false"];
 
 export interface Snapshot {
   /** The commit that is checked out; undefined on an unborn branch. */
@@ -49,12 +48,16 @@ export async function snapshotWorkTree(context: RepositoryContext, earlier?: Sna
   if (earlier && listing && listings.get(earlier) === listing) return earlier;
 
   using scratch = context.store.scratch();
-  const env = { GIT_INDEX_FILE: `${scratch.path}/index` };
-  const index = (args: readonly string[], records?: readonly string[]): Promise<string> =>
-    git(root, [...QUIET_INDEX, ...args], { env, input: records?.map((record) => `${record}\0`).join("") });
+  const scratchIndex = new ScratchIndex(context.repository, `${scratch.path}/index`);
+  async function index(args: readonly string[], records?: readonly string[]): Promise<string> {
+    const input = records?.map((record) => `${record}\0`).join("");
+    const { code, stdout, stderr } = await scratchIndex.run(args, { input });
+    if (code !== 0) throw new Error(`Cannot read the work tree "${root}": ${stderr.trim()}`);
+    return stdout.trim();
+  }
   const [notes] = await Promise.all([
     noteLargeFiles(status.untracked, context),
-    copyIndex(`${gitDir}/index`, env.GIT_INDEX_FILE, context),
+    copyIndex(`${gitDir}/index`, scratchIndex.path, context),
   ]);
   const entries = [
     ...status.removals,
@@ -72,7 +75,7 @@ export async function snapshotWorkTree(context: RepositoryContext, earlier?: Sna
   return snapshot;
 }
 
-/** Git distrusts entries that are as new as the index itself, so the copy keeps its age. */
+/** Through a shell, since the hook after a command may not read the git dir. The copy keeps its age, which git uses. */
 async function copyIndex(from: string, to: string, context: RepositoryContext): Promise<void> {
   const script = '[ ! -e "$from" ] || cp -p "$from" "$to"';
   const { code, output } = await runProjectCommand("/", script, { deadline: context.deadline, env: { from, to } });

@@ -1,0 +1,138 @@
+import { annotation, checkAnnotations } from "../checks/annotations.ts";
+import { runChecks } from "../checks/run.ts";
+import { jobsFor } from "../checks/scope.ts";
+import { loosenings } from "../config/loosening.ts";
+import { parsePolicy } from "../config/parse.ts";
+import { DEFAULT_POLICY, type Policy, POLICY_FILE } from "../config/policy.ts";
+import { underOrganisation } from "../config/tighten.ts";
+import type { RepositoryContext } from "../engine/context.ts";
+import { commitNamed } from "../git/plan/refs.ts";
+import { git, tryGit } from "../git/run.ts";
+import { pathChanges } from "../git/snapshot.ts";
+import { leaksInCommits } from "../secrets/changes.ts";
+import { maskSecrets } from "../secrets/mask.ts";
+import { describeLeak } from "../secrets/refusal.ts";
+import { count } from "../text.ts";
+import { exitCodeOf, resultData, resultText } from "./check.ts";
+import { repositoryContext } from "./context.ts";
+import { printable } from "./terminal.ts";
+import { type Call, EXIT, type ExitCode, Mistake, type Verb } from "./verb.ts";
+
+export const verb: Verb = {
+  usage: ["--base REF [--new-policy]"],
+  about: "Scans each commit from REF to HEAD for secrets, and runs the checks that they touch on HEAD. REF's\n" +
+    "harness.yaml holds, with the checks that HEAD adds. It needs no trust. On GitHub Actions it prints annotations.",
+  examples: ["harness ci --base origin/main"],
+  options: {
+    "base": { value: "REF", help: "What the commits will be merged into" },
+    "new-policy": { help: "Judge by HEAD's harness.yaml alone, even where it is looser" },
+  },
+  run,
+};
+
+const FETCH_ALL = "Fetch the whole history first; with actions/checkout, set `fetch-depth: 0`.";
+
+interface Range {
+  readonly base: string;
+  readonly head: string;
+  /** Where the two parted. */
+  readonly fork: string;
+  readonly commits: readonly string[];
+}
+
+async function run(call: Call): Promise<ExitCode> {
+  const ref = call.value("base");
+  if (ref === undefined) throw new Mistake("Name what the commits will be merged into: harness ci --base origin/main");
+  const opened = await repositoryContext(call);
+  const { root } = opened.repository;
+  const range = await rangeFrom(ref, root);
+  const { policy, held } = await policyFor(range, call.flag("new-policy"), opened);
+  const isTrusted = opened.policyState.trusted && loosenings(opened.policy, policy).length === 0;
+  if (opened.session !== "" && policy.checks.length > 0 && !isTrusted) {
+    throw new Mistake("An agent runs only checks that the user has trusted. Ask them to run `harness trust`.");
+  }
+  const context = { ...opened, policy };
+
+  const leaks = await leaksInCommits(context.repository, range.commits, context);
+  const checks = policy.checks;
+  const tree = await git(root, ["rev-parse", `${range.head}^{tree}`]);
+  const jobs = jobsFor(checks, await pathChanges(root, range.fork, tree));
+  const results = await runChecks({ tree, head: range.head, jobs }, context, { again: true });
+
+  const notes = held.map((change) => `${POLICY_FILE} ${change}. That takes effect once it is merged.`);
+  const annotations = [
+    ...notes.map((text) => annotation("warning", text, { file: POLICY_FILE })),
+    ...leaks.map((leak) =>
+      annotation("error", describeLeak(leak), {
+        title: "Secret",
+        ...!leak.place.startsWith("the ") && { file: maskSecrets(leak.place), line: leak.line },
+      })
+    ),
+    ...results.flatMap(checkAnnotations),
+  ];
+  const scanned = `${count(leaks.length, "secret")} in ${count(range.commits.length, "commit")}`;
+  const text = printable([...notes, scanned, ...leaks.map((leak) => `  ${describeLeak(leak)}`)].join("\n"));
+  const report = [text, ...checks.length > 0 ? [resultText(checks, results)] : []].join("\n\n");
+  // A check's output must not pass for a command to the runner.
+  const resume = crypto.randomUUID();
+  call.report(
+    {
+      commits: range.commits.length,
+      secrets: leaks.map(({ place, line, kind, commit }) => ({ place: maskSecrets(place), line, kind, commit })),
+      checks: resultData(checks, results),
+      held,
+    },
+    Deno.env.has("GITHUB_ACTIONS")
+      ? [`::stop-commands::${resume}`, report, `::${resume}::`, ...annotations].join("\n")
+      : report,
+  );
+  return leaks.length > 0 || results.some(({ rewritten }) => rewritten) ? EXIT.refused : exitCodeOf(results);
+}
+
+async function rangeFrom(ref: string, root: string): Promise<Range> {
+  const [base, head] = await Promise.all([commitNamed(root, ref), commitNamed(root, "HEAD")]);
+  if (!base || !head) throw new Mistake(`Cannot find the commit "${base ? "HEAD" : ref}". ${FETCH_ALL}`);
+  const fork = await tryGit(root, ["merge-base", base, head]);
+  // Where a shallow clone is cut off, a commit has no parent, and what lies behind it would go unscanned.
+  const isCut = await git(root, ["rev-parse", "--is-shallow-repository"]) === "true" &&
+    await git(root, ["rev-list", "--max-parents=0", `${base}..${head}`]) !== "";
+  if (!fork || isCut) throw new Mistake(`Cannot tell which commits lie between "${ref}" and HEAD. ${FETCH_ALL}`);
+  const commits = (await git(root, ["rev-list", `${base}..${head}`])).split("\n").filter(Boolean);
+  return { base, head, fork, commits };
+}
+
+/** A change must not switch off the gates that judge it. `held` lists what it tried. */
+async function policyFor(
+  range: Range,
+  onlyNew: boolean,
+  { repository: { root }, organisationPolicy }: RepositoryContext,
+): Promise<{ policy: Policy; held: string[] }> {
+  const proposed = await policyAt(range.head, root) ?? DEFAULT_POLICY;
+  // A broken file on the base must not block its own repair.
+  const old = onlyNew ? undefined : await policyAt(range.base, root).catch(() => undefined);
+  let policy = proposed;
+  if (old) {
+    const covered = (check: Policy["checks"][number]): boolean =>
+      proposed.checks.some((each) =>
+        each.run === check.run && JSON.stringify(each.files) === JSON.stringify(check.files)
+      );
+    const kept = old.checks.filter((check) => !covered(check)).map((check) =>
+      proposed.checks.some(({ name }) => name === check.name) ? { ...check, name: `${check.name} (base)` } : check
+    );
+    policy = { ...proposed, secrets: old.secrets, checks: [...proposed.checks, ...kept] };
+  }
+  const held = loosenings(policy, proposed);
+  if (organisationPolicy) policy = underOrganisation(JSON.parse(Deno.readTextFileSync(organisationPolicy)), policy);
+  return { policy, held };
+}
+
+async function policyAt(commit: string, root: string): Promise<Policy | undefined> {
+  const input = `${commit}:${POLICY_FILE}\n`;
+  const found = await git(root, ["cat-file", "--batch", "--follow-symlinks"], { input });
+  if (!/^\w+ blob /.test(found)) return undefined;
+  const parsed = await parsePolicy(found.slice(found.indexOf("\n") + 1).replace(/^\uFEFF/, ""));
+  if (parsed.kind === "problems") {
+    throw new Mistake(`${POLICY_FILE} has errors:\n${printable(parsed.problems.join("\n"))}`);
+  }
+  return parsed.policy;
+}

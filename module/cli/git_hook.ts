@@ -1,0 +1,120 @@
+import { INSIDE_CHECK } from "../checks/execute.ts";
+import { combine, type Decision, describe, isObjection, NONE } from "../decision.ts";
+import type { RepositoryContext } from "../engine/context.ts";
+import { outgoingStages } from "../engine/outgoing.ts";
+import { settle, waiversFor } from "../engine/settle.ts";
+import { runStages, type Stage } from "../engine/stages.ts";
+import type { Outgoing, PlannedCommit, PlannedPush } from "../git/outgoing.ts";
+import { describedPush, stagedCommit } from "../git/plan/mod.ts";
+import { findRepository, type Repository } from "../git/repository.ts";
+import type { EventOf } from "../host/event.ts";
+import { GIT_HOOKS, type GitHook, relayTo } from "../init/relay.ts";
+import { resolve } from "../paths.ts";
+import { checkOutgoing } from "../secrets/gate.ts";
+import { repositoryContext } from "./context.ts";
+import { printable, progress } from "./terminal.ts";
+import { type Call, EXIT, type ExitCode, Mistake, type Verb } from "./verb.ts";
+
+export const verb: Verb = {
+  usage: ["pre-commit", "commit-msg FILE", "pre-push REMOTE URL"],
+  about: "Runs the gates for one of git's hooks. `harness init --git-hooks` has git call this.",
+  examples: ["harness git-hook pre-commit"],
+  operands: [1, 3],
+  run,
+};
+
+/** With `git commit --verbose`, the diff follows this line, and is no part of the message. */
+const SCISSORS = /^. -+ >8 -+$/m;
+
+async function run(call: Call): Promise<ExitCode> {
+  const hook = GIT_HOOKS.find((name) => name === call.operands[0]);
+  if (!hook) throw new Mistake(`Unknown git hook "${call.operands[0]}"; there are ${GIT_HOOKS.join(", ")}`);
+  const context = await repositoryContext(call, "git");
+  // A check that runs the project's hook manager would wait for itself.
+  if (hook === "pre-commit" && Deno.env.get(INSIDE_CHECK) === context.repository.commonDir) return EXIT.ok;
+  const outgoing = await outgoingAt(hook, call, context.repository);
+  await leaveHookEnvironment(context.repository);
+
+  const stages = hook === "commit-msg" ? messageStages(outgoing, context) : await outgoingStages([outgoing], context);
+  const decision = await decide(stages, { hook, event: eventFor(hook, outgoing, context) }, context);
+  const lines = [
+    isObjection(decision) ? describe(decision) : decision.kind === "context" && decision.text,
+    decision.notice,
+    ...[...context.store.problems].map((problem) => `harness: ${problem}`),
+  ];
+  for (const line of lines) if (line) progress(printable(line));
+  return isObjection(decision) ? EXIT.refused : EXIT.ok;
+}
+
+async function outgoingAt(hook: GitHook, call: Call, repository: Repository): Promise<PlannedCommit | PlannedPush> {
+  if (hook === "pre-commit") return await stagedCommit(repository);
+  const operand = call.operands[1];
+  if (operand === undefined) throw new Mistake(`"${hook}" needs the arguments that git gives that hook`);
+  if (hook === "commit-msg") {
+    const commit = await stagedCommit(repository, Deno.readTextFileSync(resolve(call.cwd, operand)).split(SCISSORS)[0]);
+    // Only the message is new since pre-commit.
+    return { ...commit, parent: commit.tree, merged: [] };
+  }
+  // The local name comes first, and may hold spaces.
+  const refs = (await new Response(Deno.stdin.readable).text()).split("\n").filter(Boolean).map((line) => {
+    const [id, ref, remoteId] = line.split(" ").slice(-3);
+    return { id, ref, remoteId };
+  });
+  return await describedPush(repository, operand, refs);
+}
+
+/** Git points its hooks at one index and one git dir, which would misdirect questions about any other. */
+async function leaveHookEnvironment(repository: Repository): Promise<void> {
+  Deno.env.delete("GIT_INDEX_FILE");
+  if (!Deno.env.has("GIT_DIR") && !Deno.env.has("GIT_WORK_TREE")) return;
+  for (const name of ["GIT_DIR", "GIT_WORK_TREE"]) Deno.env.delete(name);
+  if ((await findRepository(repository.root))?.gitDir === repository.gitDir) return;
+  Deno.env.set("GIT_DIR", repository.gitDir);
+  Deno.env.set("GIT_WORK_TREE", repository.root);
+}
+
+function messageStages(commit: Outgoing, context: RepositoryContext): Stage[] {
+  return [
+    () => checkOutgoing([commit], context),
+    async () => context.policy.review ? (await import("../review/gate.ts")).checkReviewed([commit], context) : NONE,
+  ];
+}
+
+/** The hook as a call that the user can override: it is the same call for as long as its content is the same. */
+function eventFor(
+  hook: GitHook,
+  outgoing: PlannedCommit | PlannedPush,
+  context: RepositoryContext,
+): EventOf<"command"> {
+  const content = outgoing.kind === "commit"
+    ? `${outgoing.tree} ${outgoing.message}`
+    : outgoing.updates?.map(({ ref, tip }) => `${tip}:${ref}`).join(" ");
+  const { session, repository: { root: cwd } } = context;
+  const command = `git's ${hook} hook on ${content}`;
+  return {
+    kind: "command",
+    command,
+    dialect: "posix",
+    host: "codex",
+    session,
+    cwd,
+    call: "",
+    planMode: false,
+    canAsk: false,
+  };
+}
+
+async function decide(
+  stages: readonly Stage[],
+  { hook, event }: { readonly hook: GitHook; readonly event: EventOf<"command"> },
+  context: RepositoryContext,
+): Promise<Decision> {
+  const relay = relayTo(hook, context);
+  const standing = stages.map((stage): Stage => async () =>
+    [await stage()].flat().filter((decision) => !isObjection(decision) || !relay.covers(decision))
+  );
+  const decisions = await runStages(standing, () => waiversFor(event, context));
+  const decision = decisions.some(isObjection) ? await settle(decisions, event, context) : combine(decisions);
+  if (!isObjection(decision)) relay.spend();
+  return decision;
+}

@@ -1,0 +1,41 @@
+import { isOnPath, type Project, type Proposal } from "./project.ts";
+
+export function cargo(project: Project): Proposal {
+  if (!project.needs("cargo")) return {};
+  const manifest = project.text("Cargo.toml");
+  const all = /^\[workspace[\].]/m.test(manifest) ? " --workspace" : "";
+  const files = ["*.rs", "*.toml", "Cargo.lock"];
+  // On its own, rustfmt does not read the edition from Cargo.toml.
+  const members = project.files.filter((path) => path.endsWith("/Cargo.toml"));
+  const edition = /^edition\s*=\s*["'](\d{4})/m.exec(project.text("Cargo.toml", ...members))?.[1] ?? "2015";
+  return {
+    checks: [
+      { name: "types", run: `cargo check${all} --all-targets`, files },
+      hasComponent("cargo-clippy", project) && { name: "lint", run: `cargo clippy${all} --all-targets`, files },
+      { name: "test", run: `cargo test${all}` },
+    ],
+    format: hasComponent("rustfmt", project) && { run: `rustfmt --edition ${edition} {files}`, files: "*.rs" },
+  };
+}
+
+/** Rustup puts a stand-in on PATH for a component that it has not installed. The project's own settings are not read. */
+function hasComponent(program: string, project: Project): boolean {
+  if (!project.needs(program)) return false;
+  return new Deno.Command(program, { args: ["--version"], cwd: "/" }).outputSync().success ||
+    project.omit(`${program}: it is not installed for this toolchain`);
+}
+
+export function go(project: Project): Proposal {
+  if (!project.needs("go")) return {};
+  const files = ["*.go", "go.mod", "go.sum"];
+  const usesGolangci = project.hasFile(/^\.golangci\.\w+$/) && isOnPath("golangci-lint");
+  return {
+    checks: [
+      // Without -o, a lone main package would leave its program in the work tree.
+      { name: "types", run: "go build -o /dev/null ./...", files },
+      { name: "lint", run: usesGolangci ? "golangci-lint run" : "go vet ./...", files },
+      { name: "test", run: "go test ./..." },
+    ],
+    format: project.needs("gofmt") && { run: "gofmt -w {files}", files: "*.go" },
+  };
+}

@@ -1,5 +1,6 @@
 // Finds the credentials of formats.ts. One pass looks for keywords; a format is compiled only when its keyword occurs.
 import { type Format, FORMATS } from "./formats.ts";
+import { forEachRun } from "./runs.ts";
 import type { Span } from "./span.ts";
 import { isMadeUp, wordiness } from "./values.ts";
 
@@ -47,21 +48,28 @@ function isHarmlessJwt(token: string): boolean {
 /** Every credential in a known format. Those that are made up or harmless have the kind "". */
 export function findTokens(text: string): Span[] {
   const spans: Span[] = [];
-  for (let at = 0, hit; (hit = matchAt(KEYWORD, text, at));) {
-    at = hit.index + hit[0].length;
-    for (const format of BY_KEYWORD.get(hit[0])!) {
-      if (format[3] === undefined && matchAt(INSIDE_WORD, text, hit.index)) continue;
-      const match = matchAt(patternOf(format), text, at);
-      if (!match || matchAt(INSIDE_DATA, text, hit.index)) continue;
-      const [body, lead] = match;
-      const start = hit.index - lead.length;
-      at += body.length;
-      const value = text.slice(start, at);
-      const harmless = format[0] === "JSON Web Token" && isHarmlessJwt(value) || isMadeUp(lead + body) ||
-        wordiness(lead + body) > 0.7;
-      spans.push({ kind: harmless ? "" : format[0], start, end: at });
-      break;
+  forEachRun(text, (start, end) => {
+    const run = text.slice(start, end);
+    for (let at = 0, hit; (hit = matchAt(KEYWORD, run, at));) {
+      const span = tokenAt(text, start + hit.index, hit[0]);
+      if (span) spans.push(span);
+      at = span ? span.end - start : hit.index + hit[0].length;
     }
-  }
+  });
   return spans;
+}
+
+function tokenAt(text: string, at: number, keyword: string): Span | undefined {
+  for (const format of BY_KEYWORD.get(keyword)!) {
+    const [kind, , , before] = format;
+    if (before === undefined && matchAt(INSIDE_WORD, text, at)) continue;
+    const match = matchAt(patternOf(format), text, at + keyword.length);
+    if (!match || matchAt(INSIDE_DATA, text, at)) continue;
+    const [body, lead] = match;
+    const [start, end] = [at - lead.length, match.index + body.length];
+    const harmless = kind === "JSON Web Token" && isHarmlessJwt(text.slice(start, end)) || isMadeUp(lead + body) ||
+      wordiness(lead + body) > 0.7;
+    return { kind: harmless ? "" : kind, start, end };
+  }
+  return undefined;
 }

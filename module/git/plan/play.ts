@@ -79,7 +79,11 @@ export async function playLine(line: Line, locate: Locate, context: Context): Pr
     if (repository) {
       refs ??= new Refs(repository);
       const indexPath = `${scratch.path}/index-${checkouts.size}`;
-      const checkout = checkouts.get(repository.root) ?? await openCheckout(repository, refs, indexPath);
+      const [checkout] = await Promise.all([
+        checkouts.get(repository.root) ?? openCheckout(repository, refs, indexPath),
+        // A push needs these next, and they can be read meanwhile.
+        ...call?.command === "push" ? [refs.config(), refs.all()] : [],
+      ]);
       checkouts.set(repository.root, checkout);
       const dir = call ? call.dir : invocation.cwd;
       if (releases || dir === undefined || invocation.env.has("GIT_INDEX_FILE")) refs.lost = true;

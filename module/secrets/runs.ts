@@ -1,0 +1,31 @@
+// Most of a text cannot be part of a credential, and is skipped without being read.
+
+/** The length of the shortest credential in formats.ts. */
+const SHORTEST = 20;
+
+/** What each character that a credential can hold adds to the odds of one. Others are 0. */
+const WEIGHTS = new Uint16Array(128);
+for (const each of "abcdefghijklmnopqrstuvwxyz_+/=.~$:-") WEIGHTS[each.charCodeAt(0)] = 1;
+WEIGHTS.fill(2, 65, 91).fill(4, 48, 58);
+
+function weightAt(text: string, at: number): number {
+  const code = text.charCodeAt(at);
+  return code < 128 ? WEIGHTS[code] : 0;
+}
+
+/** Visits each long, unbroken run of such characters that has a digit or three capitals. */
+export function forEachRun(text: string, visit: (start: number, end: number) => void): void {
+  for (let probe = SHORTEST - 1; probe < text.length;) {
+    let start = probe + 1;
+    let weight = 0;
+    for (let next; start > 0 && (next = weightAt(text, start - 1)) > 0; start--) weight += next;
+    if (probe - start + 1 < SHORTEST) {
+      probe = start + SHORTEST - 1;
+      continue;
+    }
+    let end = probe + 1;
+    for (let next; end < text.length && (next = weightAt(text, end)) > 0; end++) weight += next;
+    if (weight - (end - start) >= 3) visit(start, end);
+    probe = end + SHORTEST;
+  }
+}

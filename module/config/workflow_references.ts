@@ -1,3 +1,4 @@
+import { BUILT_IN_AGENTS, memberOf } from "../workflow/course.ts";
 import { suggest } from "./nearest.ts";
 import { gatesOf, type Policy, type Workflow } from "./policy.ts";
 import { type Fault, type KeyPath, repeats } from "./references.ts";
@@ -10,8 +11,20 @@ export function workflowFaults(policy: Policy): Fault[] {
       path: ["workflows", name, "default"],
       message: `"${defaults[0]}" is already the default workflow`,
     })),
+    ...Object.hasOwn(policy.workflows, "done")
+      ? [{ path: ["workflows", "done"], message: "`harness flow done` ends a run, so a workflow needs another name" }]
+      : [],
+    ...Object.entries(policy.personas).flatMap(([name, { agent }]) =>
+      agentProblems(agent).map((message) => ({ path: ["personas", name, "agent"], message }))
+    ),
     ...workflows.flatMap(([name, workflow]) => gateFaults(name, workflow, policy)),
   ];
+}
+
+/** Whether a project's own agent exists is for `harness doctor` to say, since its file may be on another branch. */
+function agentProblems(agent: string): string[] {
+  if (!agent.startsWith("harness:") || BUILT_IN_AGENTS.has(agent)) return [];
+  return [`"${agent}" is no built-in agent; ${suggest(agent, [...BUILT_IN_AGENTS.keys()])}`];
 }
 
 function gateFaults(name: string, workflow: Workflow, policy: Policy): Fault[] {
@@ -30,6 +43,15 @@ function gateFaults(name: string, workflow: Workflow, policy: Policy): Fault[] {
       if (!sets.includes(set)) fault("when", `"${set}" is not in paths; ${suggest(set, sets)}`);
     }
     if (gate.agent && gate.personas) fault("personas", "a gate has either an agent or personas");
+    if (gate.when?.length === 0) fault("when", "it is empty, so the gate would never be demanded");
+    const members = gate.personas ?? (gate.agent ? [gate.agent] : []);
+    const key = gate.personas ? "personas" : "agent";
+    for (const member of members.filter((each) => !Object.hasOwn(policy.personas, each))) {
+      for (const problem of agentProblems(memberOf(policy, member).agent)) fault(key, problem);
+    }
+    faults.push(...repeats(members, (at) => [...pathOf(index, key), at]));
+    const placeholder = gate.output?.match(/\{(?!date\}|slug\})\w*\}/)?.[0];
+    if (placeholder) fault("output", `"${placeholder}" stands for nothing; use {date} or {slug}`);
     if (gate.reads === undefined) continue;
     if (!skills.includes(gate.reads)) {
       fault("reads", `"${gate.reads}" is no gate of this workflow; ${suggest(gate.reads, skills)}`);

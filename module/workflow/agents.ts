@@ -1,0 +1,40 @@
+// The subagents that run gates on Claude Code.
+import type { RepositoryContext } from "../engine/context.ts";
+import type { EventOf } from "../host/event.ts";
+import type { Owner } from "../review/subagents.ts";
+import { readReport } from "./contracts.ts";
+import type { Contract } from "./course.ts";
+import type { Job } from "./reports.ts";
+import { readRun } from "./state.ts";
+
+export interface GateJob extends Job {
+  readonly contract: Contract;
+}
+
+export const gateOwner: Owner<GateJob> = {
+  name: "gate",
+
+  async assign(event, context): ReturnType<Owner<GateJob>["assign"]> {
+    return mayRunGate(event, context) ? await (await import("./launch.ts")).assignGate(event, context) : undefined;
+  },
+
+  problemWith(report, { contract }): string | undefined {
+    const parsed = readReport(contract, report);
+    return parsed.kind === "malformed" ? parsed.problem : undefined;
+  },
+
+  async receive(delivery, job, context): Promise<string> {
+    const { conclude, fileFailure, fileReport } = await import("./reports.ts");
+    if (delivery.kind === "malformed") {
+      return `harness: ${await fileFailure(job, `its report cannot be read: ${delivery.problem}.`, context)}`;
+    }
+    const counted = await fileReport(job, delivery.report, context);
+    return `harness: ${counted ? "" : "this report came too late to count, and "}${await conclude(job, context)}`;
+  },
+};
+
+function mayRunGate({ agentType }: EventOf<"agent-launch">, context: RepositoryContext): boolean {
+  const stored = readRun(context);
+  if (stored.kind !== "running") return stored.kind === "unstarted";
+  return stored.course.gates.some(({ members }) => members.some(({ agent }) => agent === agentType));
+}

@@ -1,0 +1,73 @@
+// Brings a run up to date with the work tree, and checks what has been claimed.
+import type { RepositoryContext } from "../engine/context.ts";
+import { type CourseGate, courseOf } from "./course.ts";
+import { look, observe } from "./observe.ts";
+import { newRun, recordOf, type Run, type Seen } from "./run.ts";
+import { advance, type RunEvent } from "./sequencer.ts";
+import { type Position, stateOf } from "./standing.ts";
+import { inTurn, readRun, type Stored, updateRun, writeRun } from "./state.ts";
+
+export type Current = Exclude<Stored, { kind: "unstarted" }>;
+
+export interface CatchUp {
+  /** Whether the agent is at work. Otherwise new changes are its own only if its last turn was cut short. */
+  readonly byAgent: boolean;
+  /** Whether to check artifacts and claims too, which may run `verify`. */
+  readonly check?: boolean;
+  /** Set when the agent's work may already be on disk, so that a run which nobody recorded starts from HEAD. */
+  readonly late?: boolean;
+}
+
+export function record(context: RepositoryContext, position: Position, event: RunEvent): Position {
+  return updateRun(context, position, (current) => advance(current, event));
+}
+
+export function beginRun(workflow: string, seen: Seen): Run {
+  return newRun(crypto.randomUUID().slice(0, 8), workflow, seen);
+}
+
+export function catchUp(context: RepositoryContext, { byAgent, check, late }: CatchUp): Promise<Current> {
+  return inTurn(context, async () => {
+    const stored = readRun(context);
+    if (stored.kind === "idle" || stored.kind === "damaged") return stored;
+    let position = stored.kind === "running" ? stored : await startDefault(stored.workflow, context, late);
+    if (stored.kind === "running" || late) {
+      position = await noteChanges(position, context, byAgent || position.run.working);
+    }
+    for (const gate of check ? position.course.gates : []) {
+      if (!recordOf(position.run, gate.skill).result) continue;
+      position = await checkGate(position, gate, context);
+    }
+    return { ...position, kind: "running" };
+  });
+}
+
+async function startDefault(workflow: string, context: RepositoryContext, late?: boolean): Promise<Position> {
+  const seen = await look(context);
+  const run = beginRun(workflow, late && seen.head ? { ...seen, tree: seen.head } : seen);
+  writeRun(context, run);
+  return { run, course: courseOf(context.policy, workflow) };
+}
+
+async function noteChanges(position: Position, context: RepositoryContext, byAgent: boolean): Promise<Position> {
+  const observation = await observe(position.run, context, byAgent);
+  return observation ? record(context, position, observation) : position;
+}
+
+async function checkGate(known: Position, gate: CourseGate, context: RepositoryContext): Promise<Position> {
+  const { alteration } = await import("./artifacts.ts");
+  const altered = await alteration(known, gate, context);
+  let position = altered ? record(context, known, altered) : known;
+  if (stateOf(position, gate) !== "claimed") return position;
+
+  const claim = recordOf(position.run, gate.skill).result!;
+  const started = Date.now();
+  const check = await (await import("./evidence.ts")).checkClaim(position, gate, context);
+  position = record(context, position, { kind: "checked", skill: gate.skill, claim, ...check });
+  // What `verify` itself wrote, such as a coverage file, must not reopen the gate that it has just passed.
+  if (gate.verify) position = await noteChanges(position, context, false);
+  const { failure } = check;
+  const outcome = !failure ? "passed" : failure.kind === "could-not-run" ? failure.kind : "rejected";
+  await context.log({ gate: "workflow", outcome, name: gate.skill, detail: failure?.text, ms: Date.now() - started });
+  return position;
+}

@@ -1,0 +1,56 @@
+// The run of a work tree, in the store.
+import { worktreeId } from "../config/state.ts";
+import type { RepositoryContext } from "../engine/context.ts";
+import type { MarkerKind } from "../marker/marker.ts";
+import { courseOf, defaultWorkflow } from "./course.ts";
+import type { Run } from "./run.ts";
+import type { Position } from "./standing.ts";
+
+const RUN: MarkerKind<Run> = { name: "workflow", permanent: true };
+
+export type Stored =
+  /** No workflow is in force. */
+  | { readonly kind: "idle" }
+  /** The default workflow is in force, and its run has yet to be recorded. */
+  | { readonly kind: "unstarted"; readonly workflow: string }
+  /** There is a record that cannot be read. Nothing may pass on that. */
+  | { readonly kind: "damaged" }
+  | ({ readonly kind: "running" } & Position);
+
+export function readRun({ store, policy, repository }: RepositoryContext): Stored {
+  const id = worktreeId(repository);
+  const existed = store.has(RUN, id);
+  const run = store.read(RUN, id)?.data;
+  if (run === undefined ? existed && store.has(RUN, id) : !isRun(run)) return { kind: "damaged" };
+  const workflow = defaultWorkflow(policy);
+  if (run && Object.hasOwn(policy.workflows, run.workflow) && (run.chosen || run.workflow === workflow)) {
+    return { kind: "running", run, course: courseOf(policy, run.workflow) };
+  }
+  return workflow === undefined ? { kind: "idle" } : { kind: "unstarted", workflow };
+}
+
+function isRun(run: Run | null): boolean {
+  return typeof run?.workflow === "string" && Array.isArray(run.changes) && Boolean(run.gates && run.seen?.tree);
+}
+
+/** Puts `run` in place of whatever was there. */
+export function writeRun({ store, repository }: RepositoryContext, run: Run | undefined): void {
+  const id = worktreeId(repository);
+  store.locked(() => run ? store.write(RUN, id, { data: run }) : store.remove(RUN, id));
+}
+
+/** Changes the run under the lock, starting from its stored form. A run that has ended meanwhile is left alone. */
+export function updateRun(context: RepositoryContext, known: Position, change: (position: Position) => Run): Position {
+  return context.store.locked(() => {
+    const stored = readRun(context);
+    if (stored.kind !== "running" || stored.run.id !== known.run.id) return known;
+    const run = change(stored);
+    if (JSON.stringify(run) !== JSON.stringify(stored.run)) writeRun(context, run);
+    return { course: stored.course, run };
+  });
+}
+
+/** Runs work that looks at the work tree and then records what it saw, while no other hook does. Never nest it. */
+export function inTurn<T>({ store, repository }: RepositoryContext, work: () => Promise<T>): Promise<T> {
+  return store.exclusively(`workflow-${worktreeId(repository)}`, work);
+}

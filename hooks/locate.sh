@@ -57,7 +57,9 @@ harness_grant "$harness_store"; grant_store=$grant
 harness_grant "${harness_common:-$harness_store}"; grant_git=$grant
 harness_grant "$harness_data"; grant_data=$grant
 harness_grant "$harness_root"; grant_plugin=$grant
-harness_grant "${harness_org_policy:-$harness_root/hooks}"; grant_hooks=$grant
+grant_hooks=$grant
+# Modules that are loaded at the start need no grant.
+[ "$grant_plugin" != "$grant_store" ] || harness_flags=${harness_flags#* }
 
 # Whether the store holds a marker of this kind.
 harness_has() {

@@ -28,3 +28,8 @@ export function messageOf(error: unknown): string {
 export async function digest(...parts: readonly string[]): Promise<string> {
   return new Uint8Array(await crypto.subtle.digest("SHA-256", new TextEncoder().encode(JSON.stringify(parts)))).toHex();
 }
+
+export function withoutColour(text: string): string {
+  // deno-lint-ignore no-control-regex
+  return text.replace(/\x1b\[[\d;]*m/g, "");
+}

@@ -1,3 +1,5 @@
+import { withoutColour } from "../text.ts";
+
 const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33 } as const;
 
 export type Colour = keyof typeof CODES;
@@ -24,8 +26,7 @@ export function agrees(question: string, otherwise: boolean): boolean {
 
 /** Rows with their columns lined up. */
 export function table(rows: readonly (readonly string[])[], indent: string = ""): string {
-  // deno-lint-ignore no-control-regex
-  const width = (cell: string): number => cell.replace(/\x1b\[\d+m/g, "").length;
+  const width = (cell: string): number => withoutColour(cell).length;
   const widths: number[] = [];
   for (const row of rows) row.forEach((cell, column) => widths[column] = Math.max(widths[column] ?? 0, width(cell)));
   const pad = (cell: string, column: number): string => cell + " ".repeat(widths[column] - width(cell));

@@ -1,6 +1,6 @@
 // Which changes to a policy need a person's trust: those that add a command or loosen a gate.
-import { type Gate, gatesOf, type Policy, type ReviewPolicy, type Workflow } from "./policy.ts";
-import { BLOCK_LEVELS, DEFAULT_BRANCHES, without } from "./tighten.ts";
+import { DEFAULT_BRANCHES, type Gate, gatesOf, type Policy, type ReviewPolicy, type Workflow } from "./policy.ts";
+import { BLOCK_LEVELS, without } from "./tighten.ts";
 
 /** One line for each such change from `old` to `next`. */
 export function loosenings(old: Policy, next: Policy): string[] {

@@ -1,8 +1,6 @@
 // Laying one policy over another so that the result is at least as strict as the first.
-import type { Policy, ReviewPolicy } from "./policy.ts";
+import { DEFAULT_BRANCHES, type Policy, type ReviewPolicy } from "./policy.ts";
 
-/** What `guard.protected_branches` is when it is not given. HEAD stands for the remote's default branch. */
-export const DEFAULT_BRANCHES: readonly string[] = ["main", "master", "HEAD"];
 /** Values of `review.block_at`, from the one that blocks least. */
 export const BLOCK_LEVELS: readonly ReviewPolicy["block_at"][] = ["critical", "high", "medium", "low"];
 

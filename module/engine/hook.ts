@@ -28,8 +28,10 @@ export async function runHook(name: HookEvent, handler: Handler): Promise<never>
     return [await (await import("./settle.ts")).settle(decisions, event, context)];
   }
 
+  // The first `setTimeout` costs 5 ms.
+  const limit = AbortSignal.timeout(launch.budgetMs + GRACE_MS);
   const overdue = new Promise<never>((_, reject) =>
-    setTimeout(() => reject(new Error("the hook ran out of time")), launch.budgetMs + GRACE_MS)
+    limit.onabort = () => reject(new Error("the hook ran out of time"))
   );
   const decisions = [...await Promise.race([decide(), overdue]).catch((error) => [crashed(name, error)])];
   for (const problem of context?.store.problems ?? []) decisions.push({ kind: "none", notice: `harness: ${problem}` });

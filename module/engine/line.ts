@@ -1,3 +1,4 @@
+import { gitFacts } from "../git/facts.ts";
 import { analyse } from "../shell/analyse.ts";
 import type { Line, ShellContext } from "../shell/types.ts";
 import type { Context } from "./context.ts";
@@ -13,6 +14,7 @@ export function readLine({ command, cwd, dialect }: CommandText, context: Contex
     home: context.home,
     tmpdir: context.tmpdir,
     repositoryRoot: async (dir) => (await context.findRepository(dir))?.root,
+    isDirectory: async (path) => await gitFacts().kind(path) === "directory",
     async gitAlias(dir, name): Promise<string | undefined> {
       const { tryGit } = await import("../git/run.ts");
       return await tryGit((await context.findRepository(dir))?.root ?? "/", ["config", "--get", `alias.${name}`]);

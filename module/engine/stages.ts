@@ -1,5 +1,5 @@
 import { type Decision, isObjection, type Objection } from "../decision.ts";
-import { messageOf } from "../text.ts";
+import { messageOf, withoutColour } from "../text.ts";
 import { LeftToHook } from "./context.ts";
 
 /** One gate's turn. */
@@ -12,8 +12,9 @@ export function failure(error: unknown): Objection {
   return {
     kind: "deny",
     rule: "harness.error",
-    reason: `could not check this: ${messageOf(error).replace(/\.$/, "")}`,
-    next: "Try once more. If it fails again, tell the user; `harness doctor` looks for the cause.",
+    reason: `could not check this: ${withoutColour(messageOf(error)).replace(/\.$/, "")}`,
+    next: "Try once more. If it fails again, tell the user: `harness doctor` looks for the cause, and " +
+      "`npx -y deno task setup` in a clone of Harness repairs the install.",
   };
 }
 

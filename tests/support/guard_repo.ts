@@ -42,6 +42,7 @@ export async function decide(repo: Repo, command: string, options: GuardOptions 
     home: context.home,
     tmpdir: context.tmpdir,
     repositoryRoot: async (dir) => (await context.facts.repository(dir))?.root,
+    isDirectory: async (path) => await context.facts.kind(path) === "directory",
     gitAlias: (dir, name) => tryGit(dir, ["config", "--local", "--get", `alias.${name}`]),
   });
   return guardLine(line, context);

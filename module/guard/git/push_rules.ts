@@ -1,3 +1,4 @@
+import { DEFAULT_BRANCHES } from "../../config/policy.ts";
 import type { Place } from "../facts.ts";
 import type { GuardContext, Rule } from "../types.ts";
 import { matchesWildcard } from "../wildcard.ts";
@@ -46,9 +47,9 @@ export async function isProtected(
   function isAmong(names: readonly string[]): boolean {
     return names.some((name) => matchesWildcard(name, branch) || matchesWildcard(branch, name));
   }
-  if (context.policy.protected_branches) return isAmong(context.policy.protected_branches);
-  if (isAmong(["main", "master"])) return true;
-  if (!at) return false;
+  const names = context.policy.protected_branches ?? DEFAULT_BRANCHES;
+  if (isAmong(names.filter((name) => name !== "HEAD"))) return true;
+  if (!at || !names.includes("HEAD")) return false;
   const folder = `refs/remotes/${at.remote}/`;
   const head = await context.facts.refName(at.place, `${folder}HEAD`);
   return head !== undefined && isAmong([head.slice(folder.length)]);

@@ -20,6 +20,8 @@ export interface Checkout {
   indexLost: boolean;
   /** The other parents of a merge in progress. */
   merging: readonly string[];
+  /** Files that `git rm` will have deleted, though they are still on disk now. */
+  deleted: readonly string[];
   /** Remotes whose commits the line takes in. */
   readonly pulled: Set<string>;
 }
@@ -39,6 +41,7 @@ export async function openCheckout(repository: Repository, refs: Refs, indexPath
     headLost: false,
     indexLost: false,
     merging: mergeHeads(repository),
+    deleted: [],
     pulled: new Set(),
   };
 }

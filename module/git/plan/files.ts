@@ -13,6 +13,8 @@ export class FileChanges {
   readonly paths: string[] = [];
   /** Those of them that may lose content, with their wildcards. */
   readonly rewritten: string[] = [];
+  /** Folders that `mkdir` makes. An empty one is nothing to git. */
+  readonly folders: string[] = [];
   /** Patterns that the line adds to the .gitignore of each folder. */
   readonly ignored: { readonly dir: string; readonly pattern: string }[] = [];
 
@@ -30,7 +32,8 @@ export class FileChanges {
         this.anywhere = true;
         continue;
       }
-      this.paths.push(word.glob ? fixedPart(path) : path);
+      if (invocation.program === "mkdir") this.folders.push(path);
+      else this.paths.push(word.glob ? fixedPart(path) : path);
       const appends = invocation.redirects.some(({ mode, target }) => mode === "append" && target === word);
       if (!appends && !KEEPS_CONTENT.test(invocation.program)) this.rewritten.push(path);
       if (basename(path) !== ".gitignore") continue;

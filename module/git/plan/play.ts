@@ -95,7 +95,10 @@ export async function playLine(line: Line, locate: Locate, context: Context): Pr
       // A commit in a submodule changes what the project around it would stage.
       files.paths.push(call.dir ?? "/");
     }
-    if (call || program === "gh") files.notePaths(invocation);
+    // What `git rm` deletes is played exactly.
+    if (call || program === "gh") {
+      files.notePaths(call?.command === "rm" && repository ? { ...invocation, git: undefined } : invocation);
+    }
   }
   return outgoing;
 }

@@ -10,8 +10,7 @@ import { knownTo, refUpdates } from "./updates.ts";
 
 const OPTIONS = "n|dry-run d|delete all|branches mirror tags follow-tags repo= o|push-option= receive-pack|exec= " +
   "recurse-submodules= force-with-lease=? signed=? u|set-upstream f|force h|help";
-const CURRENT_BRANCH =
-  /^(?:\$\(|`)\s*git (?:branch --show-current|rev-parse (?:--abbrev-ref )?HEAD|symbolic-ref (?:-q |--short )*HEAD)\s*[)`]/;
+const PRINTS_HEAD = /^(?:branch --show-current|rev-parse (?:--abbrev-ref )?HEAD|symbolic-ref (?:-q |--short )*HEAD)$/;
 
 type Config = ReadonlyMap<string, readonly string[]>;
 /** A local ref, under the name that it gets on the other side. */
@@ -103,22 +102,26 @@ function impliedRefspecs(
   return [upstream ? `HEAD:${upstream}` : "HEAD"];
 }
 
+/** The refspec, with HEAD in place of a substitution or variable that holds the current branch. */
+function withHead({ text, listedBy }: Word): string {
+  const call = listedBy?.git;
+  if (!call || !PRINTS_HEAD.test([call.command, ...call.args.map((word) => word.text)].join(" "))) return text;
+  return text.replace(/\$\([^()]*\)|`[^`]*`|\$\{\w+\}|\$\w+/, "HEAD");
+}
+
 async function sourcesOf(
   refspec: Word,
   checkout: Checkout,
   { remote, excluded }: { readonly remote: string; readonly excluded: readonly string[] },
 ): Promise<Source[]> {
-  const text = refspec.text.replace(/^\+/, "").replace(CURRENT_BRANCH, "HEAD");
+  const text = withHead(refspec).replace(/^\+/, "");
   const [from, to] = text.split(":");
   if (text === ":" || refspec.known && from.includes("*")) {
     const all = await checkout.refs.all();
     return [...all].flatMap(([name, ref]) => {
       if (excluded.some((pattern) => starOf(pattern, name) !== undefined)) return [];
-      if (text === ":") {
-        return all.has(name.replace("refs/heads/", `refs/remotes/${remote}/`)) && name.startsWith("refs/heads/")
-          ? { ...ref, ref: name }
-          : [];
-      }
+      const tracking = name.replace(/^refs\/heads\//, `refs/remotes/${remote}/`);
+      if (text === ":") return tracking !== name && all.has(tracking) ? { ...ref, ref: name } : [];
       const star = starOf(from, name);
       return star === undefined ? [] : { ...ref, ref: (to ?? from).split("*").join(star) };
     });

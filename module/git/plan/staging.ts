@@ -37,6 +37,10 @@ export async function stage(step: Step, flags: readonly string[], pathspecs: rea
   if (code > 1 && unsettled && pathspecs.length > 1) {
     for (const each of pathspecs.slice(0, MOST_RETRIES)) await checkout.index.runOn(["add", ...flags], [each], dir);
   }
+  if (checkout.deleted.length > 0) {
+    const input = checkout.deleted.map((path) => `${path}\0`).join("");
+    await checkout.index.run(["update-index", "--force-remove", "-z", "--stdin"], { input });
+  }
   if (files.ignored.length > 0 && !flags.includes("--force")) await unstageIgnored(step);
 }
 
@@ -57,7 +61,12 @@ export async function playRm(step: Step): Promise<void> {
   if (options.has("n")) return;
   const pathspecs = await pathspecsOf(step, options, options.operands);
   const flags = [...options.has("r") ? ["-r"] : [], ...options.has("ignore-unmatch") ? ["--ignore-unmatch"] : []];
-  await step.checkout.index.runOn(["rm", "--cached", "--force", "--quiet", ...flags], pathspecs, step.dir);
+  const { checkout } = step;
+  // In a subfolder, `git rm` refuses to read its paths from a file.
+  const { stdout } = await checkout.index.run(["rm", "--cached", "--force", ...flags, "--", ...pathspecs], {
+    dir: step.dir,
+  });
+  if (!options.has("cached")) checkout.deleted = checkout.deleted.concat(stdout.match(/(?<=^rm ').*(?='$)/gm) ?? []);
 }
 
 export async function playMv(step: Step): Promise<void> {
@@ -74,8 +83,9 @@ export async function playMv(step: Step): Promise<void> {
   const list = async (...args: string[]): Promise<string[]> =>
     splitNul((await checkout.index.run(["--literal-pathspecs", "ls-files", "-z", ...args])).stdout);
   const within = await list("--cached", "--others", "--directory", "--", target);
-  const intoFolder = paths.length > 1 || within.some((path) => path !== relative(root, target));
-  // A folder that the line has yet to make cannot be told from a new name.
+  const intoFolder = paths.length > 1 || step.files.folders.includes(target) ||
+    within.some((path) => path !== relative(root, target));
+  // A folder that a program has yet to make cannot be told from a new name.
   if (!intoFolder && step.files.touches([target]) && !/\.\w+$|\/$/.test(last!.text)) checkout.indexLost = true;
   let input = "";
   for (const source of paths) {

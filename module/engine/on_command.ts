@@ -28,6 +28,8 @@ export async function onCommand(event: EventOf<"command">, run: Run): Promise<De
     async () =>
       hasWorkflows(context.policy) ? (await import("../workflow/edits.ts")).checkShellWrites(line, event, context) : [],
     async () => line.invocations.some(sendsContent) ? (await import("./outgoing.ts")).checkLine(line, run) : [],
+    async () =>
+      line.invocations.some(concernsReview) ? (await import("../review/commands.ts")).onReviewLine(line, context) : [],
     () => run.handOver(foreign),
     async () => {
       if (!line.invocations.some(({ program }) => program === "harness")) return [];
@@ -48,6 +50,10 @@ async function guardStage(line: Line, { context, project }: Run): Promise<Decisi
 
 function sendsContent({ git, program, remote }: Invocation): boolean {
   return !remote && (program === "gh" || git?.command === "commit" || git?.command === "push");
+}
+
+function concernsReview({ git, program }: Invocation): boolean {
+  return program === "harness" || git?.command === "merge" || git?.command === "commit-tree";
 }
 
 /** The most folders that one line may have looked up. */

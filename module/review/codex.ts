@@ -1,4 +1,4 @@
-// One question to a model through `codex exec`: read-only, in an empty folder, with no hooks, plugins or subagents.
+// One question through `codex exec`: read-only, in an empty folder, with no hooks, plugins, MCP servers or subagents.
 //
 //   const result = await runCodex({ prompt, schema: FINDINGS_SCHEMA, timeoutMs }, context);
 //   if (result.kind === "could-not-run") … result.cause, result.remedy; else … result.text
@@ -8,7 +8,7 @@
 import type { Context } from "../engine/context.ts";
 import { maskSecrets } from "../secrets/mask.ts";
 import { excerpt } from "../text.ts";
-import { type CouldNotRun, couldNotRun, runLimited } from "./process.ts";
+import { type CouldNotRun, couldNotRun, type LimitedOptions, runLimited } from "./process.ts";
 import { isFields, tryParse } from "./report.ts";
 
 export interface CodexRequest {
@@ -26,16 +26,16 @@ export type CodexResult = { readonly kind: "reply"; readonly text: string } | Co
 
 const MAX_PROMPT_LENGTH = 1024 * 1024;
 
-const ISOLATION = [
-  ...["exec", "--json", "--sandbox", "read-only", "--ephemeral", "--skip-git-repo-check"],
+const NO_EXTRAS = [
   ...["hooks", "plugins", "apps", "unbounded_connection_retries"].flatMap((feature) => ["--disable", feature]),
-  ...[
-    'approval_policy="never"',
-    "agents.enabled=false",
-    'web_search="disabled"',
-    // The data folder may lie in a repository, such as one of dotfiles.
-    "project_root_markers=[]",
-  ].flatMap((setting) => ["-c", setting]),
+  // The data folder may lie in a repository, such as one of dotfiles.
+  ...["-c", "project_root_markers=[]"],
+];
+
+const ISOLATION = [
+  ...["exec", "--json", "--sandbox", "read-only", "--ephemeral", "--skip-git-repo-check", ...NO_EXTRAS],
+  ...['approval_policy="never"', "agents.enabled=false", 'web_search="disabled"', "notify=[]"]
+    .flatMap((setting) => ["-c", setting]),
 ];
 
 const RETRY = "Try again later.";
@@ -70,18 +70,19 @@ export async function runCodex(request: CodexRequest, context: Context): Promise
   try {
     Deno.mkdirSync(`${dir}/empty`);
     if (schema) Deno.writeTextFileSync(`${dir}/schema.json`, JSON.stringify(schema));
+    const started = Date.now();
+    const deadline = Math.min(context.deadline, started + timeoutMs);
+    // Managed hooks cannot be disabled, so ours look for this variable.
+    const options = { cwd: `${dir}/empty`, env: { HARNESS_REVIEWER: "1" }, deadline };
     const args = [
       ...ISOLATION,
+      ...await withoutServers(options),
       ...readRepository ? [] : ["--disable", "shell_tool"],
       ...schema ? ["--output-schema", `${dir}/schema.json`] : [],
       ...model ? [`--model=${model}`] : [],
       ...["-C", `${dir}/empty`, "-"],
     ];
-    const started = Date.now();
-    const deadline = Math.min(context.deadline, started + timeoutMs);
-    // Managed hooks cannot be disabled, so ours look for this variable.
-    const env = { HARNESS_REVIEWER: "1" };
-    const result = await runLimited("codex", args, { cwd: `${dir}/empty`, env, input, deadline });
+    const result = await runLimited("codex", args, { ...options, input });
     if (result === "missing") return couldNotRun("codex is not on PATH", "The user can install the Codex CLI.");
     if (result === "timed-out") {
       const seconds = Math.max(0, Math.round((deadline - started) / 1000));
@@ -93,6 +94,14 @@ export async function runCodex(request: CodexRequest, context: Context): Promise
   } finally {
     Deno.removeSync(dir, { recursive: true });
   }
+}
+
+/** The user's MCP servers run outside the sandbox, and Codex can only turn them off by name. */
+async function withoutServers(options: LimitedOptions): Promise<string[]> {
+  const listing = await runLimited("codex", ["mcp", "list", "--json", ...NO_EXTRAS], options);
+  const servers = typeof listing === "string" ? undefined : tryParse(listing.stdout);
+  if (!Array.isArray(servers)) return [];
+  return ["-c", `mcp_servers={${servers.map(({ name }) => `${JSON.stringify(name)}={enabled=false}`).join(",")}}`];
 }
 
 function readEvents(stdout: string): { reply: string; complaint?: string } {

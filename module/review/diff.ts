@@ -5,7 +5,7 @@
 //   splitDiff(diff.patches)                                 // or in parts that each fit a prompt
 import type { RepositoryContext } from "../engine/context.ts";
 import { git, spawnGit, splitNul } from "../git/run.ts";
-import { maskSecrets } from "../secrets/mask.ts";
+import { scanText } from "../secrets/scan.ts";
 import { ABSENT, type FileChange, fileChanges } from "./changes.ts";
 import { type Listed, sortByContent, sortByName } from "./classify.ts";
 
@@ -65,12 +65,24 @@ export async function patchesOf(changes: readonly FileChange[], context: Reposit
     const status = names.shift()!;
     // A change of type is shown as a removal and an addition.
     const shown = sections.splice(0, status === "T" ? 2 : 1).join("");
-    patches.push({ paths: names.splice(0, status.startsWith("R") ? 2 : 1), text: maskSecrets(shown) });
+    const paths = names.splice(0, status.startsWith("R") ? 2 : 1);
+    patches.push({ paths, text: masked(shown, paths[0]) });
   }
   const seen = new Set(patches.flatMap(({ paths, text }) => text ? paths : []));
   const lost = changes.find(({ path }) => !seen.has(path));
   if (lost) throw new Error(`Cannot show the change to "${lost.path}"`);
   return patches;
+}
+
+/** The secret scan judges added lines, but a removed or an unchanged one can hold a secret too. Lines keep their count. */
+function masked(patch: string, path: string): string {
+  let [text, at] = ["", 0];
+  for (const { kind, start, end } of scanText(patch.replace(/^[-+]/gm, " "), { path })) {
+    const lineStarts = patch.slice(start, end).match(/\n[-+ ]?/g) ?? [];
+    text += `${patch.slice(at, start)}[redacted ${kind}]${lineStarts.join("")}`;
+    at = end;
+  }
+  return text + patch.slice(at);
 }
 
 async function treeOf(

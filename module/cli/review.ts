@@ -1,0 +1,124 @@
+import { describe } from "../decision.ts";
+import type { RepositoryContext } from "../engine/context.ts";
+import { reviewByHand } from "../review/by_hand.ts";
+import { dismiss } from "../review/dismissals.ts";
+import { describeFinding } from "../review/findings.ts";
+import { type KnownFinding, Ledger } from "../review/ledger.ts";
+import { type CouldNotRun, couldNotRun } from "../review/process.ts";
+import { requested } from "../review/request.ts";
+import { pullRequestIn } from "../review/settings.ts";
+import { type Standing, standingOf } from "../review/standing.ts";
+import { count } from "../text.ts";
+import { reportProblems, repositoryContext } from "./context.ts";
+import { paint, printable } from "./terminal.ts";
+import { type Call, EXIT, type ExitCode, Mistake, type Verb } from "./verb.ts";
+
+export const verb: Verb = {
+  usage: ["[--pr N]", "dismiss ID --reason TEXT"],
+  about: "Has Codex review the commits of this branch that nobody has reviewed, and lists the open findings.",
+  examples: ["harness review", "harness review --pr 12 --json", 'harness review dismiss 3f9a01c2 --reason "Test data"'],
+  options: {
+    pr: { value: "N", help: "Review this pull request, by number or URL" },
+    reason: { value: "TEXT", help: "Why the finding is dismissed" },
+  },
+  operands: [0, 2],
+  run,
+};
+
+const EXITS = { "passed": EXIT.ok, "rejected": EXIT.refused, "could-not-run": EXIT.couldNotRun } as const;
+
+async function run(call: Call): Promise<ExitCode> {
+  const [action] = call.operands;
+  if (action !== undefined && action !== "dismiss") {
+    throw new Mistake(`Unexpected argument "${action}". There are \`harness review\` and \`harness review dismiss\`.`);
+  }
+  const stray = action ? "pr" : "reason";
+  if (call.value(stray)) throw new Mistake(`"--${stray}" is ${action ? "not" : "only"} for \`harness review dismiss\``);
+  const context = await repositoryContext(call);
+  try {
+    return action ? await dismissFinding(call, context) : await review(call, context);
+  } finally {
+    reportProblems(context.store);
+  }
+}
+
+async function review(call: Call, context: RepositoryContext): Promise<ExitCode> {
+  const given = call.value("pr");
+  const pr = given && pullRequestIn(given);
+  if (given && !pr) throw new Mistake(`"--pr" needs a pull request's number or URL, not "${given}"`);
+  const asked = await requested(pr, context);
+  if (!Array.isArray(asked)) return report(call, [], asked);
+  if (asked.every(({ due }) => due.length === 0)) return report(call, asked);
+  if (context.session) return report(call, asked, leftToAgent());
+
+  const failure = await reviewByHand(asked, context);
+  if (failure && failure.kind !== "could-not-run") {
+    const { rule, reason } = failure;
+    call.report({ outcome: "refused", rule, reason, findings: [] }, printable(describe(failure)));
+    return EXIT.refused;
+  }
+  const standings = await Promise.all(asked.map(({ subject }) => standingOf(subject, context)));
+  const remedy = `${failure?.remedy} In Claude Code, /harness:review needs no Codex.`;
+  return report(
+    call,
+    standings,
+    failure && (context.policy.review?.reviewer === "codex" ? failure : { ...failure, remedy }),
+  );
+}
+
+/** An agent's own shell never starts a reviewer: a hook does, before the command runs. */
+function leftToAgent(): CouldNotRun {
+  const remedy = Deno.env.has("CODEX_SESSION_ID")
+    ? "Run `harness review` by itself, in the repository's folder. If that changes nothing, run `harness doctor`."
+    : "Run /harness:review.";
+  return couldNotRun("no reviewer has seen all of this change", remedy);
+}
+
+function report(call: Call, standings: readonly Standing[], failure?: CouldNotRun): ExitCode {
+  const findings = standings.flatMap(({ blocking, advice }) => [
+    ...blocking.map((finding) => shown(finding, true)),
+    ...advice.map((finding) => shown(finding, false)),
+  ]);
+  const blocking = findings.filter(({ blocks }) => blocks).length;
+  const outcome = failure ? "could-not-run" : blocking > 0 ? "rejected" : "passed";
+  const files = standings.flatMap((each) => each.files);
+  const reviewed = files.filter(({ trail, after }) => trail.at(-1) === after).map(({ path }) => path);
+  const due = standings.flatMap((each) => each.due.map(({ path }) => path));
+  const listed = standings.flatMap((each) => each.listed);
+  const verdict = failure
+    ? `Could not review: ${failure.cause}.\n${failure.remedy}`
+    : blocking > 0
+    ? `Rejected: ${
+      count(blocking, "finding blocks", "findings block")
+    }. Commit a fix, or if one is wrong, the user can ` +
+      'run: harness review dismiss ID --reason "…"'
+    : reviewed.length > 0
+    ? `Passed: ${count(reviewed.length, "file")} reviewed.`
+    : "Nothing to review: this branch has no committed change to code.";
+  const lines = findings.map((each) =>
+    `${each.id} ${each.blocks ? paint("red", "blocks") : paint("dim", "advice")} ${printable(describeFinding(each))}`
+  );
+  const { cause, remedy } = failure ?? {};
+  call.report({ outcome, cause, remedy, findings, reviewed, due, listed }, [...lines, printable(verdict)].join("\n"));
+  return EXITS[outcome];
+}
+
+function shown({ version: _version, place: _place, ...finding }: KnownFinding, blocks: boolean): KnownFinding & {
+  readonly blocks: boolean;
+} {
+  return { ...finding, blocks };
+}
+
+async function dismissFinding(call: Call, context: RepositoryContext): Promise<ExitCode> {
+  const id = call.operands[1];
+  const reason = call.value("reason")?.trim();
+  if (!id || !reason) throw new Mistake('Name the finding and say why: harness review dismiss ID --reason "…"');
+  const finding = new Ledger(context.store).findings().find((each) => each.id === id.toLowerCase());
+  if (!finding) {
+    throw new Mistake(`There is no finding "${printable(id)}" in this clone. \`harness review\` lists them.`);
+  }
+  dismiss(context.store, finding, reason);
+  await context.log({ gate: "review", outcome: "dismissed", name: finding.id, detail: reason });
+  call.report({ dismissed: finding.id, reason }, `Dismissed ${finding.id} ${printable(describeFinding(finding))}`);
+  return EXIT.ok;
+}

@@ -1,0 +1,47 @@
+// A review through `codex exec`.
+import type { RepositoryContext } from "../engine/context.ts";
+import { count } from "../text.ts";
+import { runCodex } from "./codex.ts";
+import { FINDINGS_SCHEMA, parseFindings } from "./findings.ts";
+import { answerTo, keepAnswer, type Part, planReview } from "./job.ts";
+import { type CouldNotRun, couldNotRun } from "./process.ts";
+import { recordIfAnswered } from "./record.ts";
+import { reviewPolicy } from "./settings.ts";
+import type { Standing } from "./standing.ts";
+
+const AT_ONCE = 4;
+
+/** Reviews what is due and records it. After a failure, the parts that were answered stay answered. */
+export async function reviewByCodex(standing: Standing, context: RepositoryContext): Promise<CouldNotRun | undefined> {
+  const started = Date.now();
+  const plan = await planReview(standing, context);
+  let failure = plan.kind === "could-not-run" ? plan : undefined;
+  if (plan.kind === "plan") {
+    context.progress?.(`Codex is reviewing ${count(standing.due.length, "file")}…`);
+    const waiting = [...plan.parts];
+    await Promise.all(Array.from({ length: AT_ONCE }, async () => {
+      while (waiting.length > 0 && !failure) {
+        const part = waiting.shift()!;
+        failure = await context.store.exclusively(`review-${part.key}`, () => ask(part, context)) ?? failure;
+      }
+    }));
+    await recordIfAnswered(plan.job, context);
+  }
+  if (failure) {
+    await context.log({ gate: "review", outcome: "could-not-run", detail: failure.cause, ms: Date.now() - started });
+  }
+  return failure;
+}
+
+async function ask({ key, prompt, asks }: Part, context: RepositoryContext): Promise<CouldNotRun | undefined> {
+  // Another hook may have asked while this one waited for the lock.
+  if (answerTo(key, context.store)) return undefined;
+  const timeoutMs = reviewPolicy(context).timeout * 1000;
+  const result = await runCodex({ prompt, schema: FINDINGS_SCHEMA, timeoutMs }, context);
+  if (result.kind === "could-not-run") return result;
+  const parsed = parseFindings(result.text, asks);
+  if (parsed.kind === "malformed") {
+    return couldNotRun(`Codex's reply is no verdict, since ${parsed.problem}`, "Try once more.");
+  }
+  keepAnswer(key, parsed.value, context.store);
+}

@@ -27,10 +27,10 @@ async function afterCommand(event: EventOf<"command-done">, run: Run): Promise<D
     if (!expectsAfter(store, event.call)) return [];
     const { WAITING_REPOSITORIES } = await import("./handover.ts");
     const decisions = await run.handOver(noteAfter(store, event.call, WAITING_REPOSITORIES) ?? []);
+    decisions.push(await (await import("../secrets/gate.ts")).checkAfterwards(context));
     if (!inRepository(context)) return decisions;
     return [
       ...decisions,
-      await (await import("../secrets/gate.ts")).checkAfterwards(context),
       await (await import("../checks/afterwards.ts")).checkCommitted(context),
       await (await import("../workflow/commands.ts")).afterAgentCommand(event, context),
     ];

@@ -7,9 +7,10 @@ import { shellQuote } from "../text.ts";
 import { type CourseGate, gateNamed } from "./course.ts";
 import { continues, endRun, prepareStart, startRun } from "./lifecycle.ts";
 import { cause, damaged, instruction, needsArtifact } from "./messages.ts";
+import { look } from "./observe.ts";
 import { catchUp, record } from "./progress.ts";
 import type { Ticket } from "./request.ts";
-import { recordOf } from "./run.ts";
+import { recordOf, type Seen } from "./run.ts";
 import { type GateEvent, type Refusal, refusalOf } from "./sequencer.ts";
 import { awaited, type Position, stateOf, stepAtEdit, stepAtStop, strayPaths } from "./standing.ts";
 import { readRun, updateRun } from "./state.ts";
@@ -20,6 +21,8 @@ import { type ActionOf, type Order, Refused, type Reply } from "./syntax.ts";
 export interface Plan {
   readonly order: Order;
   readonly issue?: Ticket;
+  /** The work tree as it was when the order was planned. */
+  readonly seen?: Seen;
   /** Set when it is the user's decision: what would be left behind, as a clause. */
   readonly question?: string;
 }
@@ -35,11 +38,10 @@ export async function plan(order: Order, context: RepositoryContext): Promise<Pl
     if (order.kind === "done") return { order, question: reason };
     throw new Refused(`${reason}. ${next}`);
   }
-  if (current.kind === "idle" || !leaves || (order.kind === "start" && continues(current.run, order))) {
-    return { order, issue };
-  }
-  const step = stepAtStop(current);
-  return { order, issue, question: step && cause(current, step) };
+  if (!leaves) return { order };
+  if (current.kind === "idle") return { order, issue, seen: await look(context) };
+  const step = order.kind === "start" && continues(current.run, order) ? undefined : stepAtStop(current);
+  return { order, issue, seen: current.run.seen, question: step && cause(current, step) };
 }
 
 export function noWorkflows({ policyState: { status, details } }: RepositoryContext): string {
@@ -49,9 +51,11 @@ export function noWorkflows({ policyState: { status, details } }: RepositoryCont
 }
 
 /** Only `prep` needs more than the store. */
-export async function carryOut({ order, issue, question }: Plan, context: RepositoryContext): Promise<Reply> {
+export async function carryOut({ order, issue, seen, question }: Plan, context: RepositoryContext): Promise<Reply> {
   const reply = (text: string): Reply => ({ data: { ...describeStoredRun(context), message: text }, text });
-  if (order.kind === "start") return reply(await briefing(await startRun(order, issue, context), context));
+  if (order.kind === "start") {
+    return reply(await briefing(await startRun(order, { issue, seen: seen! }, context), context));
+  }
   const stored = readRun(context);
   if (order.kind === "done") {
     if (stored.kind === "idle") return reply("No workflow is running.");

@@ -33,19 +33,18 @@ async function forPerson(order: Order, context: RepositoryContext): Promise<Repl
 
 async function forAgent(order: Order, context: RepositoryContext): Promise<Reply> {
   const key = relayKey(order, context);
-  const relay = readRelay(context, key);
+  const relayed = readRelay(context, key);
   const writable = canWrite(context);
   if (writable) context.store.remove(RELAY, key);
-  if (relay?.kind === "reply") return relay.reply;
+  if (relayed) return relayed;
   if (!writable) {
-    const text = "Harness does this as soon as the command has ended.";
-    if (relay) return { data: { message: text }, text };
     throw new Error(
-      "This shell cannot write the git dir. Run this command on a line of its own, without variables, so that Harness's hook can do it.",
+      "This shell cannot write the git dir. Run this command on a line of its own and without variables, " +
+        "so that Harness's hook can carry it out.",
     );
   }
   const planned = await plan(order, context);
-  if (!relay && (planned.question !== undefined || order.kind === "reset")) {
+  if (planned.question !== undefined || order.kind === "reset") {
     const cause = planned.question === undefined ? "" : `, since ${planned.question}`;
     throw new Refused(`That is the user's decision${cause}. They can run it in a terminal of their own.`);
   }

@@ -9,10 +9,10 @@ import { expectAfter, noteAfter } from "../marker/after.ts";
 import type { MarkerKind } from "../marker/marker.ts";
 import { changesNothing } from "../shell/effects.ts";
 import type { Invocation, Line } from "../shell/types.ts";
-import { carryOut, plan } from "./actions.ts";
+import { carryOut, type Plan, plan } from "./actions.ts";
 import { failed } from "./messages.ts";
-import { afterPush } from "./push.ts";
-import { readRelay, RELAY, relayKey } from "./relay.ts";
+import { afterPush } from "./shipped.ts";
+import { RELAY, relayKey } from "./relay.ts";
 import { FLOW, GATE, type Order } from "./syntax.ts";
 
 interface Typed {
@@ -20,42 +20,44 @@ interface Typed {
   readonly context: RepositoryContext;
 }
 
-const RELAYED: MarkerKind<readonly { readonly key: string; readonly repository: Repository }[]> = {
-  name: "workflow-relayed",
-};
+interface Relayed {
+  readonly key: string;
+  readonly repository: Repository;
+  /** Waits for the user's answer. That the call has ended shows that they agreed. */
+  readonly deferred?: Plan;
+}
+
+const RELAYED: MarkerKind<readonly Relayed[]> = { name: "workflow-relayed" };
+const LATER = "Harness does this once the command has ended, if the user has agreed to it.";
 
 export async function runAgentCommands(line: Line, event: EventOf<"command">, home: Context): Promise<Decision> {
-  const typed = (await Promise.all(line.invocations.map((each) => orderOf(each, home)))).filter((each) =>
-    each !== undefined
-  );
-  if (typed.length === 0) return NONE;
-  const relayed = typed.map(({ order, context }) => ({
-    key: relayKey(order, context),
-    repository: context.repository,
-  }));
-  for (const { key } of relayed) home.store.remove(RELAY, key);
-  // Beside a command that does something, the order may never run, or run on other files. It is then left to itself.
-  let isAlone = line.invocations.every((each) => each.program === "harness" || changesNothing(each));
-  const decisions: Decision[] = [];
-  for (const [index, { order, context }] of typed.entries()) {
-    const { key } = relayed[index];
-    if (!isAlone && !["start", "done", "reset"].includes(order.kind)) continue;
+  const typed = await Promise.all(line.invocations.map((each) => orderOf(each, home)));
+  // Beside a command that does something, an order may never run, or run on other files. It is then left to itself.
+  const isAlone = line.invocations.every((each) => each.program === "harness" || changesNothing(each));
+  const relayed: Relayed[] = [];
+  for (const { order, context } of typed.filter((each) => each !== undefined)) {
+    const key = relayKey(order, context);
+    const { store, repository } = context;
+    store.remove(RELAY, key);
+    const isBehind = relayed.some(({ deferred }) => deferred);
+    const mayAsk = order.kind === "start" || order.kind === "done" || order.kind === "reset";
+    if (!mayAsk && (!isAlone || isBehind)) continue;
     try {
       const planned = await plan(order, context);
       // The guard asks about a reset.
-      if (planned.question !== undefined || order.kind === "reset") {
-        isAlone = false;
-        home.store.write(RELAY, key, { data: { kind: "asked", plan: planned } });
-        if (planned.question !== undefined) decisions.push(leaving(planned.question));
-      } else if (isAlone) {
-        home.store.write(RELAY, key, { data: { kind: "reply", reply: await carryOut(planned, context) } });
-      }
+      const waits = isBehind || planned.question !== undefined || order.kind === "reset";
+      if (!waits && !isAlone) continue;
+      store.write(RELAY, key, {
+        data: waits ? { data: { message: LATER }, text: LATER } : await carryOut(planned, context),
+      });
+      relayed.push({ key, repository, deferred: waits ? planned : undefined });
     } catch (error) {
       return failed(error);
     }
   }
-  expectAfter(home.store, event.call, RELAYED, relayed);
-  return combine(decisions);
+  if (relayed.length > 0) expectAfter(home.store, event.call, RELAYED, relayed);
+  const question = relayed.find(({ deferred }) => deferred?.question)?.deferred?.question;
+  return question === undefined ? NONE : leaving(question);
 }
 
 /** Undefined for what the command can answer by itself: help, a mistake in its words, or words only it will know. */
@@ -88,13 +90,13 @@ function leaving(question: string): Decision {
   };
 }
 
-/** Carries out what the user agreed to, if the command could not, and ends a run whose push has happened. */
+/** Carries out what the user agreed to, and ends a run whose push has happened. */
 export async function afterAgentCommand(event: EventOf<"command-done">, home: RepositoryContext): Promise<Decision> {
   const decisions = [await afterPush(home)];
-  for (const { key, repository } of noteAfter(home.store, event.call, RELAYED) ?? []) {
-    const relay = readRelay(home, key);
-    if (!home.store.remove(RELAY, key) || relay?.kind !== "asked") continue;
-    const { text } = await carryOut(relay.plan, await home.at(repository));
+  for (const { key, repository, deferred } of noteAfter(home.store, event.call, RELAYED) ?? []) {
+    home.store.remove(RELAY, key);
+    if (!deferred) continue;
+    const { text } = await carryOut(deferred, await home.at(repository));
     decisions.push({ kind: "context", text: `harness: ${text}` });
   }
   return combine(decisions);

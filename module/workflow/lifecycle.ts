@@ -1,12 +1,11 @@
-// The start and the end of a run. Both go from the last look at the work tree, so a hook that cannot look may call them.
+// The start and the end of a run. Both go by an earlier look at the work tree, which the hook after a command cannot take.
 import { Mistake } from "../cli/verb.ts";
 import { suggest } from "../config/nearest.ts";
 import type { RepositoryContext } from "../engine/context.ts";
 import { courseOf, defaultWorkflow } from "./course.ts";
-import { look } from "./observe.ts";
 import { beginRun } from "./progress.ts";
 import { keepTicket, spendRequest, type Ticket } from "./request.ts";
-import type { Run } from "./run.ts";
+import type { Run, Seen } from "./run.ts";
 import type { Position } from "./standing.ts";
 import { readRun, writeRun } from "./state.ts";
 import type { ActionOf } from "./syntax.ts";
@@ -38,10 +37,13 @@ export async function prepareStart(start: Start, context: RepositoryContext): Pr
   return undefined;
 }
 
-export async function startRun(start: Start, issue: Ticket | undefined, context: RepositoryContext): Promise<Position> {
+export async function startRun(
+  start: Start,
+  { issue, seen }: { readonly issue?: Ticket; readonly seen: Seen },
+  context: RepositoryContext,
+): Promise<Position> {
   const { workflow, ticket } = start;
   const before = readRun(context);
-  const seen = before.kind === "running" ? before.run.seen : await look(context);
   const run = context.store.locked(() => {
     const stored = readRun(context);
     const old = stored.kind === "running" ? stored.run : undefined;
@@ -49,7 +51,7 @@ export async function startRun(start: Start, issue: Ticket | undefined, context:
     if (old && continues(old, start)) {
       // What passed without the ticket never saw it. The agent's changes still need their gates.
       next = ticket !== undefined && old.ticket === undefined
-        ? { ...next, changes: old.changes }
+        ? { ...next, seen: old.seen, changes: old.changes }
         : { ...old, chosen: true };
     } else if (old?.chosen) spendRequest(context);
     if (issue) keepTicket(next, issue, context);

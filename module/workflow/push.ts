@@ -1,63 +1,51 @@
-// Open gates hold the push, and a push ends the run.
+// Open gates hold the push.
 import { type Decision, NONE } from "../decision.ts";
 import type { RepositoryContext } from "../engine/context.ts";
-import type { Outgoing, RefUpdate } from "../git/outgoing.ts";
-import { git, tryGit } from "../git/run.ts";
-import { expectAfter, noteAfter } from "../marker/after.ts";
-import type { MarkerKind } from "../marker/marker.ts";
-import { fileChanges } from "../review/changes.ts";
+import type { Outgoing, PlannedCommit } from "../git/outgoing.ts";
+import { type FileChange, fileChanges } from "../review/changes.ts";
 import { listSome } from "../text.ts";
-import { endRun } from "./lifecycle.ts";
 import { damaged, refusal } from "./messages.ts";
-import { catchUp } from "./progress.ts";
-import { isDue, isEngaged, type Position, stepAtPush, stepAtStop } from "./standing.ts";
-import { readRun } from "./state.ts";
+import { catchUp, record } from "./progress.ts";
+import { expectDeparture } from "./shipped.ts";
+import { isDue, isEngaged, type Position, stepAtPush } from "./standing.ts";
+import { updateRun } from "./state.ts";
 
-/** A push that was let through. The commits may be stand-ins, so they are known by their trees. */
-interface Departure {
-  readonly run: string;
-  readonly repository: RepositoryContext["repository"];
-  readonly trees: readonly string[];
-  readonly urls: readonly string[];
-}
-
-const DEPARTURE: MarkerKind<Departure> = { name: "workflow-push" };
-const HELD = { rule: "workflow.push", what: "the push is held" } as const;
+const RULE = "workflow.push";
+const HELD = "the push is held";
 
 export async function checkPushHeld(outgoing: readonly Outgoing[], context: RepositoryContext): Promise<Decision> {
   if (context.host === "git" && context.session === "") return NONE;
   const leaving = outgoing.filter(leaves);
-  // A commit is only looked at, so that its files stay the agent's if it then switches branches.
+  const commits = outgoing.filter((each) => each.kind === "commit");
   const current = await catchUp(context, { byAgent: context.session !== "", check: leaving.length > 0, late: true });
-  if (current.kind === "idle" || leaving.length === 0) return NONE;
-  if (current.kind === "damaged") return damaged(context);
-  const step = stepAtPush(current);
-  if (step) return await refusal(current, step, { context, ...HELD });
+  if (current.kind === "idle") return NONE;
+  if (current.kind === "damaged") return leaving.length > 0 ? damaged(context) : NONE;
+  let position = await noteCommits(current, commits, context);
+  if (leaving.length === 0) return NONE;
 
+  const { root } = context.repository;
   const pushes = leaving.filter((each) => each.kind === "push");
-  if (pushes.some(({ updates }) => !updates) && current.course.gates.some(({ optional }) => !optional)) {
-    const reason =
-      `${HELD.what}: an earlier command on the line may change what leaves, and the workflow's gates must see it`;
-    return { kind: "deny", rule: HELD.rule, reason, next: "Run the push as a command of its own." };
-  }
   const updates = pushes.flatMap((push) => push.updates ?? []);
-  const unseen = await unseenPaths(current, updates, context);
+  const sent = position.run.changes.length > 0 || position.run.committed
+    ? (await Promise.all(updates.map(({ base, tip }) => fileChanges(root, base, tip)))).flat()
+    : [];
+  position = adoptParked(position, sent, context);
+  const step = stepAtPush(position);
+  if (step) return await refusal(position, step, { context, rule: RULE, what: HELD });
+
+  if (commits.some(({ tree }) => !tree) && position.course.gates.some(({ optional }) => !optional)) {
+    const reason = `${HELD}: an earlier command on the line may change what it holds, which the gates have not seen`;
+    return { kind: "deny", rule: RULE, reason, next: "Run the push as a command of its own." };
+  }
+  // When only running the line would tell what leaves, it is most likely HEAD.
+  const { head, tree } = position.run.seen;
+  const guess = pushes.some((push) => !push.updates) && (commits.at(-1)?.tree ?? head);
+  const unseen = unseenPaths(position, [...sent, ...guess ? await fileChanges(root, tree, guess) : []]);
   if (unseen.length > 0) {
-    const reason = `${HELD.what}: it holds another version of ${listSome(unseen)} than the one that the gates passed`;
-    return { kind: "deny", rule: HELD.rule, reason, next: "Commit the files as they are now, then push." };
+    const reason = `${HELD}: it holds another version of ${listSome(unseen)} than the one that the gates passed`;
+    return { kind: "deny", rule: RULE, reason, next: "Commit the files as they are now, then push." };
   }
-  if (context.call && isEngaged(current.run)) {
-    const { repository } = context;
-    const tips = [
-      ...updates.map(({ tip }) => tip),
-      ...leaving.flatMap((each) => each.kind === "pr" && each.head || []),
-    ];
-    const trees = tips.length > 0
-      ? (await git(repository.root, ["rev-parse", ...tips.map((tip) => `${tip}^{tree}`)])).split("\n")
-      : [];
-    const urls = pushes.map(({ remote }) => remote).filter((remote) => /[/:]/.test(remote));
-    expectAfter(context.store, context.call, DEPARTURE, { run: current.run.id, repository, trees, urls });
-  }
+  if (context.call && isEngaged(position.run)) expectDeparture(position.run, leaving, context);
   return NONE;
 }
 
@@ -66,57 +54,43 @@ function leaves(outgoing: Outgoing): boolean {
   return outgoing.kind === "push" && outgoing.updates?.length !== 0;
 }
 
-/** The gates judge the work tree, so a fix that is not committed would pass them and stay behind. */
-async function unseenPaths(
+/** Notes which of the agent's changes it commits. A commit of the user's own edits makes them no more the agent's. */
+async function noteCommits(
   position: Position,
-  updates: readonly RefUpdate[],
+  commits: readonly PlannedCommit[],
   context: RepositoryContext,
-): Promise<string[]> {
-  const gates = position.course.gates.filter((gate) => !gate.entry && !gate.optional && isDue(position, gate));
-  const judged = new Map(
-    position.run.changes.filter(({ path }) => gates.some((gate) => gate.concerns(path))).map((
-      change,
-    ) => [change.path, change]),
+): Promise<Position> {
+  const { root } = context.repository;
+  const changed = new Set(position.run.changes.map(({ path }) => path));
+  const paths = commits.flatMap(({ rewritten = [] }) => rewritten);
+  for (const { parent, likelyTree } of changed.size > 0 ? commits : []) {
+    paths.push(
+      ...(await fileChanges(root, parent, likelyTree)).map(({ path }) => path).filter((path) => changed.has(path)),
+    );
+  }
+  if (paths.length === 0) return position;
+  return updateRun(
+    context,
+    position,
+    ({ run }) => ({ ...run, committed: [...new Set([...run.committed ?? [], ...paths])] }),
   );
-  if (judged.size === 0) return [];
-  const sent = await Promise.all(updates.map(({ base, tip }) => fileChanges(context.repository.root, base, tip)));
-  const unseen = sent.flat().filter(({ path, after }) => {
-    const change = judged.get(path);
-    return change && after !== change.after && after !== change.before;
+}
+
+/** Work that the agent committed and then left on a branch is still its own when it leaves. */
+function adoptParked(position: Position, sent: readonly FileChange[], context: RepositoryContext): Position {
+  const { changes, committed, seen } = position.run;
+  const parked = new Set(committed).difference(new Set(changes.map(({ path }) => path)));
+  const own = sent.filter(({ path }) => parked.has(path));
+  return own.length > 0 ? record(context, position, { kind: "observed", seen, own, others: [] }) : position;
+}
+
+/** The gates judge the work tree, so a fix that is not committed would pass them and stay behind. */
+function unseenPaths(position: Position, sent: readonly FileChange[]): string[] {
+  const gates = position.course.gates.filter((gate) => !gate.entry && !gate.optional && isDue(position, gate));
+  const changes = new Map(position.run.changes.map((change) => [change.path, change]));
+  const unseen = sent.filter(({ path, after }) => {
+    const change = changes.get(path);
+    return change && after !== change.after && after !== change.before && gates.some((gate) => gate.concerns(path));
   });
   return [...new Set(unseen.map(({ path }) => path))];
-}
-
-/** Ends the run if the push that this call was allowed has really happened. */
-export async function afterPush(home: RepositoryContext): Promise<Decision> {
-  const departure = noteAfter(home.store, home.call, DEPARTURE);
-  if (!departure || !await hasArrived(departure)) return NONE;
-  const context = await home.at(departure.repository);
-  const current = readRun(context);
-  if (current.kind !== "running" || current.run.id !== departure.run || stepAtStop(current)) return NONE;
-  await endRun(context, "pushed");
-  return { kind: "context", text: `harness: the push has ended this run of the workflow "${current.course.name}".` };
-}
-
-async function hasArrived({ repository: { root }, trees, urls }: Departure): Promise<boolean> {
-  const known = await git(root, ["for-each-ref", "--format=%(tree)", "refs/remotes"]);
-  if (trees.some((tree) => known.includes(tree))) return true;
-  // A push to a URL moves no tracking branch.
-  const listings = await Promise.all(urls.map((url) => tryGit(root, ["ls-remote", "--heads", "--", url])));
-  const tips = listings.join("\n").match(/^[0-9a-f]+/gm) ?? [];
-  if (tips.length === 0) return false;
-  const there = await git(root, ["cat-file", "--batch-check=%(objectname)"], {
-    input: tips.map((tip) => `${tip}^{tree}\n`).join(""),
-  });
-  return trees.some((tree) => there.split("\n").includes(tree));
-}
-
-/** Ends a run whose gates have all passed and whose changes a remote has, as after the user's own push. */
-export async function endIfShipped(position: Position, context: RepositoryContext): Promise<void> {
-  const { root } = context.repository;
-  const { seen, changes } = position.run;
-  if (!seen.head || stepAtStop(position)) return;
-  if (await tryGit(root, ["rev-list", "-1", seen.head, "--not", "--remotes", "--"]) !== "") return;
-  const uncommitted = new Set((await fileChanges(root, seen.head, seen.tree)).map(({ path }) => path));
-  if (!changes.some(({ path }) => uncommitted.has(path))) await endRun(context, "pushed");
 }

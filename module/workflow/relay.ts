@@ -3,19 +3,13 @@
 import type { RepositoryContext } from "../engine/context.ts";
 import { ageMs, type MarkerKind } from "../marker/marker.ts";
 import { basename } from "../paths.ts";
-import type { Plan } from "./actions.ts";
 import { fingerprint } from "./run.ts";
 import type { Order, Reply } from "./syntax.ts";
 
 /** The user may take a while to allow the command. */
 const FRESH_MS = 60 * 60 * 1000;
 
-export type Relay =
-  | { readonly kind: "reply"; readonly reply: Reply }
-  /** The user is being asked. If the command runs, they have agreed. */
-  | { readonly kind: "asked"; readonly plan: Plan };
-
-export const RELAY: MarkerKind<Relay> = { name: "workflow-relay" };
+export const RELAY: MarkerKind<Reply> = { name: "workflow-relay" };
 
 export function relayKey(order: Order, { session, repository }: RepositoryContext): string {
   // The hook and the command may reach the same folder through different symlinks.
@@ -23,7 +17,7 @@ export function relayKey(order: Order, { session, repository }: RepositoryContex
   return fingerprint(JSON.stringify([session, repository.gitDir, words]));
 }
 
-export function readRelay({ store }: RepositoryContext, key: string): Relay | undefined {
+export function readRelay({ store }: RepositoryContext, key: string): Reply | undefined {
   const marker = store.read(RELAY, key);
   return marker && ageMs(marker) < FRESH_MS ? marker.data : undefined;
 }

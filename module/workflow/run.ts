@@ -58,6 +58,8 @@ export interface Run {
   readonly seen: Seen;
   /** What the agent has changed since the run began, committed or not, in order of path. */
   readonly changes: readonly FileChange[];
+  /** The files of the agent's commits, which may have left the work tree with their branch. */
+  readonly committed?: readonly string[];
   readonly gates: Readonly<Record<string, GateRecord>>;
   /** Set from the agent's first write to the end of its turn. An interrupted turn has no end, so it stays set. */
   readonly working: boolean;

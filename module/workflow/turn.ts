@@ -18,7 +18,7 @@ export async function atPrompt(event: EventOf<"prompt">, context: RepositoryCont
   const current = await catchUp(context, { byAgent: false });
   if (current.kind === "running") {
     const position = record(context, current, { kind: "prompted" });
-    if (position.run.changes.length > 0) await (await import("./push.ts")).endIfShipped(position, context);
+    if (position.run.changes.length > 0) await (await import("./shipped.ts")).endIfShipped(position, context);
   }
   (await import("./request.ts")).notePrompt(event.text, context);
   return NONE;

@@ -1,0 +1,43 @@
+import assert from "assert";
+import * as fc from "fast-check";
+import { readReport } from "./contracts.ts";
+
+const SECTIONS = ["Scope", "Non-goals", "Files", "Steps", "Risks"];
+
+Deno.test("a plan is read in the forms that models write", () => {
+  const forms = [
+    (name: string) => `## ${name}\r\n\r\nText\r\n`,
+    (name: string) => `### 1. ${name} of the change\n- text\n`,
+    (name: string) => `**${name}:** text\n`,
+    (name: string) => `- ${name.toUpperCase()}: 設定\n`,
+    (name: string) => `"${name.toLowerCase().replace("-", "_")}": ["text"],`,
+  ];
+  for (const form of forms) assert.equal(readReport("plan", SECTIONS.map(form).join("")).kind, "valid", form("Scope"));
+});
+
+Deno.test("a report that lacks its substance is malformed", () => {
+  const cases = [
+    ["text", " \n", /empty/],
+    ["plan", "The scope, non-goals, files, steps and risks are clear.", /no section "Scope"/],
+    ["plan", JSON.stringify({ scope: "", non_goals: [], files: [], steps: [], risks: [] }), /sections are empty/],
+    ["approval", "Looks good to me", /no valid JSON/],
+    ["approval", '{"approved": "yes"}', /neither true nor false/],
+    ["approval", '{"approved": false, "feedback": " "}', /no "feedback"/],
+    ["approval", '{"approved": true} or {"approved": false}', /more than one/],
+    ["findings", '{"approved": true}', /no valid JSON/],
+  ] as const;
+  for (const [contract, report, problem] of cases) {
+    const parsed = readReport(contract, report);
+    assert.match(parsed.kind === "malformed" ? parsed.problem : "valid", problem);
+  }
+});
+
+Deno.test("no prose around a rejection turns it into an approval", () => {
+  fc.assert(
+    fc.property(fc.string(), fc.string(), (before, after) => {
+      const parsed = readReport("approval", `${before}\n{"approved": false, "feedback": "No"}\n${after}`);
+      assert.ok(parsed.kind === "malformed" || parsed.value.objections[0] === "No");
+    }),
+    { seed: 5 },
+  );
+});

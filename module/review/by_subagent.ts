@@ -113,12 +113,12 @@ async function assign(
 }
 
 async function receive(
-  { report }: Delivery,
+  delivery: Delivery,
   { subject, job, part }: Task,
   context: RepositoryContext,
 ): Promise<string> {
   const { store } = context;
-  const parsed = parseFindings(report, part.asks);
+  const parsed = delivery.kind === "malformed" ? delivery : parseFindings(delivery.report, part.asks);
   if (parsed.kind === "malformed") {
     const cause = noVerdict(parsed.problem);
     store.write(TRIES, part.key, { data: { launches: 0, problem: parsed.problem } });

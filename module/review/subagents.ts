@@ -21,7 +21,7 @@ export interface Assignment<Data> {
   readonly repository?: Repository;
 }
 
-/** How an assignment ended. `malformed` is for an agent that has had its second try. */
+/** How an assignment ended. `malformed` is for an agent that has had its second try, or a word from the main agent. */
 export type Delivery =
   | { readonly kind: "report"; readonly report: string }
   | { readonly kind: "malformed"; readonly report: string; readonly problem: string };
@@ -57,11 +57,15 @@ interface Progress {
   readonly sentBack?: boolean;
   /** Its last word. Once this is set, nothing that the agent says counts. */
   readonly report?: string;
+  /** Whether the main agent spoke to it before that, while it ran or to resume it after a failure. */
+  readonly swayed?: boolean;
 }
 
 const OPEN: MarkerKind<Open> = { name: "assignment" };
 const PROGRESS: MarkerKind<Progress> = { name: "subagent" };
 const TRANSCRIPT_BYTES = 64 * 1024 * 1024;
+/** How a transcript marks a message from the main agent. Text that only quotes this has its quotes escaped. */
+const FROM_MAIN_AGENT = /"origin":\{"kind":"coordinator"/;
 
 export async function atLaunch(
   event: EventOf<"agent-launch">,
@@ -111,34 +115,35 @@ export async function atStop(event: EventOf<"agent-stop">, owners: Owners, conte
   const progress = store.read(PROGRESS, agentId)?.data ?? {};
   if (progress.report !== undefined) return NONE;
 
-  const known = await owners();
-  const problems = (bound.length > 0 ? bound : await narrow(unbound, event.transcript))
-    .map(({ owner, data }) => known.find(({ name }) => name === owner)?.problemWith(report, data));
-  if (!progress.sentBack && problems.length > 0 && problems.every(Boolean)) {
+  const [known, transcript] = await Promise.all([owners(), readTranscript(event.transcript)]);
+  const swayed = FROM_MAIN_AGENT.test(transcript);
+  // In the foreground, only the transcript tells which assignment this is. That decides no more than a sending back.
+  const held = bound.length > 0 ? bound : unbound.filter(({ label }) => !transcript || transcript.includes(label));
+  const problems = held.map(({ owner, data }) => known.find(({ name }) => name === owner)?.problemWith(report, data));
+  if (!swayed && !progress.sentBack && problems.length > 0 && problems.every(Boolean)) {
     store.write(PROGRESS, agentId, { data: { sentBack: true } });
     const next = "Give your whole report again, in the form that your instructions ask for. This is the last try.";
     return { kind: "deny", rule: "agent.malformed-report", reason: `cannot read your report: ${problems[0]}`, next };
   }
-  store.write(PROGRESS, agentId, { data: { report } });
+  store.write(PROGRESS, agentId, { data: { report, swayed } });
   return await deliver(agentId, owners, context);
 }
 
-/** The assignments that an agent in the foreground may hold. Its transcript only tells whether to send it back. */
-async function narrow(candidates: readonly Open[], transcript: string | undefined): Promise<readonly Open[]> {
+/** "" when there is none to read. */
+async function readTranscript(path: string | undefined): Promise<string> {
   const { readWorkFile } = await import("../git/worktree.ts");
-  const text = transcript && await readWorkFile("/", transcript, TRANSCRIPT_BYTES).catch(() => undefined);
-  return text ? candidates.filter(({ label }) => text.includes(label)) : candidates;
+  return path && await readWorkFile("/", path, TRANSCRIPT_BYTES).catch(() => "") || "";
 }
 
 /** Each side writes its half before it looks for the other, and only one can remove the assignment. */
 async function deliver(agentId: string, owners: Owners, context: Context): Promise<Decision> {
   const { store } = context;
-  const report = store.read(PROGRESS, agentId)?.data.report;
+  const { report, swayed } = store.read(PROGRESS, agentId)?.data ?? {};
   const open = store.list(OPEN).find(({ data }) => data.agentId === agentId);
   if (report === undefined || !open || !store.remove(OPEN, open.subject)) return NONE;
   const { owner: name, data, repository } = open.data;
   const owner = (await owners()).find((each) => each.name === name);
-  const problem = owner?.problemWith(report, data);
+  const problem = swayed ? "the main agent sent it a message first" : owner?.problemWith(report, data);
   const delivery: Delivery = problem ? { kind: "malformed", report, problem } : { kind: "report", report };
   const text = await owner?.receive(delivery, data, await context.at(repository));
   return text ? { kind: "context", text } : NONE;

@@ -106,10 +106,16 @@ export function commandLine(name: HookName, host: Host, pluginRoot?: string): st
 
 export const LOCATOR_LINE = '. "$CLAUDE_PLUGIN_ROOT/hooks/locator.sh"';
 
+/**
+ * The optimising compilers cost the worker more memory than they save it time. Compiled code is cached for one set of
+ * V8 flags, so the worker leaves the cache to the hooks.
+ */
+const SMALL = "--no-code-cache --v8-flags=--lazy,--optimize-for-size,--no-opt,--no-maglev,--expose-gc";
+
 /** The resident worker's command line. It has the command hook's grant, less the programs that only slow work needs. */
 export function workerLine(): string {
   const grant = grantOf({ ...HOOKS.command, run: ["git"] }, true);
-  return `harness_root="$CLAUDE_PLUGIN_ROOT"; ${LOCATE}; exec "$harness_deno" ${RUN} ${grant} ` +
+  return `harness_root="$CLAUDE_PLUGIN_ROOT"; ${LOCATE}; harness_fetch && exec "$harness_deno" ${RUN} ${SMALL} ${grant} ` +
     `"$harness_root/hooks/worker.ts" "$CLAUDE_PID" claude command ${HOOKS.command.timeout} "$@"`;
 }
 

@@ -9,6 +9,8 @@ import type { CallPayload, ClearableHook } from "./protocol.ts";
 /** The hook starts within milliseconds, unless something holds the call up; the facts may then have changed. */
 const LIFETIME_MS = 3000;
 const ABANDONED_MS = 60_000;
+/** More than the host runs calls at once. */
+const MOST_FILES = 16;
 /** The size from which starting `cat` beats the shell's `read`. */
 const LARGE = 1500;
 
@@ -22,7 +24,8 @@ export interface Clearance {
 
 export class Clearances implements Disposable {
   readonly #dir: string;
-  readonly #live = new Set<string>();
+  /** The timer that removes each file, oldest first. */
+  readonly #live = new Map<string, ReturnType<typeof setTimeout>>();
   #serial = 0;
 
   /** Removes what earlier workers left behind. */
@@ -41,15 +44,16 @@ export class Clearances implements Disposable {
     const size = text.length + extraLength / 2 > LARGE ? ".large" : "";
     const path = `${this.#dir}/${this.hostPid}.${hook}.${++this.#serial}${size}`;
     writeAtomically(path, text);
-    this.#live.add(path);
-    setTimeout(() => this.#remove(path), LIFETIME_MS);
+    this.#live.set(path, setTimeout(() => this.#remove(path), LIFETIME_MS));
+    if (this.#live.size > MOST_FILES) this.#remove(this.#live.keys().next().value!);
   }
 
   [Symbol.dispose](): void {
-    for (const path of this.#live) this.#remove(path);
+    for (const path of this.#live.keys()) this.#remove(path);
   }
 
   #remove(path: string): void {
+    clearTimeout(this.#live.get(path));
     this.#live.delete(path);
     ifExists(() => Deno.removeSync(path));
   }

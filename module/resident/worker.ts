@@ -9,6 +9,10 @@ import { judge } from "./judge.ts";
 import type { Reply, Request } from "./protocol.ts";
 import { statusText } from "./status.ts";
 
+/** Each run of git leaves 100 KB that V8 does not count, and so would not collect until there were hundreds of MB. */
+declare function gc(): void;
+const GROWTH_BYTES = 1_000_000;
+
 /** `args` are the host's process id, then a hook's own. It ends when stdin does, as it does with the host. */
 export async function serve([hostPid, ...args]: readonly string[]): Promise<never> {
   const granted = readLaunch(args);
@@ -29,6 +33,7 @@ export async function serve([hostPid, ...args]: readonly string[]): Promise<neve
   }
 
   let unfinished = "";
+  let collectedAt = Deno.memoryUsage().rss;
   for await (const text of Deno.stdin.readable.pipeThrough(new TextDecoderStream())) {
     const lines = text.split("\n");
     lines[0] = unfinished + lines[0];
@@ -37,6 +42,10 @@ export async function serve([hostPid, ...args]: readonly string[]): Promise<neve
       // Whatever went wrong, the command hook meets it again and reports it.
       const reply = await answer(JSON.parse(line)).catch((): Reply => ({ kind: "left" }));
       console.log(JSON.stringify(reply));
+    }
+    if (Deno.memoryUsage().rss > collectedAt + GROWTH_BYTES) {
+      gc();
+      collectedAt = Deno.memoryUsage().rss;
     }
   }
   Deno.exit(0);

@@ -7,7 +7,7 @@ import { shellQuote } from "../text.ts";
 import { type CourseGate, gateNamed } from "./course.ts";
 import { continues, endRun, prepareStart, startRun } from "./lifecycle.ts";
 import { cause, damaged, instruction, needsArtifact } from "./messages.ts";
-import { look } from "./observe.ts";
+import { look } from "./look.ts";
 import { catchUp, record } from "./progress.ts";
 import type { Ticket } from "./request.ts";
 import { recordOf, type Seen } from "./run.ts";

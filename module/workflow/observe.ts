@@ -1,31 +1,22 @@
 // What has changed in the work tree since the last look, and whose doing it is. All of it comes from git.
 import { POLICY_FILE } from "../config/policy.ts";
-import type { RepositoryContext } from "../engine/context.ts";
 import { git, splitNul, tryGit } from "../git/run.ts";
-import { snapshotWorkTree } from "../git/snapshot.ts";
 import { fileChanges } from "../review/changes.ts";
 import type { Run, Seen } from "./run.ts";
 import type { RunEvent } from "./sequencer.ts";
 
 type Observation = Extract<RunEvent, { kind: "observed" }>;
 
-export async function look(context: RepositoryContext): Promise<Seen> {
-  const at = Date.now();
-  const { head, tree } = await snapshotWorkTree(context);
-  return { head, tree, at };
-}
-
-/** Undefined when nothing has moved. Unless `byAgent`, every change is someone else's. */
+/** Unless `byAgent`, every change is someone else's. */
 export async function observe(
   run: Run,
-  context: RepositoryContext,
-  byAgent: boolean,
-): Promise<Observation | undefined> {
-  const { root } = context.repository;
+  seen: Seen,
+  { root, byAgent }: { readonly root: string; readonly byAgent: boolean },
+): Promise<Observation> {
   const before = run.seen;
-  const seen = await look(context);
-  if (seen.tree === before.tree && seen.head === before.head) return undefined;
-  if (!byAgent && run.changes.length === 0) return { kind: "observed", seen, own: [], others: [] };
+  if (seen.tree === before.tree || (!byAgent && run.changes.length === 0)) {
+    return { kind: "observed", seen, own: [], others: [] };
+  }
 
   // Git may have collected a tree that no commit holds.
   const all = await fileChanges(root, before.tree, seen.tree)

@@ -1,7 +1,8 @@
 // Brings a run up to date with the work tree, and checks what has been claimed.
 import type { RepositoryContext } from "../engine/context.ts";
+import { alteration } from "./artifacts.ts";
 import { type CourseGate, courseOf } from "./course.ts";
-import { look, observe } from "./observe.ts";
+import { look } from "./look.ts";
 import { newRun, recordOf, type Run, type Seen } from "./run.ts";
 import { advance, type RunEvent } from "./sequencer.ts";
 import { type Position, stateOf } from "./standing.ts";
@@ -44,18 +45,23 @@ export function catchUp(context: RepositoryContext, { byAgent, check, late }: Ca
 
 async function startDefault(workflow: string, context: RepositoryContext, late?: boolean): Promise<Position> {
   const seen = await look(context);
-  const run = beginRun(workflow, late && seen.head ? { ...seen, tree: seen.head } : seen);
+  const run = beginRun(workflow, late && seen.head ? { head: seen.head, tree: seen.head, at: seen.at } : seen);
   writeRun(context, run);
   return { run, course: courseOf(context.policy, workflow) };
 }
 
 async function noteChanges(position: Position, context: RepositoryContext, byAgent: boolean): Promise<Position> {
-  const observation = await observe(position.run, context, byAgent);
+  const observation = await whatMoved(position.run, context, byAgent);
   return observation ? record(context, position, observation) : position;
 }
 
+export async function whatMoved(run: Run, context: RepositoryContext, byAgent: boolean): Promise<RunEvent | undefined> {
+  const seen = await look(context, run.seen);
+  if (seen === run.seen) return undefined;
+  return await (await import("./observe.ts")).observe(run, seen, { root: context.repository.root, byAgent });
+}
+
 async function checkGate(known: Position, gate: CourseGate, context: RepositoryContext): Promise<Position> {
-  const { alteration } = await import("./artifacts.ts");
   const altered = await alteration(known, gate, context);
   let position = altered ? record(context, known, altered) : known;
   if (stateOf(position, gate) !== "claimed") return position;

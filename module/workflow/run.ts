@@ -4,7 +4,10 @@ import type { FileChange } from "../review/changes.ts";
 /** The work tree when it was last looked at. */
 export interface Seen {
   readonly head?: string;
+  /** A tree, or a commit that has it. */
   readonly tree: string;
+  /** The files that differed from the index, and a fingerprint of them with all of `git status`. */
+  readonly glance?: { readonly dirty: readonly string[]; readonly fingerprint: string };
   /** As from `Date.now()`. */
   readonly at: number;
 }

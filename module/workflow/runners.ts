@@ -9,7 +9,7 @@ import { locateAgent } from "./locate.ts";
 import { fileFailure, fileReport, type Job } from "./reports.ts";
 
 const CODEX_TIMEOUT_MS = 900_000;
-const CLAUDE_MODEL = /^(?:sonnet|opus|haiku|inherit|claude)/i;
+const CLAUDE_FAMILY = /sonnet|opus|haiku|fable/i;
 const OPENAI_MODEL = /^(?:gpt|o\d|codex)/i;
 
 export function runsOnCodex(member: Member, { host }: RepositoryContext): boolean {
@@ -18,8 +18,12 @@ export function runsOnCodex(member: Member, { host }: RepositoryContext): boolea
 
 /** One policy serves both hosts, so a model of the other vendor gives way to the runner's default. */
 export function modelOf(member: Member, context: RepositoryContext): string | undefined {
-  const foreign = runsOnCodex(member, context) ? CLAUDE_MODEL : OPENAI_MODEL;
-  return foreign.test(member.model ?? "") ? undefined : member.model;
+  const { model } = member;
+  if (model === undefined || model === "inherit") return undefined;
+  const family = CLAUDE_FAMILY.exec(model)?.[0].toLowerCase();
+  if (runsOnCodex(member, context)) return family ? undefined : model;
+  // The Agent tool takes only a family's name.
+  return OPENAI_MODEL.test(model) ? undefined : family ?? model;
 }
 
 /** Runs the member and files its report. Gives what to tell the agent if it could not. */

@@ -3,7 +3,7 @@ import type { RepositoryContext } from "../engine/context.ts";
 import { alteration } from "./artifacts.ts";
 import { courseOf } from "./course.ts";
 import { cause, condition, damaged, guidance, instruction } from "./messages.ts";
-import { observe } from "./observe.ts";
+import { whatMoved } from "./progress.ts";
 import { newRun, recordOf } from "./run.ts";
 import { advance } from "./sequencer.ts";
 import {
@@ -55,7 +55,7 @@ export async function describeRun(context: RepositoryContext): Promise<RunStatus
   let position = positionOf(stored, context);
   if (!position) return describeStoredRun(context);
   if (stored.kind === "running") {
-    const observation = await observe(position.run, context, position.run.working);
+    const observation = await whatMoved(position.run, context, position.run.working);
     if (observation) position = { ...position, run: advance(position, observation) };
     for (const gate of position.course.gates) {
       const altered = await alteration(position, gate, context);

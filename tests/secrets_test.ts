@@ -214,3 +214,26 @@ Deno.test("a prompt with a secret is held back, and the user can send it once", 
   silent(await agent.prompt(`use ${TOKEN}`));
   assert.equal((await agent.prompt(`use ${TOKEN}`)).verdict, "block");
 });
+
+Deno.test("a git dir that is apart from its work tree is scanned", async () => {
+  using box = new Sandbox();
+  await box.run(["git", "init", "-q", "--bare", "dotfiles.git"]);
+  writeFiles(box.home, { ".profile": LEAK });
+  const dot = "git --git-dir=$HOME/dotfiles.git --work-tree=$HOME";
+  refused(await new Agent({ box, root: box.home }).bash(`${dot} add .profile && ${dot} commit -m x`), /\.profile:2/);
+});
+
+Deno.test("a secret does not leave through a subtree or a submodule", async () => {
+  using box = new Sandbox();
+  const [repo, library] = [await box.repo(), await box.repo(undefined, "library")];
+  await repo.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", library.root, "lib");
+  await repo.commit({});
+  await repo.addRemote();
+  const agent = new Agent(repo);
+  silent(await agent.bash("git push --recurse-submodules=on-demand"));
+  await repo.git("-C", "lib", "commit", "-q", "--allow-empty", "-m", TOKEN);
+  await repo.commit({});
+  refused(await agent.bash("git push --recurse-submodules=on-demand"), /submodule from its own folder/);
+  await repo.commit({ "site/a.js": LEAK });
+  refused(await agent.bash("git subtree push --prefix site origin pages"), /site\/a\.js:2/);
+});

@@ -3,6 +3,7 @@ import type { Decision } from "../decision.ts";
 import type { Repository } from "../git/repository.ts";
 import { guardLine } from "../guard/guard.ts";
 import type { EventOf } from "../host/event.ts";
+import { placeOf, pushes } from "../shell/place.ts";
 import type { Invocation, Line } from "../shell/types.ts";
 import { type Context, requireHook } from "./context.ts";
 import { guardContext } from "./guard_context.ts";
@@ -48,8 +49,9 @@ async function guardStage(line: Line, { context, project }: Run): Promise<Decisi
   return [guarded, (await import("./permissions.ts")).checkDenied(line, context.policy.permissions.deny)];
 }
 
-function sendsContent({ git, program, remote }: Invocation): boolean {
-  return !remote && (program === "gh" || git?.command === "commit" || git?.command === "push");
+function sendsContent(invocation: Invocation): boolean {
+  const { git, program, remote } = invocation;
+  return !remote && (program === "gh" || git?.command === "commit" || pushes(invocation));
 }
 
 function concernsReview({ git, program }: Invocation): boolean {
@@ -64,9 +66,8 @@ async function placesOf(line: Line, context: Context): Promise<Map<Invocation, R
   const places = new Map<Invocation, Repository>();
   const dirs = new Set<string>();
   for (const invocation of line.invocations) {
-    const { git, cwd, remote } = invocation;
-    const dir = git ? git.workTree ?? git.gitDir ?? git.dir : cwd;
-    if (remote || dir === undefined) continue;
+    const dir = placeOf(invocation);
+    if (invocation.remote || dir === undefined) continue;
     if (dirs.add(dir).size > MOST_PLACES) throw new Error(`the command runs in more than ${MOST_PLACES} folders`);
     const repository = await context.findRepository(dir);
     if (repository) places.set(invocation, repository);

@@ -56,7 +56,8 @@ export const UNKNOWABLE_PUSH: Objection = {
   kind: "deny",
   rule: "secrets.unknown-push",
   reason: "what this line would push only shows once it runs, so it cannot be scanned for secrets first",
-  next: "Run the earlier commands first, then the push as its own command, with its folder and branch spelt out.",
+  next: "Run the earlier commands first, then the push as its own command, with its folder and branch spelt out. " +
+    "Push a submodule from its own folder.",
 };
 
 export const TOO_LARGE: Objection = {

@@ -1,4 +1,5 @@
 import type { Context } from "../../engine/context.ts";
+import { placeOf } from "../../shell/place.ts";
 import type { Line } from "../../shell/types.ts";
 import type { Outgoing } from "../outgoing.ts";
 import { freshTrees } from "./fresh.ts";
@@ -17,11 +18,11 @@ export async function planOutgoing(line: Line, context: Context): Promise<Outgoi
   if (!own) return [];
   const fresh = await freshTrees(line, context);
   return playLine(line, async (invocation) => {
-    const { git, cwd } = invocation;
-    const dir = git ? git.workTree ?? git.gitDir ?? git.dir : cwd;
+    const dir = placeOf(invocation);
     if (fresh.has(invocation)) return undefined;
     if (dir === undefined) return context.handedOver ? undefined : own;
     const repository = await context.findRepository(dir);
-    return repository?.commonDir === own.commonDir ? repository : undefined;
+    if (repository?.commonDir !== own.commonDir) return undefined;
+    return { ...repository, root: invocation.git?.workTree ?? repository.root };
   }, context);
 }

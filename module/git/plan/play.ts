@@ -1,6 +1,7 @@
 // Plays a line's commands, in order, on a model of one clone.
 import type { Context } from "../../engine/context.ts";
 import { changesNothing } from "../../shell/effects.ts";
+import { pushes } from "../../shell/place.ts";
 import type { Invocation, Line } from "../../shell/types.ts";
 import type { Outgoing, PlannedPullRequest } from "../outgoing.ts";
 import type { Repository } from "../repository.ts";
@@ -9,7 +10,7 @@ import { type Checkout, moveHead, openCheckout } from "./checkout.ts";
 import { playCommit } from "./commit.ts";
 import { FileChanges } from "./files.ts";
 import { parseGh } from "./gh.ts";
-import { playPush } from "./push.ts";
+import { playPush, playSubtreePush } from "./push.ts";
 import { Refs } from "./refs.ts";
 import { playAdd, playMv, playReset, playRestore, playRm } from "./staging.ts";
 import { loseContent, type Step } from "./step.ts";
@@ -54,7 +55,7 @@ function pullRequestOf(invocation: Invocation): Omit<PlannedPullRequest, "reposi
 
 export function commitsOrSends(invocation: Invocation): boolean {
   const { git, remote } = invocation;
-  return !remote && (git?.command === "commit" || git?.command === "push" || pullRequestOf(invocation) !== undefined);
+  return !remote && (git?.command === "commit" || pushes(invocation) || pullRequestOf(invocation) !== undefined);
 }
 
 export async function playLine(line: Line, locate: Locate, context: Context): Promise<Outgoing[]> {
@@ -111,7 +112,7 @@ function planPullRequest(invocation: Invocation, { repository, head, refs }: Che
 async function playGit(step: Step, played: readonly Invocation[]): Promise<Outgoing | undefined> {
   const { command, args } = step.call;
   if (command === "commit") return playCommit(step, step.invocation !== played.at(-1));
-  if (command === "push") return playPush(step);
+  if (pushes(step.invocation)) return command === "push" ? playPush(step) : playSubtreePush(step);
   const player = PLAYERS.get(command);
   const fetchesIntoRef = command === "fetch" && args.some(({ text }) => /^[\w+/*.-]+:(?!\/|refs\/remotes)/.test(text));
   if (player) await player(step);

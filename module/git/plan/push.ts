@@ -2,7 +2,7 @@ import type { Options } from "../../shell/options.ts";
 import type { Word } from "../../shell/types.ts";
 import { literal } from "../../shell/word.ts";
 import type { PlannedPush } from "../outgoing.ts";
-import { git } from "../run.ts";
+import { git, tryGit } from "../run.ts";
 import { type Checkout, revision } from "./checkout.ts";
 import type { Ref } from "./refs.ts";
 import { optionsOf, type Step } from "./step.ts";
@@ -37,7 +37,12 @@ export async function playPush(step: Step): Promise<PlannedPush | undefined> {
     if (!refspec.text.startsWith("^")) sources.push(...await sourcesOf(refspec, checkout, { remote, excluded }));
   }
   const foreign = [...checkout.pulled].some((each) => !knownTo(remote).remotes!.includes(each));
-  if (sources.length > 0 && (refs.lost || foreign) || sources.some(({ commit }) => commit === undefined)) {
+  const recursion = options.value("recurse-submodules")?.text ?? config.get("push.recursesubmodules")?.at(-1);
+  const recurses = recursion ? /^(?:on-demand|only)$/.test(recursion) : isOn(config, "submodule.recurse");
+  if (
+    sources.length > 0 && (refs.lost || foreign) || sources.some(({ commit }) => commit === undefined) ||
+    recurses && !options.has("no-recurse-submodules") && await hasUnpushedSubmodule(checkout)
+  ) {
     return { kind: "push", repository, remote, updates: undefined };
   }
 
@@ -51,6 +56,25 @@ export async function playPush(step: Step): Promise<PlannedPush | undefined> {
     for (const { tag, commit } of all.values()) if (tag && reached.has(commit!)) tags.push(tag);
   }
   return { kind: "push", repository, remote, updates, tags };
+}
+
+/** `git subtree push` rewrites what it sends. The commits that it comes from and that no remote has stand in for that. */
+export async function playSubtreePush(step: Step): Promise<PlannedPush> {
+  const { repository, head, refs } = step.checkout;
+  const [, remote = "", branch = ""] = optionsOf(step, "P|prefix= b|branch= m|message= onto= annotate=").operands
+    .map(({ text }) => text);
+  const targets = head && !refs.lost ? [{ ref: `refs/heads/${branch}`, tip: head }] : undefined;
+  return {
+    kind: "push",
+    repository,
+    remote,
+    updates: targets && await refUpdates(repository, targets, { remotes: ["*"] }),
+  };
+}
+
+async function hasUnpushedSubmodule({ repository }: Checkout): Promise<boolean> {
+  const unpushed = "git rev-list --max-count=1 HEAD --not --remotes";
+  return Boolean(await tryGit(repository.root, ["submodule", "--quiet", "foreach", "--recursive", unpushed]));
 }
 
 function isOn(config: Config, key: string): boolean {

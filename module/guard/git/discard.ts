@@ -44,11 +44,16 @@ async function namesFiles(word: Word, { place, context: { facts } }: GitSite): P
     await facts.refName(place, word.text) === undefined;
 }
 
+/** An agent's shell has no terminal, so an interactive command does nothing unless the line feeds it answers. */
+function isAnswered({ stdin, redirects }: GitSite): boolean {
+  return stdin !== undefined || redirects.some(({ mode, target }) => mode === "read" && target.text !== "/dev/null");
+}
+
 async function checkout(site: GitSite, options: Options): Promise<Finding[]> {
   const { operands, dashDash } = options;
   const [first] = operands;
   const rule = RULES.checkout;
-  if (options.has("patch")) return [];
+  if (options.has("patch") && !isAnswered(site)) return [];
   let revisions = dashDash ?? Math.min(operands.length, 1);
   if (dashDash === undefined && first && !options.has("b", "B", "orphan", "track", "detach")) {
     const isRevision = operands.length > 1 && first.known && site.place &&
@@ -61,7 +66,7 @@ async function checkout(site: GitSite, options: Options): Promise<Finding[]> {
     if (options.has("ours", "theirs", "merge") && await areConflicts(paths, site)) return [];
     return judgeDiscard(site, { rule, paths, source, keepsStaged: !source });
   }
-  const changes = options.has("force") ? await judgeDiscard(site, { rule, source }) : [];
+  const changes = options.has("force", "patch") ? await judgeDiscard(site, { rule, source }) : [];
   return [...changes, ...await resetBranch(site, options.value("B"), source)];
 }
 
@@ -83,7 +88,8 @@ async function switchBranch(site: GitSite, options: Options): Promise<Finding[]>
 
 async function restore(site: GitSite, options: Options): Promise<Finding[]> {
   const paths = pathsOf(options, 0);
-  if (options.has("patch") || (options.has("staged") && !options.has("worktree")) || paths.length === 0) return [];
+  if (options.has("staged") && !options.has("worktree")) return [];
+  if (options.has("patch") ? !isAnswered(site) : paths.length === 0) return [];
   if (options.has("ours", "theirs", "merge") && await areConflicts(paths, site)) return [];
   return judgeDiscard(site, {
     rule: RULES.restore,
@@ -96,9 +102,10 @@ async function restore(site: GitSite, options: Options): Promise<Finding[]> {
 async function clean(site: GitSite, options: Options): Promise<Finding[]> {
   const { place, context: { facts } } = site;
   const rule = RULES.clean;
-  if (options.has("dry-run", "interactive")) return [];
+  if (options.has("dry-run") || options.has("interactive") && !isAnswered(site)) return [];
   if (
-    !options.has("force") && !/^(?:false|no|off|0)$/i.test((await setting(site, "clean.requireforce")).at(-1) ?? "")
+    !options.has("force", "interactive") &&
+    !/^(?:false|no|off|0)$/i.test((await setting(site, "clean.requireforce")).at(-1) ?? "")
   ) return [];
   const excludes = options.values("exclude");
   const doubt = doubtAbout(

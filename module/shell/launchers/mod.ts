@@ -27,7 +27,7 @@ export const FAMILIES: readonly (readonly [string, Family])[] = [
   ],
   [
     "ssh autossh sshpass mosh docker podman nerdctl docker-compose podman-compose kubectl oc vagrant gcloud fly flyctl " +
-    "heroku lxc incus multipass adb wsl",
+    "heroku lxc incus multipass adb ansible wsl",
     () => import("./remote.ts"),
   ],
   [

@@ -56,6 +56,14 @@ function wsl(call: Call): Launch[] {
   return launchShape(call, options, { chdir: "cd", shell: true, joins: "single" });
 }
 
+/** Without `-m`, ansible runs its `command` module. */
+function ansible(call: Call): Launch[] {
+  const options = parseOptions(call.args, "m|module-name= a|args= i|inventory= u|user= l|limit= e|extra-vars= C|check");
+  const source = options.value("args")?.text;
+  const runs = /(?:^|\.)(?:command|shell|raw)$/.test(options.value("module-name")?.text ?? "command");
+  return source && runs && !options.has("check") ? [{ kind: "script", source, remote: "host", beside: true }] : [];
+}
+
 const machine = verbs("", { exec: afterDashes("", { skip: 1, remote: "container", beside: true }) });
 
 export const LAUNCHERS: Launchers = {
@@ -91,5 +99,6 @@ export const LAUNCHERS: Launchers = {
   }),
   ...each("lxc incus multipass", machine),
   adb: verbs("s= t= H= P=", { shell: prefix("", { joins: "always", shell: true, remote: "host" }) }),
+  ansible,
   wsl,
 };

@@ -3,12 +3,12 @@ import { changedPaths, snapshotWorkTree } from "../module/git/snapshot.ts";
 import { Store } from "../module/marker/store.ts";
 import { Sandbox } from "./support/sandbox.ts";
 
-function snapshot({ root }, earlier) {
+function snapshot({ root }, likely) {
   const gitDir = `${root}/.git`;
   const store = new Store(`${gitDir}/harness`, "test");
   return snapshotWorkTree(
     { repository: { root, gitDir, commonDir: gitDir }, store, deadline: Date.now() + 60_000 },
-    earlier,
+    likely,
   );
 }
 
@@ -70,7 +70,7 @@ Deno.test("a large untracked file is not stored, but a change to it is seen", as
   assert.ok(Number(await repo.git("cat-file", "-s", `${first.tree}:my data.bin`)) < 200);
   assert.equal((await snapshot(repo)).tree, first.tree);
   repo.write({ "my data.bin": "y".repeat(9 << 20) });
-  assert.deepEqual(await changedPaths(repo.root, first.tree, (await snapshot(repo, first)).tree), ["my data.bin"]);
+  assert.deepEqual(await changedPaths(repo.root, first.tree, (await snapshot(repo, first.tree)).tree), ["my data.bin"]);
 });
 
 Deno.test("many new files make one pack, not an object file each", async () => {
@@ -80,4 +80,38 @@ Deno.test("many new files make one pack, not an object file each", async () => {
   const { head, tree } = await snapshot(repo);
   assert.equal((await changedPaths(repo.root, head, tree)).length, 600);
   assert.ok(parseInt(await repo.git("count-objects")) < 20);
+});
+
+Deno.test("a likely tree is taken only when it is what the work tree holds", async () => {
+  using box = new Sandbox();
+  const repo = await box.repo({ "a": "1" });
+  const stale = await repo.git("write-tree");
+  repo.write({ "a": "2" });
+  await repo.git("add", "a");
+  const staged = await repo.git("write-tree");
+  for (const likely of [stale, staged]) assert.equal((await snapshot(repo, likely)).tree, staged);
+  repo.write({ "a": "1" });
+  assert.equal((await snapshot(repo, staged)).tree, stale);
+});
+
+Deno.test("a submodule with a new file counts as edited", async () => {
+  using box = new Sandbox();
+  const [repo, library] = [await box.repo(), await box.repo(undefined, "library")];
+  await repo.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", library.root, "lib");
+  assert.deepEqual((await snapshot(repo)).editedSubmodules, []);
+  repo.write({ "lib/new.ts": "" });
+  assert.deepEqual((await snapshot(repo)).editedSubmodules, ["lib"]);
+});
+
+Deno.test({
+  name: "a file whose name is not UTF-8 is part of the snapshot",
+  ignore: Deno.build.os !== "linux",
+  async fn() {
+    using box = new Sandbox();
+    const repo = await box.repo();
+    await box.run(["sh", "-c", `echo x > "$(printf 'caf\\351.ts')"`], { cwd: repo.root });
+    const { tree } = await snapshot(repo);
+    await repo.git("add", "-A");
+    assert.equal(tree, await repo.git("write-tree"));
+  },
 });

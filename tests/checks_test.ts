@@ -1,4 +1,7 @@
 import assert from "assert";
+import { previewChecks } from "../module/checks/preview.ts";
+import { repositoryContext } from "../module/cli/context.ts";
+import { stagedCommit } from "../module/git/plan/mod.ts";
 import { checked, NO_BAD, runs, stage } from "./support/checks.ts";
 import { Agent, harness, overrideCode } from "./support/hooks.ts";
 import { Repo, Sandbox } from "./support/sandbox.ts";
@@ -264,4 +267,14 @@ Deno.test("`harness check` still runs where no pass can be kept", async () => {
   const { code, stdout, stderr } = await harness(repo, ["check"]);
   assert.equal(code, 1);
   assert.match(stdout + stderr, /a\.ts:1:BAD[^]*Cannot keep passes/);
+});
+
+Deno.test("a preview tells what is due, passed and not needed, and runs nothing", async () => {
+  using box = new Sandbox();
+  const { repo } = await checked(box, [{ name: "a" }, { name: "b", run: "true" }, { name: "c", files: "*.rs" }]);
+  await stage(repo, { "a.ts": "new" });
+  await harness(repo, ["check", "b"]);
+  const context = await repositoryContext({ cwd: repo.root });
+  const preview = await previewChecks([await stagedCommit(context.repository)], context);
+  assert.deepEqual([preview.map(({ state }) => state), runs(repo).length], [["due", "passed", "not-needed"], 1]);
 });

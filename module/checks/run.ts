@@ -64,7 +64,7 @@ export async function needsOf(
 }
 
 async function run(target: Target, context: RepositoryContext, options: RunOptions): Promise<Result[]> {
-  const now = options.snapshot ?? await snapshotWorkTree(context);
+  const now = options.snapshot ?? await snapshotWorkTree(context, target.tree);
   const needs = await needsOf(target, now, context, options);
   const due = needs.filter(({ pass }) => !pass);
   const results = (await Promise.all([
@@ -82,7 +82,9 @@ async function inWorkTree(
   if (needs.length === 0) return [];
   const { root } = context.repository;
   const results = await Promise.all(needs.map(({ job }) => execute(job, { dir: root }, context)));
-  const after = results.some(({ verdict }) => verdict.kind === "passed") ? await snapshotWorkTree(context, now) : now;
+  const after = results.some(({ verdict }) => verdict.kind === "passed")
+    ? await snapshotWorkTree(context, now.tree)
+    : now;
   const exact = now.editedSubmodules.length + after.editedSubmodules.length === 0;
   if (after.tree === now.tree) return exact ? await remember(results, now.tree, context) : results;
 

@@ -9,6 +9,8 @@ import { git, splitNul, tryGit } from "./run.ts";
 const LARGE_FILE_BYTES = 8 * 1024 * 1024;
 /** From this many files on, their objects go into one pack instead of a file each. */
 const PACKED_FROM = 500;
+/** Git reads the whole index even to compare two trees, unless there is none. */
+const NO_INDEX = { GIT_INDEX_FILE: "/nonexistent/index" };
 
 export interface Snapshot {
   /** The commit that is checked out; undefined on an unborn branch. */
@@ -19,33 +21,33 @@ export interface Snapshot {
   readonly editedSubmodules: readonly string[];
 }
 
-/** How the work tree differs from the index. */
+/** How the tracked files differ from the index. */
 interface Status {
-  /** Empty when all is as in HEAD. */
-  readonly text: string;
+  /** Whether the index, too, is as in HEAD. */
+  readonly clean: boolean;
   readonly modified: string[];
   /** As `update-index --index-info` reads them. */
   readonly removals: string[];
-  readonly untracked: string[];
   readonly editedSubmodules: string[];
 }
 
-/** The status that a snapshot was made from, where that alone settles its tree. */
-const listings = new WeakMap<Snapshot, string>();
-
-/** Writes objects, but never the user's index. An `earlier` snapshot saves that work when nothing has moved since. */
-export async function snapshotWorkTree(context: RepositoryContext, earlier?: Snapshot): Promise<Snapshot> {
+/** Writes objects, but never the user's index. If the work tree is all staged and holds the `likely` tree, not even those. */
+export async function snapshotWorkTree(context: RepositoryContext, likely?: string): Promise<Snapshot> {
   const { root, gitDir } = context.repository;
-  const [status, revisions] = await Promise.all([
+  // One `git status` could give the untracked files too, but it would look for them only after the rest.
+  const [status, others, revisions, isStaged] = await Promise.all([
     readStatus(root),
+    git(root, ["ls-files", "-z", "--others", "--exclude-standard"]),
     tryGit(root, ["rev-parse", "HEAD", "HEAD^{tree}", "--"]),
+    likely && tryGit(root, ["diff-index", "--cached", "--quiet", "--ignore-submodules=none", likely, "--"]),
   ]);
   const [head, headTree] = revisions?.split("\n") ?? [];
   const { editedSubmodules } = status;
-  if (status.text === "" && headTree) return { head, tree: headTree, editedSubmodules };
-  // Status gives the hash of what is staged, but not of what is only on disk.
-  const listing = status.modified.length + status.untracked.length === 0 ? `${head} ${status.text}` : undefined;
-  if (earlier && listing && listings.get(earlier) === listing) return earlier;
+  const untracked = splitNul(others).filter((path) => !path.endsWith("/"));
+  if (status.modified.length + status.removals.length + untracked.length === 0) {
+    const tree = status.clean ? headTree : isStaged === undefined ? undefined : likely;
+    if (tree) return { head, tree, editedSubmodules };
+  }
 
   using scratch = context.store.scratch();
   const scratchIndex = new ScratchIndex(context.repository, `${scratch.path}/index`);
@@ -56,7 +58,7 @@ export async function snapshotWorkTree(context: RepositoryContext, earlier?: Sna
     return stdout.trim();
   }
   const [notes] = await Promise.all([
-    noteLargeFiles(status.untracked, context),
+    noteLargeFiles(untracked, context),
     copyIndex(`${gitDir}/index`, scratchIndex.path, context),
   ]);
   const entries = [
@@ -64,15 +66,17 @@ export async function snapshotWorkTree(context: RepositoryContext, earlier?: Sna
     ...[...notes].map(([path, blob]) => `100644 ${blob}\t${path}`),
   ];
   if (entries.length > 0) await index(["update-index", "--replace", "-z", "--index-info"], entries);
-  const paths = [...status.modified, ...status.untracked.filter((path) => !notes.has(path))];
+  const paths = [...status.modified, ...untracked.filter((path) => !notes.has(path))];
   if (paths.length > 0) {
     const packing = paths.length < PACKED_FROM ? [] : ["-c", "core.bigFileThreshold=0"];
     const update = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
     await index(["-c", "core.safecrlf=false", ...packing, ...update], paths);
   }
-  const snapshot = { head, tree: await index(["write-tree"]), editedSubmodules };
-  if (listing) listings.set(snapshot, listing);
-  return snapshot;
+  // A name that is not UTF-8 does not survive being read, but a pattern still finds it.
+  const patterns = [...paths, ...status.removals.map((entry) => entry.slice(entry.indexOf("\t") + 1))]
+    .filter((path) => path.includes("\uFFFD")).map((path) => `:(glob)${path.replace(/[\uFFFD*?[\\]+/g, "*")}`);
+  if (patterns.length > 0) await scratchIndex.runOn(["add", "--all", "--ignore-errors"], patterns);
+  return { head, tree: await index(["write-tree"]), editedSubmodules };
 }
 
 /** Through a shell, since the hook after a command may not read the git dir. The copy keeps its age, which git uses. */
@@ -83,34 +87,36 @@ async function copyIndex(from: string, to: string, context: RepositoryContext): 
 }
 
 async function readStatus(root: string): Promise<Status> {
-  const flags = ["--porcelain=v2", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none"];
-  const records = splitNul(await git(root, ["status", ...flags]))
-    .filter((record) => !record.startsWith("#") && !record.endsWith("/"));
-  const status: Status = { text: records.join("\0"), modified: [], removals: [], untracked: [], editedSubmodules: [] };
+  const flags = ["--porcelain=v2", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules=none"];
+  const records = splitNul(await git(root, ["status", ...flags])).filter((record) => !record.startsWith("#"));
+  const status: Status = { clean: records.length === 0, modified: [], removals: [], editedSubmodules: [] };
   for (const record of records) {
     const fields = record.split(" ");
     const [kind, states, submodule] = fields;
-    const path = fields.slice(kind === "?" ? 1 : kind === "u" ? 10 : 8).join(" ");
-    if (kind === "?") status.untracked.push(path);
-    else if (kind === "1" && states[1] === "D") status.removals.push(`0 ${fields[7]}\t${path}`);
-    else if (kind === "u" || states[1] !== ".") status.modified.push(path);
-    if (kind !== "?" && /[MU]/.test(submodule)) status.editedSubmodules.push(path);
+    const isConflict = kind === "u";
+    const path = fields.slice(isConflict ? 10 : 8).join(" ");
+    if (!isConflict && states[1] === "D") status.removals.push(`0 ${fields[7]}\t${path}`);
+    else if (isConflict || states[1] !== ".") status.modified.push(path);
+    if (/[MU]/.test(submodule)) status.editedSubmodules.push(path);
   }
   return status;
 }
 
-/** The large files among `paths`, each with the blob that stands for it. Hooks cannot stat a file, but a shell can. */
+/** The large or unreadable files among `paths`, each with the blob that stands for it. Only a shell may stat them. */
 async function noteLargeFiles(paths: readonly string[], context: RepositoryContext): Promise<Map<string, string>> {
   const notes = new Map<string, string>();
   if (paths.length === 0) return notes;
   const { root } = context.repository;
   const describe = `for f; do printf '%s\\0' "$f" "$(stat -c '%s %y' "$f" || stat -f '%z %Fm' "$f")"; done`;
-  const find = `find "$@" -prune -type f -size +${LARGE_FILE_BYTES}c -exec sh -c ${shellQuote(describe)} sh {} +`;
+  const pick = `find "$@" -prune -type f -size +${LARGE_FILE_BYTES}c -exec sh -c ${shellQuote(describe)} sh {} +
+for f; do [ -r "$f" ] || [ ! -f "$f" ] || printf '%s\\0' "$f" unknown; done`;
   const list = paths.map((path) => shellQuote(`./${path}`)).join(" ");
-  const script = `printf '%s\\0' ${list} | xargs -0 sh -c ${shellQuote(find)} sh 2>/dev/null`;
+  const script = `printf '%s\\0' ${list} | xargs -0 sh -c ${shellQuote(pick)} sh 2>/dev/null`;
   const found = (await runProjectCommand(root, script, context)).output.split("\0");
   for (let at = 0; at + 1 < found.length; at += 2) {
-    const input = `A large untracked file, left out. Its size in bytes and its last change: ${found[at + 1]}\n`;
+    const input = `An untracked file that is large or unreadable. Its size in bytes and its last change: ${
+      found[at + 1]
+    }\n`;
     notes.set(found[at].slice("./".length), await git(root, ["hash-object", "-w", "--stdin"], { input }));
   }
   return notes;
@@ -133,7 +139,7 @@ export async function pathChanges(dir: string, from: string | undefined, to: str
   if (from === to) return [];
   const base = from ?? await git(dir, ["hash-object", "-t", "tree", "/dev/null"]);
   const flags = ["-r", "-z", "--raw", "--no-renames", "--ignore-submodules=none"];
-  const records = splitNul(await git(dir, ["diff-tree", ...flags, base, to, "--"]));
+  const records = splitNul(await git(dir, ["diff-tree", ...flags, base, to, "--"], { env: NO_INDEX }));
   const changes: PathChange[] = [];
   for (let at = 0; at < records.length; at += 2) {
     changes.push({ path: records[at + 1], kind: KINDS[records[at].split(" ", 2)[1]] ?? "file" });

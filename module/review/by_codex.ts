@@ -7,13 +7,16 @@ import { answerTo, keepAnswer, type Part, planReview } from "./job.ts";
 import { type CouldNotRun, couldNotRun } from "./process.ts";
 import { recordIfAnswered } from "./record.ts";
 import { reviewPolicy } from "./settings.ts";
-import type { Standing } from "./standing.ts";
+import { standingOf } from "./standing.ts";
+import type { Subject } from "./subject.ts";
 
 const AT_ONCE = 4;
 
-/** Reviews what is due and records it. After a failure, the parts that were answered stay answered. */
-export async function reviewByCodex(standing: Standing, context: RepositoryContext): Promise<CouldNotRun | undefined> {
+/** Reviews what is due by now, if anything, and records it. After a failure, the parts that were answered stay answered. */
+export async function reviewByCodex(subject: Subject, context: RepositoryContext): Promise<CouldNotRun | undefined> {
   const started = Date.now();
+  const standing = await standingOf(subject, context);
+  if (standing.due.length === 0) return undefined;
   const plan = await planReview(standing, context);
   let failure = plan.kind === "could-not-run" ? plan : undefined;
   if (plan.kind === "plan") {

@@ -6,7 +6,7 @@ import { couldNotReview } from "./messages.ts";
 import type { CouldNotRun } from "./process.ts";
 import { noteRequest, requested, secretsIn } from "./request.ts";
 import { usesSubagent } from "./settings.ts";
-import { type Standing, standingOf } from "./standing.ts";
+import type { Standing } from "./standing.ts";
 
 /** Has Codex review what is due. */
 export async function reviewByHand(
@@ -16,8 +16,7 @@ export async function reviewByHand(
   const secret = await secretsIn(standings, context);
   if (secret) return secret;
   for (const { subject } of standings) {
-    const standing = await standingOf(subject, context);
-    const failure = standing.due.length > 0 && await reviewByCodex(standing, context);
+    const failure = await reviewByCodex(subject, context);
     if (failure) return failure;
   }
 }

@@ -1,5 +1,5 @@
 import assert from "assert";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { splitDiff } from "./diff.ts";
 
 Deno.test("splitting keeps every character, in order, in parts near the limit", () => {

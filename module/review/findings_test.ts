@@ -1,5 +1,5 @@
 import assert from "assert";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { fence } from "./fence.ts";
 import { blocks, parseFindings } from "./findings.ts";
 

@@ -4,8 +4,7 @@ import type { RepositoryContext } from "../engine/context.ts";
 import type { Outgoing } from "../git/outgoing.ts";
 import type { MarkerKind } from "../marker/marker.ts";
 import type { KnownFinding } from "./ledger.ts";
-import { adviceText, couldNotReview, rejection, unreviewed } from "./messages.ts";
-import { usesSubagent } from "./settings.ts";
+import { adviceText, couldNotReview } from "./messages.ts";
 import { asksToSkip, countSkip, SKIP_BY_AGENT, skippedTree } from "./skip.ts";
 import { hasPassed, type Standing, standingOf } from "./standing.ts";
 import { subjectsOf } from "./subject.ts";
@@ -38,7 +37,7 @@ export async function checkReviewed(outgoing: readonly Outgoing[], context: Repo
     else (hasPassed(standing) ? covered : open).push(standing);
   }
 
-  const reviewed = open.length > 0 ? await review(open, context) : [];
+  const reviewed = open.length > 0 ? await (await import("./due.ts")).reviewDue(open, context) : [];
   if (!Array.isArray(reviewed)) {
     await (await import("./request.ts")).noteRequest(open.map(({ subject }) => subject), context);
     return combine([...decisions, reviewed]);
@@ -47,30 +46,6 @@ export async function checkReviewed(outgoing: readonly Outgoing[], context: Repo
   if (reused) await context.log({ gate: "review", outcome: "reused", detail: reused.subject.branch });
   for (const count of skips) decisions.push(await count());
   return combine([...decisions, freshAdvice([...covered, ...reviewed].flatMap(({ advice }) => advice), context)]);
-}
-
-/** The standings once all have passed, or the refusal. */
-async function review(open: readonly Standing[], context: RepositoryContext): Promise<Standing[] | Decision> {
-  const stuck = open.find(({ due }) => due.length === 0);
-  if (stuck) return rejection(stuck, context);
-  if (usesSubagent(context)) {
-    const refusal = await (await import("./by_subagent.ts")).askForReviewers(open, context);
-    if (refusal) return refusal;
-  }
-  const passed: Standing[] = [];
-  for (const [index, first] of open.entries()) {
-    // One subject's review may have covered the next.
-    let standing = index === 0 && !usesSubagent(context) ? first : await standingOf(first.subject, context);
-    if (standing.due.length > 0 && !usesSubagent(context)) {
-      const failure = await (await import("./by_codex.ts")).reviewByCodex(standing, context);
-      if (failure) return couldNotReview(failure);
-      standing = await standingOf(first.subject, context);
-    }
-    if (standing.due.length > 0) return unreviewed(standing, "Run the command again.");
-    if (standing.blocking.length > 0) return rejection(standing, context);
-    passed.push(standing);
-  }
-  return passed;
 }
 
 /** A session hears each piece of advice once, and not again with the pull request. */

@@ -1,5 +1,5 @@
 import assert from "assert";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { trailsFrom } from "./ledger.ts";
 
 Deno.test("a version counts as reviewed exactly when reviewed steps lead to it", () => {

@@ -9,8 +9,8 @@ export type Parsed<Value> =
 
 /** Far above what a model can write in one reply. */
 export const MAX_REPORT_LENGTH = 1024 * 1024;
-/** How many openings that lead nowhere are followed, since each can cost a pass over the text. */
-const MOST_FALSE_STARTS = 200;
+/** How much text is read after openings that lead nowhere, since each can cost a pass over all of it. */
+const MOST_WASTED = 2 * MAX_REPORT_LENGTH;
 
 export function isFields(value: unknown): value is Fields {
   return typeof value === "object" && value !== null && !Array.isArray(value);
@@ -29,14 +29,14 @@ export function jsonObjectIn(report: string, key: string): Parsed<Fields> {
   if (report.length > MAX_REPORT_LENGTH) return malformed(`it is longer than ${MAX_REPORT_LENGTH} characters`);
   const found = new Map<string, Fields>();
   const opening = /\{\s*"/g;
-  let falseStarts = 0;
+  let wasted = 0;
   for (let match = opening.exec(report); match; match = opening.exec(report)) {
     const text = report.slice(match.index, closingOf(report, match.index));
     const object = tryParse(text);
     if (isFields(object)) {
       opening.lastIndex = match.index + text.length;
       if (key in object) found.set(JSON.stringify(object), object);
-    } else if (text.slice(match[0].length).startsWith(`${key}"`) || ++falseStarts > MOST_FALSE_STARTS) {
+    } else if (text.slice(match[0].length).startsWith(`${key}"`) || (wasted += text.length) > MOST_WASTED) {
       return malformed("its JSON is broken or cut off");
     }
   }

@@ -40,9 +40,9 @@ Deno.test("a new command waits for trust", () => {
   ]);
 });
 
-Deno.test("no policy laid over another loosens it", () => {
+Deno.test("no policy laid over another loosens it", async () => {
   const any = fc.constantFrom(...PAIRS.flat()).map(policy);
-  fc.assert(
+  await fc.assert(
     fc.property(any, any, (base, extra) => {
       assert.deepEqual(loosenings(base, withRestrictions(base, extra)), []);
       assert.deepEqual(loosenings(base, underOrganisation(base, extra)).filter((line) => !line.startsWith("runs")), []);

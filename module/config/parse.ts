@@ -14,11 +14,14 @@ export type Parsed =
   /** Each problem reads `file:line: what is wrong`. */
   | { readonly kind: "problems"; readonly problems: readonly string[] };
 
+type Located = readonly [offset: number, message: string];
+
 /** Validates the text of a policy file. It reports all problems together, in the order of their lines. */
-export function parsePolicy(text: string, file: string = POLICY_FILE): Parsed {
+export function parsePolicy(source: string, file: string = POLICY_FILE): Parsed {
+  const text = source.replace(/\r\n?/g, "\n");
   const lines = new LineCounter();
-  const report = (found: readonly (readonly [offset: number, message: string])[]): Parsed => {
-    const problems = found.toSorted(([a], [b]) => a - b)
+  const report = (found: readonly Located[]): Parsed => {
+    const problems = [...strayBlanks(text), ...found].sort(([a], [b]) => a - b)
       .map(([offset, message]) => `${file}:${Math.max(1, lines.linePos(offset).line)}: ${message}`);
     return { kind: "problems", problems: [...new Set(problems)] };
   };
@@ -27,7 +30,7 @@ export function parsePolicy(text: string, file: string = POLICY_FILE): Parsed {
   }
 
   const options = { lineCounter: lines, prettyErrors: false, merge: true };
-  const document = parseDocument(text.replace(/\r\n?/g, "\n"), options);
+  const document = parseDocument(text, options);
   // A warning is an unknown tag, which is how YAML reads an unquoted "!pattern".
   const errors = [...document.errors, ...document.warnings];
   if (errors.length > 0) return report(errors.map((error) => [error.pos[0], error.message]));
@@ -37,13 +40,23 @@ export function parsePolicy(text: string, file: string = POLICY_FILE): Parsed {
   } catch (error) {
     const alias = /: (\S+)$/.exec(messageOf(error))?.[1];
     const hint = alias ? "; put a value that starts with * in quotes" : "";
-    return report([[text.replaceAll("\r\n", "\n").indexOf(`*${alias}`), `${messageOf(error)}${hint}`]]);
+    return report([[text.indexOf(`*${alias}`), `${messageOf(error)}${hint}`]]);
   }
 
   const result = v.safeParse(POLICY_SCHEMA, input);
   const faults = result.success ? referenceFaults(result.output) : faultsBeside(result.issues.map(toFault), input);
   if (result.success && faults.length === 0) return { kind: "policy", policy: result.output };
   return report(faults.map(({ path, message }) => [offsetOf(document, path), `${label(path)}${message}`]));
+}
+
+/** Blanks that look like spaces but are none to YAML. Its own errors for them name something else. */
+function strayBlanks(text: string): Located[] {
+  return Array.from(text.matchAll(/^ *(\t)(?=\s*[^\s#])|^ *(?:-|[\w-]+:)?[\u00A0\u3000]/gm), (match) => [
+    match.index,
+    match[1]
+      ? "this line is indented with a tab; use spaces"
+      : "this line has a no-break or wide space; use a plain one",
+  ]);
 }
 
 /** Adds the wrong references in the sections that are sound, so that one round of repairs is enough. */
@@ -55,7 +68,8 @@ function faultsBeside(faults: Fault[], input: unknown): Fault[] {
 }
 
 const TYPE_NAMES: Readonly<Record<string, string>> = {
-  string: "text (put it in quotes)",
+  string: "text",
+  number: "a number without quotes or unit",
   boolean: "true or false",
   array: "a list",
   record: "keys and values",
@@ -80,7 +94,9 @@ function toFault(issue: v.BaseIssue<unknown>): Fault {
     return { path, message: `${found(issue.input)} is not allowed here; ${suggest(String(issue.input), choices)}` };
   }
   const expected = TYPE_NAMES[issue.type];
-  return { path, message: expected ? `expected ${expected}, found ${found(issue.input)}` : issue.message };
+  if (!expected) return { path, message: issue.message };
+  const unquoted = issue.type === "string" && issue.input !== null ? "; put it in quotes" : "";
+  return { path, message: `expected ${expected}, found ${found(issue.input)}${unquoted}` };
 }
 
 function found(value: unknown): string {

@@ -71,7 +71,7 @@ checks:
       'harness.yaml:6: checks[0]: the key "run" is missing',
       'harness.yaml:7: checks[0].rum: unknown key; did you mean "run"?',
       'harness.yaml:8: checks[0].on[0]: "comit" is not allowed here; did you mean "commit"?',
-      "harness.yaml:9: checks[0].timeout: it must be a whole number from 1 to 1500",
+      'harness.yaml:9: checks[0].timeout: expected a number without quotes or unit, found "soon"',
     ],
   );
 });
@@ -79,12 +79,15 @@ checks:
 for (
   const [text, expected] of [
     ["guard:\n\toff: []\n", /:2: Tabs/],
+    ["version:\u00A01\nguard: {}\n", /:1: .*no-break/],
+    ["guard:\n  off: []\n\trules: []\n", /:3: .*indented with a tab/],
+    ["checks: [{name: a, run: x, timeout: 0}]", /whole number from 1 to 1500/],
     ["a: 1\na: 2\n", /:2: .*unique/],
     ["- guard\n", /:1: expected keys and values, found a list/],
     ["just words", /:1: expected keys and values/],
     ["version: 2", /reads version 1/],
     ["checks:\n  lint: npm run lint\n", /:1: checks: expected a list/],
-    ["checks:\n  - {name: a, run: true}\n", /run: expected text \(put it in quotes\), found true/],
+    ["checks:\n  - {name: a, run: true}\n", /run: expected text, found true; put it in quotes/],
     ["checks:\n  - {name: a, run: x}\n  - {name: a, run: y}\n", /:3: .*already taken/],
     ["secrets:\n  allow_paths: **/x\n", /:2: .*in quotes/],
     ["context: [../../.ssh/config]", /inside the repository/],
@@ -99,10 +102,10 @@ for (
   });
 }
 
-Deno.test("any text gives a policy or problems with lines", () => {
+Deno.test("any text gives a policy or problems with lines", async () => {
   const pieces = ["guard:", "checks:", "review:", "workflows:", " ", "  ", "\n", "- ", "run: x", "[", "]", "&a ", "*a"];
   const text = fc.array(fc.oneof(fc.constantFrom(...pieces), fc.string({ maxLength: 4 }))).map((all) => all.join(""));
-  fc.assert(
+  await fc.assert(
     fc.property(
       text,
       (source) => (parsePolicy(source).problems ?? []).every((each) => /^harness.yaml:\d+: /.test(each)),

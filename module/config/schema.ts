@@ -45,7 +45,7 @@ const reviewer = v.picklist(["auto", "subagent", "codex"]);
 
 function wholeNumber(most: number): v.GenericSchema<number> {
   const message = `it must be a whole number from 1 to ${most}`;
-  return v.pipe(v.number(message), v.integer(message), v.minValue(1, message), v.maxValue(most, message));
+  return v.pipe(v.number(), v.integer(message), v.minValue(1, message), v.maxValue(most, message));
 }
 
 const rule = keys({

@@ -220,12 +220,15 @@ scenario("renames, modes, links and removals are all shown", async (repo, agent)
   Deno.chmodSync(`${repo.root}/run.sh`, 0o755);
   Deno.symlinkSync("run.sh", `${repo.root}/link`);
   await repo.commit({ "dir/inner.ts": "inner();\n", "empty.ts": "" });
+  await repo.git("update-index", "--add", "--cacheinfo", `160000,${"1".repeat(40)},library`);
+  await repo.git("commit", "-qm", "Add a submodule");
   const prompt = await reviewFor(agent);
   for (
     const sign of ["rename to src/new.ts", "new mode 100755", "-gone();", "file mode 120000", "+inner();", "empty.ts"]
   ) {
     assert.ok(prompt.includes(sign), sign);
   }
+  assert.match(prompt, /\+Subproject commit 1111/);
   assert.doesNotMatch(prompt, /old7/);
   await passes(agent);
 });

@@ -20,7 +20,7 @@ export interface Branches {
 }
 
 const USUAL_REMOTES = ["origin", "github", "upstream"];
-const USUAL_DEFAULTS = ["main", "master", "trunk"];
+const USUAL_DEFAULTS = ["main", "master", "trunk", "develop"];
 
 /** `repo` is gh's `--repo`, whose remote then comes first. */
 export async function readBranches(dir: string, repo?: string): Promise<Branches> {
@@ -69,8 +69,8 @@ export function targetOf(branches: Branches, branch: string): string | undefined
 
 /** The local default branch, for a clone that has fetched nothing. */
 export function localDefault({ tips, current }: Branches): string | undefined {
-  if (USUAL_DEFAULTS.includes(current)) return undefined;
-  return USUAL_DEFAULTS.map((name) => tips.get(`refs/heads/${name}`)).find(Boolean);
+  const name = USUAL_DEFAULTS.find((each) => tips.has(`refs/heads/${each}`));
+  return name === current ? undefined : tips.get(`refs/heads/${name}`);
 }
 
 /** Where `tip` left `target`; undefined when they share nothing. */

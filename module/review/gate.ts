@@ -24,7 +24,7 @@ export async function checkReviewed(outgoing: readonly Outgoing[], context: Repo
   const failure = subjects.find((each) => "cause" in each);
   if (failure) {
     await context.log({ gate: "review", outcome: "could-not-run", detail: failure.cause });
-    return couldNotReview(failure);
+    return combine([...decisions, couldNotReview(failure)]);
   }
 
   const open: Standing[] = [];

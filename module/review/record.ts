@@ -1,6 +1,7 @@
 // From the answers to all of a job's parts to one review in the ledger.
 import type { RepositoryContext } from "../engine/context.ts";
 import { tryGit } from "../git/run.ts";
+import { maskSecrets } from "../secrets/mask.ts";
 import { digest } from "../text.ts";
 import { blobOf, type Version } from "./changes.ts";
 import { isDismissed, readDismissals } from "./dismissals.ts";
@@ -55,7 +56,8 @@ async function identify(finding: Finding, versions: ReadonlyMap<string, Version>
   // A line such as "}" tells no place from another.
   const place = line && /\w{3}/.test(line) ? await digest(file, finding.category, line) : undefined;
   const id = (await digest(file, finding.problem, line || "")).slice(0, ID_LENGTH);
-  return { ...finding, file, id, version, place };
+  // A subagent may quote a file that was not in the diff.
+  return { ...finding, problem: maskSecrets(finding.problem), fix: maskSecrets(finding.fix), file, id, version, place };
 }
 
 /** A model may write a path as the diff does, in full, with its line, or by its end alone. */

@@ -138,7 +138,7 @@ for (const failed of [false, true]) {
       return once(repo, bash(PUSH));
     };
     const { results } = await runClaude(repo, {
-      main: [bash(PUSH), reviewer({ run_in_background: !failed }), message, push],
+      main: [bash(PUSH), reviewer({ run_in_background: true }), bash("sleep 1"), message, push],
       agents: { "<data-diff>": Array(10).fill(first) },
     }, { allowedTools: "Bash Agent Read SendMessage" });
     assert.match(results.at(-1)!, /could not review: .*the main agent sent it a message/);

@@ -160,6 +160,17 @@ Deno.test("untracked files, commits and a 140 KB plan reach the reviewer, but no
   assert.equal((await agent.launch(bundle.launch[0])).answer.updatedInput?.model, "sonnet");
 });
 
+Deno.test("a gate still gets its diff after git has collected the uncommitted versions", async () => {
+  using box = new Sandbox();
+  const repo = await project(box, exitGates("{ skill: qa, agent: qa-reviewer }"));
+  repo.write({ "src/a.ts": "the user's\n" });
+  const agent = await Worker.on(repo);
+  await agent.write("src/a.ts", "the agent's\n");
+  await agent.stop();
+  await repo.git("prune");
+  assert.match((await agent.prep("qa")).prompt, /-export const a = 1;\n\+the agent's/);
+});
+
 Deno.test("the breaker opens on repeated rejections, and only the user closes it", async () => {
   using box = new Sandbox();
   const repo = await project(box, IMPLEMENT);

@@ -9,7 +9,7 @@ const REPORT = "docs/research/2027-01-02-why.md";
 for (const host of ["claude", "codex"] as const) {
   Deno.test(`${host}: an edit before the entry gates pass is refused, whichever tool makes it`, async () => {
     using box = new Sandbox();
-    const agent = await Worker.on(await project(box, IMPLEMENT, { ".gitignore": "*.log\n" }), { host });
+    const agent = await Worker.on(await project(box, IMPLEMENT, { ".gitignore": "*.log\nbuild/\n" }), { host });
     assert.match(
       (await agent.edit("src/a.ts")).text,
       /src\/a.ts cannot be edited yet.*"plan".*\n.*\/harness:gate-run plan/,
@@ -19,10 +19,23 @@ for (const host of ["claude", "codex"] as const) {
       "cd src && echo x > b.ts",
       "cat <<'EOF' | tee README.md\nx\nEOF",
       "sed -i s/1/2/ src/*.ts",
+      "grep -rl 1 src | xargs sed -i s/1/2/",
+      "git apply /tmp/fix.patch",
+      `python3 -c "open('src/a.ts', 'w').write('x')"`,
       "find src -name '*.ts' | xargs sed -i s/1/2/",
     ];
     for (const command of refused) assert.match((await agent.bash(command)).text, /rule workflow.entry/, command);
-    for (const command of ["cat src/a.ts", "npm test > test.log", "echo x > /tmp/notes.md", "git switch -c topic"]) {
+    for (
+      const command of [
+        "cat src/a.ts",
+        "npm test > test.log",
+        "echo x > /tmp/notes.md",
+        "git switch -c topic",
+        "mkdir -p build",
+        "git apply --check fix.patch",
+        "grep -rl x /tmp/notes | xargs sed -i s/x/y/",
+      ]
+    ) {
       assert.equal((await agent.bash(command)).stdout, "", command);
     }
     assert.equal((await agent.edit(`${box.home}/notes.md`)).stdout, "");

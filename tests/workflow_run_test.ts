@@ -83,6 +83,27 @@ Deno.test("the push is held when it is not what the gates saw", async () => {
   assert.equal((await agent.bash("git commit -am Right && git push origin topic")).stdout, "");
 });
 
+Deno.test("with every gate passed, a push may follow a test run or a pull on its line", async () => {
+  using box = new Sandbox();
+  const { repo, agent } = await onTopic(box, TIDY);
+  await repo.commit({ "src/a.ts": "two\n" });
+  await agent.claim("tidy");
+  assert.equal((await agent.bash("npm test && git push origin topic")).stdout, "");
+  assert.match(
+    (await agent.run("git pull -q --rebase origin main && git push -q origin topic")).after!.text,
+    /has ended this run/,
+  );
+});
+
+Deno.test("a workflow can start on the line that puts it in force", async () => {
+  using box = new Sandbox();
+  const repo = await box.repo({ "harness.yaml": IMPLEMENT });
+  const agent = new Worker(repo);
+  assert.match((await agent.bash("harness flow investigate")).text, /harness trust/);
+  const { result } = await agent.run("harness trust && harness flow investigate", { yes: true });
+  assert.match(result!.stdout, /"investigate" is in force/);
+});
+
 Deno.test("an optional gate does not hold the push", async () => {
   using box = new Sandbox();
   const { repo, agent } = await onTopic(box, exitGates("{ skill: polish, optional: true }"));

@@ -1,13 +1,12 @@
 // All that a gate's agent is given. None of it comes from the main agent.
 import type { RepositoryContext } from "../engine/context.ts";
 import { readContextFiles } from "../engine/context_files.ts";
-import { sortByContent, sortByName } from "../review/classify.ts";
-import { diffText, patchesOf } from "../review/diff.ts";
 import { fence, FENCE_RULE } from "../review/fence.ts";
 import { maskSecrets } from "../secrets/mask.ts";
 import { artifactText, gateFile } from "./artifacts.ts";
 import { contractText } from "./contracts.ts";
 import type { CourseGate, Member } from "./course.ts";
+import { diffOf } from "./diff.ts";
 import { type Instructions, locateSkill } from "./locate.ts";
 import { requestOf, ticketOf } from "./request.ts";
 import { type GateRecord, recordOf, type Sight } from "./run.ts";
@@ -67,19 +66,6 @@ export async function gather(
     revision: revision && { ...revision, previous: reportOf(gate.skill) },
     earlier: result?.kind === "rejected" ? result.note : undefined,
   };
-}
-
-async function diffOf(
-  { run }: Position,
-  gate: CourseGate,
-  pr: string | undefined,
-  context: RepositoryContext,
-): Promise<string> {
-  if (pr !== undefined) return await (await import("./github.ts")).fetchPullRequestDiff(pr, context);
-  if (gate.entry) return "";
-  const named = sortByName(run.changes, context.policy);
-  const { sent, listed } = await sortByContent(context.repository.root, named.sent);
-  return diffText({ patches: await patchesOf(sent, context), listed: [...named.listed, ...listed] });
 }
 
 /** The first line of a member's prompt, by which its launch is known. */

@@ -33,7 +33,7 @@ const LATER = "Harness does this once the command has ended, if the user has agr
 export async function runAgentCommands(line: Line, event: EventOf<"command">, home: Context): Promise<Decision> {
   const typed = await Promise.all(line.invocations.map((each) => orderOf(each, home)));
   // Beside a command that does something, an order may never run, or run on other files. It is then left to itself.
-  const isAlone = line.invocations.every((each) => each.program === "harness" || changesNothing(each));
+  const isAlone = line.invocations.every((each, index) => typed[index] !== undefined || changesNothing(each));
   const relayed: Relayed[] = [];
   for (const { order, context } of typed.filter((each) => each !== undefined)) {
     const key = relayKey(order, context);
@@ -52,7 +52,8 @@ export async function runAgentCommands(line: Line, event: EventOf<"command">, ho
       });
       relayed.push({ key, repository, deferred: waits ? planned : undefined });
     } catch (error) {
-      return failed(error);
+      // An earlier command, such as `harness init`, may yet put it right.
+      if (isAlone) return failed(error);
     }
   }
   if (relayed.length > 0) expectAfter(home.store, event.call, RELAYED, relayed);

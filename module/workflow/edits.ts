@@ -26,14 +26,15 @@ export function checkEdit(
 
 export async function checkShellWrites(line: Line, event: EventOf<"command">, context: Context): Promise<Decision> {
   if (!inRepository(context)) return NONE;
-  const { changesNothing } = await import("../shell/effects.ts");
+  const { changesNothing, writtenPaths } = await import("../shell/effects.ts");
   const byRoot = new Map<string, { context: RepositoryContext; writes: Write[] }>();
   for (const invocation of line.invocations) {
     if (invocation.remote || changesNothing(invocation)) continue;
     const place = await contextOf(invocation, context);
-    byRoot.getOrInsert(place.repository.root, { context: place, writes: [] }).writes.push(
-      ...await writesOf(invocation),
-    );
+    const { writes } = byRoot.getOrInsert(place.repository.root, { context: place, writes: [] });
+    if (writtenPaths(invocation).length > 0 || invocation.git?.command === "apply") {
+      writes.push(...(await import("./shell_writes.ts")).writesOf(invocation));
+    }
   }
   const decisions: Decision[] = [];
   for (const each of byRoot.values()) decisions.push(await checkWrites(each.writes, event, each.context));
@@ -46,18 +47,6 @@ async function contextOf({ cwd, git }: Invocation, context: RepositoryContext): 
   const found = dir === undefined ? undefined : await context.findRepository(dir);
   const { root, commonDir } = context.repository;
   return found?.commonDir === commonDir && found.root !== root ? await context.at(found) : context;
-}
-
-async function writesOf(invocation: Invocation): Promise<Write[]> {
-  const words = (await import("../shell/effects.ts")).writtenPaths(invocation);
-  if (words.length === 0) return [];
-  const { targetOf } = await import("../guard/filesystem/target.ts");
-  return words.flatMap((word) => {
-    // What `find src | xargs sed -i` writes lies where the listing looks.
-    const listed = word.listedBy?.program === "find" ? word.listedBy : undefined;
-    const target = listed?.args[0] ? targetOf(listed.args[0], listed.cwd) : targetOf(word, invocation.cwd);
-    return target ? { path: [target.base, ...target.glob].join("/"), folder: invocation.program === "mkdir" } : [];
-  });
 }
 
 /** With no `writes`, it is a command that may write but does not say where. */

@@ -58,6 +58,9 @@ export function condition(position: Position, gate: CourseGate): string {
     case "revise":
       return `needs a revision, since "${revision!.from}" rejected its report`;
     case "rejected":
+      if (result!.saw.read !== sightOf(position, gate).read) {
+        return `has yet to read the revised report of "${gate.reads}"`;
+      }
       return result!.kind === "unmet" ? "failed its check" : "rejected the work";
     case "breaker":
       return `has tripped its circuit breaker after ${

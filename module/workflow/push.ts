@@ -7,7 +7,7 @@ import { listSome } from "../text.ts";
 import { damaged, refusal } from "./messages.ts";
 import { catchUp, record } from "./progress.ts";
 import { expectDeparture } from "./shipped.ts";
-import { isDue, isEngaged, type Position, stepAtPush } from "./standing.ts";
+import { isDue, isEngaged, type Position, stepAtEdit, stepAtPush } from "./standing.ts";
 import { updateRun } from "./state.ts";
 
 const RULE = "workflow.push";
@@ -33,7 +33,7 @@ export async function checkPushHeld(outgoing: readonly Outgoing[], context: Repo
   const step = stepAtPush(position);
   if (step) return await refusal(position, step, { context, rule: RULE, what: HELD });
 
-  if (commits.some(({ tree }) => !tree) && position.course.gates.some(({ optional }) => !optional)) {
+  if (commits.some(({ tree }) => !tree) && mindsChanges(position)) {
     const reason = `${HELD}: an earlier command on the line may change what it holds, which the gates have not seen`;
     return { kind: "deny", rule: RULE, reason, next: "Run the push as a command of its own." };
   }
@@ -52,6 +52,12 @@ export async function checkPushHeld(outgoing: readonly Outgoing[], context: Repo
 function leaves(outgoing: Outgoing): boolean {
   if (outgoing.kind === "pr") return outgoing.verb === "create" || outgoing.selector === undefined;
   return outgoing.kind === "push" && outgoing.updates?.length !== 0;
+}
+
+/** Whether a further change could hold the push. */
+function mindsChanges(position: Position): boolean {
+  const { readOnly, gates } = position.course;
+  return readOnly || stepAtEdit(position) !== undefined || gates.some(({ entry, optional }) => !entry && !optional);
 }
 
 /** Notes which of the agent's changes it commits. A commit of the user's own edits makes them no more the agent's. */

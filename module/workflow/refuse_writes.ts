@@ -44,7 +44,9 @@ export async function judgeWrites(
     };
   }
 
-  const guarded = stepAtEdit(stored, paths) ? await notIgnored(paths, context) : [];
+  const guarded = stepAtEdit(stored, paths)
+    ? await notIgnored(inside.filter(({ path }) => paths.includes(path)), context)
+    : [];
   const step = stepAtEdit(stored, guarded);
   if (step) {
     return await refusal(stored, step, {
@@ -68,10 +70,11 @@ async function inProject(writes: readonly Write[], { repository }: RepositoryCon
 }
 
 /** Logs and build output are no work on the project. */
-async function notIgnored(paths: readonly string[], { repository }: RepositoryContext): Promise<string[]> {
-  const input = paths.map((path) => `./${path}\0`).join("");
+async function notIgnored(writes: readonly Write[], { repository }: RepositoryContext): Promise<string[]> {
+  const spelt = ({ path, folder }: Write): string => `./${path}${folder ? "/" : ""}`;
+  const input = writes.map((write) => `${spelt(write)}\0`).join("");
   const ignored = splitNul((await runGit(repository.root, ["check-ignore", "-z", "--stdin"], { input })).stdout);
-  return paths.filter((path) => !ignored.includes(`./${path}`));
+  return writes.filter((write) => !ignored.includes(spelt(write))).map(({ path }) => path);
 }
 
 /** A claim that failed stops no edit, since the edit may be its remedy, but the agent should know. */

@@ -121,7 +121,7 @@ export async function conclude(job: Omit<Job, "member">, context: RepositoryCont
   const gate = position.kind === "running" && position.run.id === job.run && gateNamed(position.course, job.skill);
   if (!gate) return "the run has ended, so the report counts for nothing.";
   const { result, round } = recordOf(position.run, gate.skill);
-  if (round) {
+  if (round && stateOf(position, gate) !== "passed") {
     return `the gate "${gate.skill}" still waits for ${
       unheard(position.run, gate, round.saw).map(({ name }) => name).join(", ")
     }.`;

@@ -64,7 +64,7 @@ export interface Run {
   /** The files of the agent's commits, which may have left the work tree with their branch. */
   readonly committed?: readonly string[];
   readonly gates: Readonly<Record<string, GateRecord>>;
-  /** Set from the agent's first write to the end of its turn. An interrupted turn has no end, so it stays set. */
+  /** Set from the agent's first write to the end of its turn. After an interruption, the next prompt finds it set. */
   readonly working: boolean;
   /** How often the agent has been sent back in this turn. */
   readonly turnBlocks: number;

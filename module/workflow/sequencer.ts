@@ -58,7 +58,7 @@ export function advance(position: Position, event: RunEvent): Run {
     case "observed":
       return { ...withChanges(carryPasses(position, event.others), event.own), seen: event.seen };
     case "prompted":
-      return { ...run, turnBlocks: 0, release: undefined };
+      return { ...run, working: false, turnBlocks: 0, release: undefined };
     case "released":
       return { ...run, release: event.notice };
     default: {

@@ -7,8 +7,11 @@ import { stop, type StopOutcome } from "./sequencer.ts";
 import type { Position } from "./standing.ts";
 import { readRun, updateRun } from "./state.ts";
 
-export async function atSessionStart(_event: EventOf<"session-start">, context: RepositoryContext): Promise<Decision> {
-  const current = await catchUp(context, { byAgent: false });
+export async function atSessionStart(event: EventOf<"session-start">, context: RepositoryContext): Promise<Decision> {
+  // Compaction may come in the middle of a turn or between two, so it cannot tell whose changes it would see.
+  const stored = readRun(context);
+  const isCompaction = event.source === "compact" && stored.kind === "running";
+  const current = isCompaction ? stored : await catchUp(context, { byAgent: false });
   if (current.kind === "idle") return NONE;
   if (current.kind === "damaged") return await tellDamaged(context);
   return { kind: "context", text: `harness: ${await (await import("./status.ts")).briefing(current, context)}` };

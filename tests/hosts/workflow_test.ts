@@ -184,6 +184,33 @@ Deno.test("claude: a board of a background subagent and a Codex member lets the 
   assert.deepEqual(await gateStates(repo), { board: "rejected" });
 });
 
+Deno.test("codex: inside its sandbox, a read-only run reviews a pull request, takes its report and ends", async () => {
+  using box = new Sandbox();
+  await install(box, "codex");
+  const repo = await project(box, `${CHOSEN}      - { skill: qa, agent: qa-reviewer }\n`);
+  await using github = startGitHub(box, {
+    pulls: [{ ...ISSUE, headRefName: "fix", diff: "+FROM-THE-PULL-REQUEST\n" }],
+  });
+  await github.connect(repo);
+  const run = await runCodex(repo, {
+    main: [
+      shell("harness flow investigate"),
+      shell("sed -i s/1/2/ src/a.ts"),
+      shell("harness gate prep qa --pr 7 --brief"),
+      "Done",
+      shell("mkdir -p docs/research && echo Because > docs/research/2027-01-02-why.md"),
+      (request) => shell(`harness gate pass report ${tokenIn(request)}`),
+      shell("harness flow done"),
+      "Clean",
+    ],
+    reviewer: [NO_FINDINGS],
+  }, { sandbox: "workspace-write" });
+  assert.match(run.results[1], /is read-only/);
+  assert.match(run.requests.find(({ lane }) => lane === "reviewer")!.text, /FROM-THE-PULL-REQUEST/);
+  assert.match(run.results.at(-1)!, /The run has ended/);
+  assert.equal(run.stdout.trim(), "Clean");
+});
+
 Deno.test("codex: a reviewer that is out of quota frees the turn, and passes nothing", async () => {
   using box = new Sandbox();
   await install(box, "codex");

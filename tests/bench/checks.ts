@@ -3,7 +3,7 @@ import assert from "assert";
 import { stage } from "../support/checks.ts";
 import { adopt, Agent } from "../support/hooks.ts";
 import { npmPackage } from "../support/hosts/tools.ts";
-import { type Repo, Sandbox } from "../support/sandbox.ts";
+import { PLUGIN_ROOT, type Repo, Sandbox, writeFiles } from "../support/sandbox.ts";
 import { addDependencies } from "../support/toolchains.ts";
 import { largeRepo } from "./fixtures.ts";
 import { medians, ratio, type Row } from "./measure.ts";
@@ -89,7 +89,16 @@ async function inLargeRepository(box: Sandbox): Promise<Row[]> {
   ];
 }
 
+/** The scanner doing what secretlint does: in a cold process, it reads the files that it is given. */
+const SCANNER = `import { scanText } from ${JSON.stringify(`${PLUGIN_ROOT}/module/secrets/scan.ts`)};
+for (const path of Deno.args) {
+  for (const { line } of scanText(Deno.readTextFileSync(path), { path })) console.log(path + ":" + line);
+}`;
+
+/** The commit hook also runs the guard, works out the commit and has git make its patch, so it is shown apart. */
 async function besideSecretlint(box: Sandbox): Promise<Row[]> {
+  writeFiles(box.dir, { "scan.ts": SCANNER });
+  const scanner = ["deno", "run", "-q", "--no-config", "--allow-read", `${box.dir}/scan.ts`];
   const secretlint = `${await npmPackage("secretlint", "13.1.0")}/../.bin/secretlint`;
   const preset = await npmPackage("@secretlint/secretlint-rule-preset-recommend", "13.1.0");
   const token = "ghp_" + "Zq8x7Kp2Lm9Rt4Vw6" + "Yb1Nc3Hd5Jf0Gs8TeAu";
@@ -98,16 +107,20 @@ async function besideSecretlint(box: Sandbox): Promise<Row[]> {
   for (const [name, files, lines] of [["a small diff", 1, 40], ["10 MB", 100, 1700]] as const) {
     const repo = await box.repo({ ".secretlintrc.json": JSON.stringify({ rules }) }, `secrets-${files}`);
     const change = Object.fromEntries(Array.from({ length: files }, (_, n) => [`src/m${n}.ts`, source(lines, n + 1)]));
-    // Both must find the one secret, which is the last thing that they read.
+    // Each must find the one secret, which is the last thing that they read.
     change["src/z.ts"] = `const token = "${token}";\n`;
     await stage(repo, change);
     const agent = new Agent(repo);
     const ms = await medians({
       hook: async () => assert.match((await agent.bash(COMMIT)).text, /src\/z\.ts:1/),
+      scan: async () => assert.equal(await succeeds(repo, [...scanner, ...Object.keys(change)]), "src/z.ts:1\n"),
       secretlint: async () =>
         assert.match((await box.run([secretlint, ...Object.keys(change)], { cwd: repo.root })).stdout, /GITHUB_TOKEN/),
-    }, { rounds: files > 1 ? 5 : 15 });
-    rows.push(ratio(`secretlint / the whole commit hook, ${name}`, ms.secretlint, ms.hook, { atLeast: 5 }));
+    }, { rounds: 15 });
+    rows.push(
+      ratio(`secretlint / the scan of the same files, ${name}`, ms.secretlint, ms.scan, { atLeast: 5 }),
+      ratio(`secretlint / the whole commit hook, ${name}`, ms.secretlint, ms.hook),
+    );
   }
   return rows;
 }

@@ -76,8 +76,10 @@ function showStatus($: Engine, client: Client, modes: ModeTracker): void {
   let busy = false;
 
   async function refresh(): Promise<void> {
-    const [session, cwd] = await Promise.all([$.session.id(), $.session.cwd()]);
-    const reply = await client.ask(cwd, { kind: "status", session, planMode: modes.modeOf(session) === "plan" });
+    const [session, cwd, all] = await Promise.all([$.session.id(), $.session.cwd(), $.agent.list()]);
+    const agents = all.filter(({ status }) => status === "running").map(({ type }) => type);
+    const planMode = modes.modeOf(session) === "plan";
+    const reply = await client.ask(cwd, { kind: "status", session, planMode, agents });
     const text = reply.kind === "status" ? reply.text : undefined;
     if (text !== shown) $.ui.status(shown = text);
   }

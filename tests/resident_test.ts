@@ -166,6 +166,12 @@ scenario("the status line shows a running check until it ends", async ({ repo, h
   assert.equal(await host.nextStatus(), undefined);
 });
 
+scenario("the status line shows a reviewer that is running, and no other subagent", async ({ host }) => {
+  host.subagents.push({ type: "Explore", status: "running" }, { type: "harness:planner", status: "completed" });
+  host.subagents.push({ type: "harness:code-reviewer", status: "running" });
+  assert.equal(await host.nextStatus(), "harness:code-reviewer at work…");
+});
+
 scenario("the status line shows the workflow and its gate, and that gates rest in plan mode", async (given) => {
   const { repo, host } = given;
   await adopt(

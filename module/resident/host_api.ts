@@ -27,6 +27,7 @@ export interface Engine {
   readonly process: Processes;
   readonly session: { id(): Promise<string>; cwd(): Promise<string> };
   readonly clock: { every(ms: number, action: () => void): void };
+  readonly agent: { list(): Promise<readonly { readonly type: string; readonly status: string }[]> };
   readonly ui: { status(text: string | undefined): void };
 }
 

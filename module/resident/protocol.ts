@@ -15,10 +15,18 @@ export interface CallPayload {
   readonly tool_use_id: string;
 }
 
+export interface StatusQuestion {
+  readonly kind: "status";
+  readonly session: string;
+  readonly planMode: boolean;
+  /** The types of the subagents that are running. */
+  readonly agents: readonly string[];
+}
+
 export type Question =
   /** `extraLength` is roughly how much more the real payload holds, such as the tool's response. */
   | { readonly kind: "call"; readonly hook: ClearableHook; readonly payload: CallPayload; readonly extraLength: number }
-  | { readonly kind: "status"; readonly session: string; readonly planMode: boolean };
+  | StatusQuestion;
 
 /** `location` is what hooks/locate.sh has just found. */
 export type Request = Question & { readonly location: readonly string[] };

@@ -1,12 +1,16 @@
 // The status line's text. It is asked for every second, so it only reads the store.
 import { hasWorkflows } from "../config/policy.ts";
 import { inRepository, openContext } from "../engine/context.ts";
+import type { StatusQuestion } from "./protocol.ts";
 import type { Launch } from "../host/launch.ts";
 import { workInProgress } from "../marker/progress.ts";
-import { excerpt } from "../text.ts";
+import { excerpt, listSome } from "../text.ts";
 
 /** Undefined when there is nothing to show. */
-export async function statusText(launch: Launch, session: string, planMode: boolean): Promise<string | undefined> {
+export async function statusText(
+  { session, planMode, agents }: StatusQuestion,
+  launch: Launch,
+): Promise<string | undefined> {
   const deadline = Date.now() + launch.budgetMs;
   const context = await openContext({ ...launch, session, call: "", deadline, resident: true }, launch);
   if (!inRepository(context)) return undefined;
@@ -14,10 +18,13 @@ export async function statusText(launch: Launch, session: string, planMode: bool
   const { policy, store } = context;
   const run = hasWorkflows(policy) ? (await import("../workflow/status.ts")).describeStoredRun(context) : undefined;
   const gatesAtStop = run?.workflow !== undefined || policy.checks.some((check) => check.on.includes("stop"));
+  const personas = Object.values(policy.personas).map(({ agent }) => agent);
+  const ours = new Set(agents.filter((type) => type.startsWith("harness:") || personas.includes(type)));
   const parts = [
     run?.workflow && `workflow ${run.workflow}`,
     run?.current && `gate ${run.current}`,
     ...workInProgress(store, session),
+    ours.size > 0 && `${listSome([...ours])} at work…`,
     planMode && gatesAtStop && "gates rest in plan mode",
   ];
   return parts.flatMap((part) => part ? excerpt(part) : []).join(" · ") || undefined;

@@ -24,9 +24,7 @@ export async function serve([hostPid, ...args]: readonly string[]): Promise<neve
     const hook = request.kind === "call" ? request.hook : granted.hook;
     const launch = readLaunch(args.slice(0, 3).with(1, hook).concat(request.location));
     if (!covers(granted, launch)) return { kind: "moved" };
-    if (request.kind === "status") {
-      return { kind: "status", text: await statusText(launch, request.session, request.planMode) };
-    }
+    if (request.kind === "status") return { kind: "status", text: await statusText(request, launch) };
     const { output, context } = await judge(request.payload, launch);
     clearances.issue({ ...request, output });
     return { kind: "cleared", notesWait: anyAfter(context.store) };

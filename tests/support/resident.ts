@@ -29,6 +29,7 @@ export class ModuleHost implements AsyncDisposable {
   /** The session's folder, which a test may change. */
   readonly place: { box: Sandbox; root: string };
   readonly children: Held[] = [];
+  readonly subagents: { type: string; status: string }[] = [];
   readonly #handlers = new Map<string, Handler>();
   readonly #engine: Engine;
   #tick = () => {};
@@ -50,6 +51,7 @@ export class ModuleHost implements AsyncDisposable {
       },
       session: { id: () => Promise.resolve(this.agent.session), cwd: () => Promise.resolve(this.place.root) },
       clock: { every: (_ms, action) => this.#tick = action },
+      agent: { list: () => Promise.resolve(this.subagents) },
       ui: { status: (text) => this.#shown.resolve(text) },
     };
     register(((name: string, ...rest: Handler[]) => void this.#handlers.set(name, rest.at(-1)!)) as On);

@@ -179,7 +179,8 @@ Deno.test("claude: a board of a background subagent and a Codex member lets the 
   });
   assert.equal(codex.requests[0].body.model, "gpt-5.4");
   assert.match(run.requests.find(({ lane }) => lane === "agent")!.body.model, /haiku/);
-  assert.equal(run.text.match(/cannot end yet/g)?.length, 1);
+  const woken = run.requests.filter(({ lane }) => lane === "main")[4];
+  assert.ok(woken.text.includes("<task-notification>") && !woken.text.includes("cannot end yet"));
   assert.match(run.text, /qa: \[high\] src\/a.ts:1: OFF-BY-ONE/);
   assert.deepEqual(await gateStates(repo), { board: "rejected" });
 });

@@ -72,6 +72,44 @@ Deno.test("pulled commits and a switch of branch trigger nothing, but the agent'
   assert.equal((await agent.stop()).verdict, "block");
 });
 
+Deno.test("a clean rebase keeps a pass, but a conflict that the agent resolves, or a commit that it drops, does not", async () => {
+  using box = new Sandbox();
+  const text = (first: string, last: string) => `${first}\n${"-\n".repeat(9)}${last}\n`;
+  const repo = await project(box, TIDY, { "src/a.ts": text("a", "z") });
+  const other = new Repo(box, `${box.home}/other`);
+  await repo.git("clone", "-q", await repo.addRemote(), other.root);
+  const agent = await Worker.on(repo);
+  async function passThenPull(theirs: string, how: string) {
+    await agent.claim("tidy");
+    assert.equal((await agent.stop()).stdout, "");
+    await other.commit({ "src/a.ts": theirs });
+    await other.git("push", "-q");
+    await box.run(["git", "pull", how], { cwd: repo.root });
+  }
+  // A commit of the same second as the last look would count as new.
+  repo.write({ "src/a.ts": text("mine", "z") });
+  await repo.git("commit", "-qam", "Mine", "--date=1 minute ago");
+  await passThenPull(text("a", "theirs"), "--rebase");
+  assert.equal((await agent.stop()).stdout, "");
+
+  for (const [how, finish] of [["--rebase", "rebase"], ["--no-rebase", "merge"]]) {
+    await agent.write("src/b.ts", how);
+    await repo.git("add", "src/b.ts");
+    await repo.git("commit", "-qm", "More", "--date=1 minute ago");
+    await passThenPull(text(how, "theirs"), how);
+    repo.write({ "src/a.ts": text(`resolved ${how}`, "theirs") });
+    await repo.git("add", "src/a.ts");
+    await repo.git("-c", "core.editor=true", finish, "--continue");
+    assert.equal((await agent.stop()).verdict, "block", how);
+  }
+
+  await repo.commit({ "src/a.ts": "the fix\n" });
+  await agent.claim("tidy");
+  assert.equal((await agent.stop()).stdout, "");
+  await repo.git("reset", "-q", "--hard", "HEAD~");
+  assert.equal((await agent.stop()).verdict, "block");
+});
+
 Deno.test("a wrong token fails at once, and a failed verify blocks again with its output under the same token", async () => {
   using box = new Sandbox();
   const verify =

@@ -6,7 +6,7 @@ import { fingerprint, type Seen } from "./run.ts";
 
 /** Past either limit a snapshot is the quicker way, since it does not read large files. */
 const MOST_HASHED = 200;
-const HASH_MS = 60;
+const HASH_MS = 120;
 
 const STATUS = [
   "status",

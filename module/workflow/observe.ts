@@ -5,6 +5,9 @@ import { fileChanges } from "../review/changes.ts";
 import type { Run, Seen } from "./run.ts";
 import type { RunEvent } from "./sequencer.ts";
 
+/** In the reflog. A rebase only continues after a conflict was resolved by hand. */
+const WRITES_A_COMMIT = /^(?:(?:commit|cherry-pick|revert|am)\b|[^:]*\(continue\))/;
+
 type Observation = Extract<RunEvent, { kind: "observed" }>;
 
 /** Unless `byAgent`, every change is someone else's. */
@@ -24,9 +27,15 @@ export async function observe(
     .catch(() => fileChanges(root, seen.head, seen.tree));
   const changes = all.filter(({ path }) => path !== POLICY_FILE);
   const moved = changes.length > 0 && seen.head !== undefined && seen.head !== before.head;
-  const [arrived, parked] = moved
-    ? await Promise.all([arrivedPaths(root, before, seen), leftBranch(root, before, seen)])
-    : [new Set<string>(), false];
+  const [arrived, parked, rewound] = moved
+    ? await Promise.all([
+      arrivedPaths(root, before, seen),
+      leftBranch(root, before, seen),
+      wentBack(root, before, seen),
+    ])
+    : [new Set<string>(), false, false];
+  // An agent that drops its own commits has changed what the gates saw.
+  if (byAgent && rewound && !parked) { for (const { path } of run.changes) arrived.delete(path); }
   return {
     kind: "observed",
     seen,
@@ -55,16 +64,25 @@ async function pathsCommittedSince(root: string, before: Seen, head: string): Pr
     (await tryGit(root, args) ?? "").split("\n").filter(Boolean).map((line) => line.split(" "));
   const [added, unshared, reflog] = await Promise.all([
     lines(["rev-list", ...range, "--"]),
-    lines(["rev-list", "--no-commit-header", "--format=%H %at", ...range, "--remotes", "FETCH_HEAD", "--"]),
+    lines([
+      "rev-list",
+      "--no-merges",
+      "--no-commit-header",
+      "--format=%H %at",
+      ...range,
+      "--remotes",
+      "FETCH_HEAD",
+      "--",
+    ]),
     lines(["log", "--no-show-signature", "-g", `--since=@${since - 1}`, "--format=%H %gs", "HEAD", "--"]),
   ]);
   // A rebase keeps the author's date. The reflog adds what was amended, or has been pushed already.
   const written = new Set([
     ...unshared.filter(([, authored]) => Number(authored) >= since),
-    ...reflog.filter(([, action]) => /^(?:commit|cherry-pick|revert|am)\b/.test(action ?? "")),
+    ...reflog.filter(([, ...action]) => WRITES_A_COMMIT.test(action.join(" "))),
   ].map(([commit]) => commit));
   const input = added.flat().filter((commit) => written.has(commit)).map((commit) => `${commit}\n`).join("");
-  const flags = ["--stdin", "-r", "-z", "--root", "--name-only", "--no-commit-id", "--no-renames"];
+  const flags = ["--stdin", "-r", "-c", "-z", "--root", "--name-only", "--no-commit-id", "--no-renames"];
   return input ? splitNul(await git(root, ["diff-tree", ...flags], { input })) : [];
 }
 
@@ -73,4 +91,9 @@ async function leftBranch(root: string, before: Seen, now: Seen): Promise<boolea
   if (before.head === undefined) return false;
   const args = ["for-each-ref", "--count=1", `--points-at=${before.head}`, `--no-merged=${now.head}`, "refs/heads"];
   return Boolean(await tryGit(root, args));
+}
+
+async function wentBack(root: string, before: Seen, now: Seen): Promise<boolean> {
+  if (before.head === undefined) return false;
+  return await tryGit(root, ["merge-base", "--is-ancestor", now.head!, before.head]) !== undefined;
 }

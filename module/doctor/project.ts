@@ -6,6 +6,7 @@ import type { RepositoryContext } from "../engine/context.ts";
 import { readContextFiles } from "../engine/context_files.ts";
 import { policyTrouble } from "../engine/policy_notes.ts";
 import { git, splitNul } from "../git/run.ts";
+import { lostGitHooks } from "../init/git_hooks.ts";
 import type { HostPlace } from "../setup/places.ts";
 import { run } from "../setup/process.ts";
 import { analyse } from "../shell/analyse.ts";
@@ -39,7 +40,20 @@ export async function diagnoseProject(context: RepositoryContext, hosts: readonl
   const unwritable = [...store.problems].map((problem) =>
     failed(problem, "Check that path's permissions and disk space.")
   );
-  return [...found, ...named, ...await diagnoseLogins(policy, hosts), ...unwritable];
+  return [
+    ...found,
+    ...named,
+    ...await diagnoseGitHooks(context),
+    ...await diagnoseLogins(policy, hosts),
+    ...unwritable,
+  ];
+}
+
+async function diagnoseGitHooks(context: RepositoryContext): Promise<Diagnosis[]> {
+  const lost = await lostGitHooks(context);
+  if (!lost) return [];
+  if (lost.length === 0) return [ok("git's own hooks run the gates")];
+  return [failed(`git's hooks no longer start Harness: ${lost.join(", ")}`, "Run `harness init --git-hooks` again.")];
 }
 
 async function missingPrograms(

@@ -44,14 +44,27 @@ export async function installGitHooks({ repository, pluginRoot }: RepositoryCont
   const { root, commonDir } = repository;
   writeAtomically(`${commonDir}/${RUNNER}`, runnerText(pluginRoot));
   Deno.chmodSync(`${commonDir}/${RUNNER}`, 0o755);
-  const hooks = await git(root, ["rev-parse", "--path-format=absolute", "--git-path", "hooks"]);
-  if (hooks === "/dev/null") throw new Error('Cannot install git hooks: core.hooksPath is "/dev/null"');
-  // Husky writes its own folder anew at each install, and leaves the one above it to the project.
-  const dir = hooks.endsWith("/.husky/_") ? dirname(hooks) : hooks;
+  const dir = await hooksFolder(root);
+  if (dir === "/dev/null") throw new Error('Cannot install git hooks: core.hooksPath is "/dev/null"');
   Deno.mkdirSync(dir, { recursive: true });
   const paths = GIT_HOOKS.map((name) => addTo(`${dir}/${name}`, name));
   const usesLefthook = [...Deno.readDirSync(root)].some(({ name }) => LEFTHOOK.test(name));
   return usesLefthook ? [...paths, await addToLefthook(root, commonDir)] : paths;
+}
+
+/** The hooks that no longer start Harness; undefined in a clone that never installed them. */
+export async function lostGitHooks({ repository }: RepositoryContext): Promise<GitHook[] | undefined> {
+  if (!ifExists(() => Deno.statSync(`${repository.commonDir}/${RUNNER}`))) return undefined;
+  const dir = await hooksFolder(repository.root);
+  return GIT_HOOKS.filter((name) =>
+    dir === "/dev/null" || !ifExists(() => Deno.readTextFileSync(`${dir}/${name}`))?.includes(RUNNER)
+  );
+}
+
+async function hooksFolder(root: string): Promise<string> {
+  const hooks = await git(root, ["rev-parse", "--path-format=absolute", "--git-path", "hooks"]);
+  // Husky writes its own folder anew at each install, and leaves the one above it to the project.
+  return hooks.endsWith("/.husky/_") ? dirname(hooks) : hooks;
 }
 
 function addTo(path: string, name: GitHook): string {

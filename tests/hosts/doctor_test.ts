@@ -70,3 +70,12 @@ workflows: {w: {gates: [{skill: audit, agent: auditor}, {skill: announce}]}}`,
     assert.match(failures, cause);
   }
 });
+
+Deno.test("doctor finds a git hook that another tool has overwritten", async () => {
+  using box = new Sandbox();
+  const repo = await box.repo();
+  await harness(repo, ["init", "--yes", "--git-hooks"]);
+  assert.doesNotMatch((await doctor(repo)).failures, /git's hooks/);
+  repo.write({ ".git/hooks/pre-push": "#!/bin/sh\n" });
+  assert.match((await doctor(repo)).failures, /no longer start Harness: pre-push$/m);
+});

@@ -7,7 +7,7 @@ import { PLUGIN_ROOT } from "./sandbox.ts";
 const GENERATED = "<!-- The rest of this page is written by `deno task generate`. -->";
 
 /** A table as `deno fmt` lays it out. */
-function table(rows: readonly (readonly string[])[]): string {
+export function markdownTable(rows: readonly (readonly string[])[]): string {
   const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
   return [rows[0], widths.map((width) => "-".repeat(width)), ...rows.slice(1)]
     .map((row) => `| ${row.map((cell, column) => cell.padEnd(widths[column])).join(" | ")} |`).join("\n");
@@ -18,7 +18,7 @@ export function renderGuardDoc(): string {
   const sections = FAMILIES.map((family) => {
     const rules = CATALOGUE.filter((rule) => familyOf(rule) === family);
     const rows = rules.map(({ id, verdict, summary }) => [`\`${id}\``, verdict, summary]);
-    return `### \`${family}\`\n\n${table([["Rule", "Verdict", "The command would"], ...rows])}`;
+    return `### \`${family}\`\n\n${markdownTable([["Rule", "Verdict", "The command would"], ...rows])}`;
   });
   return `${prose}${[GENERATED, ...sections].join("\n\n")}\n`;
 }

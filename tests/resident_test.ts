@@ -1,5 +1,6 @@
 // The hooks module with its real worker. The commands are data: nothing here runs one.
 import assert from "assert";
+import { commandLine, workerLine } from "../module/host/hook_table.ts";
 import { adopt, harness, overrideCode } from "./support/hooks.ts";
 import { ModuleHost, watchDeno } from "./support/resident.ts";
 import { Sandbox, writeFiles } from "./support/sandbox.ts";
@@ -145,6 +146,22 @@ scenario("a worker that cannot start is not tried for every call", async ({ host
   writeFiles(host.agent.env.CLAUDE_PLUGIN_DATA, { cleared: "a file in the folder's place" });
   for (const _ of [1, 2, 3, 4]) assert.equal((await host.bash("ls")).stdout, "");
   assert.deepEqual([cold(), host.children.length], [4, 4]);
+});
+
+Deno.test("the worker's grant is the command hook's, less gh and codex", () => {
+  const grant = (line) => line.match(/--(?:allow|ignore)-\S+|-A\b/g);
+  const hooks = grant(commandLine("command", "claude"));
+  assert.deepEqual(grant(workerLine()), hooks.with(hooks.indexOf("--allow-run=git,gh,codex"), "--allow-run=git"));
+});
+
+Deno.test("calls are cleared outside a repository, and in one with an awkward name", async () => {
+  using box = new Sandbox();
+  const starts = watchDeno(box);
+  for (const root of [box.home, (await box.repo(undefined, `it's a "próject", $x *`)).root]) {
+    await using host = new ModuleHost({ box, root });
+    assert.equal((await host.bash("ls")).stdout, "");
+  }
+  assert.deepEqual(starts("pre_tool_use"), []);
 });
 
 scenario("the worker and the locator end when their input does", async ({ host }) => {

@@ -13,8 +13,6 @@ const STATUS_INTERVAL_MS = 1000;
 export function register(on: On): void {
   const modes = new ModeTracker();
   let client: Client | undefined;
-  /** Whether the hook after a command would start Deno. When it would not, it needs no clearance. */
-  let notesWait = false;
 
   on("session.start", ($, event, next) => {
     client ??= connect($);
@@ -31,18 +29,16 @@ export function register(on: On): void {
     const permission_mode = mode === "unknown" ? undefined : mode;
     const payload = { session_id, cwd, permission_mode, agent_id: agentId, tool_name: tool, tool_input, tool_use_id };
     const hook = toolKind(tool) === "command" ? "command" : "edit";
-    const reply = await client?.ask(cwd, { kind: "call", hook, payload, extraLength: 0 });
-    if (reply?.kind === "cleared") notesWait = reply.notesWait;
+    await client?.ask(cwd, { kind: "call", hook, payload, extraLength: 0 });
     return await next(event);
   });
 
   on("classic.PostToolUse", async (_$, event, next) => {
     modes.note(event);
     const { tool_response, ...payload } = event;
-    const hook = toolKind(event.tool_name) === "command" ? "command-done" : "edit-done";
-    if (TOOLS.includes(event.tool_name) && (hook === "edit-done" || notesWait)) {
+    if (TOOLS.includes(event.tool_name) && toolKind(event.tool_name) === "edit") {
       const extraLength = JSON.stringify(tool_response ?? null).length;
-      await client?.ask(event.cwd, { kind: "call", hook, payload, extraLength });
+      await client?.ask(event.cwd, { kind: "call", hook: "edit-done", payload, extraLength });
     }
     return await next(event);
   });

@@ -9,7 +9,6 @@ import { HOOKS } from "../host/hook_table.ts";
 import type { Launch } from "../host/launch.ts";
 import { toOutput } from "../host/output.ts";
 import { toEvent } from "../host/payload.ts";
-import { expectsAfter } from "../marker/after.ts";
 import type { CallPayload } from "./protocol.ts";
 
 export interface Judgement {
@@ -25,11 +24,6 @@ export async function judge(payload: CallPayload, launch: Launch): Promise<Judge
   // The payload is only for a hand-over, which the worker never makes.
   const arrival = { event, payload: "", launch, resident: true };
   const context = await launchContext(arrival);
-  if (event.kind === "command-done") {
-    if (expectsAfter(context.store, event.call)) throw new LeftToHook();
-    return { output: "", context };
-  }
-
   const decisions = await route(arrival, context, name === "PreToolUse" ? onTool : onDone);
   const { kind, notice } = combine(decisions);
   if (notice || context.store.problems.size > 0) throw new LeftToHook();

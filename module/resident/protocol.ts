@@ -32,8 +32,7 @@ export type Question =
 export type Request = Question & { readonly location: readonly string[] };
 
 export type Reply =
-  /** `notesWait` when the hook after a command would start Deno, because some call has left it a note. */
-  | { readonly kind: "cleared"; readonly notesWait: boolean }
+  | { readonly kind: "cleared" }
   /** The command hook decides. */
   | { readonly kind: "left" }
   /** The location lies outside this worker's grant. */

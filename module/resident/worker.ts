@@ -27,7 +27,11 @@ export async function serve([hostPid, ...args]: readonly string[]): Promise<neve
     if (request.kind === "status") return { kind: "status", text: await statusText(request, launch) };
     const { output, context } = await judge(request.payload, launch);
     clearances.issue({ ...request, output });
-    return { kind: "cleared", notesWait: anyAfter(context.store) };
+    // While any call has left a note, the hook after every command starts Deno. One that is cleared leaves none.
+    if (hook === "command" && anyAfter(context.store)) {
+      clearances.issue({ hook: "command-done", payload: request.payload, output: "", extraLength: Infinity });
+    }
+    return { kind: "cleared" };
   }
 
   let unfinished = "";

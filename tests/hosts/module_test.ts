@@ -1,5 +1,7 @@
 // The hooks module in the real Claude Code, when all is well.
 import assert from "assert";
+import { expectAfter } from "../../module/marker/after.ts";
+import { Store } from "../../module/marker/store.ts";
 import { bash, tool } from "../support/hosts/messages_api.ts";
 import { addHosts, install, runClaude } from "../support/hosts/run.ts";
 import { adopt } from "../support/hooks.ts";
@@ -89,6 +91,12 @@ scenario("with nobody to ask, the worker turns a question into a denial with a c
   const { results } = await run({ main: [bash("echo >> harness.yaml")] });
   assert.match(results[0], /harness override [0-9a-f]{8}/);
   assert.throws(() => repo.read("harness.yaml"));
+  assert.equal(cold(), 0);
+});
+
+scenario("a note that waits for another call does not start Deno after a command", async ({ repo, run, cold }) => {
+  expectAfter(new Store(`${repo.root}/.git/harness`, "claude"), "declined", { name: "example" }, null);
+  assert.match((await run({ main: [bash("echo $((6 * 7))")] })).results[0], /42/);
   assert.equal(cold(), 0);
 });
 

@@ -19,8 +19,11 @@ harness_eol='
 
 cd -P . 2>/dev/null || cd /
 harness_dir=$PWD harness_top= harness_git= harness_common=
-if [ -f .git/HEAD ] && [ ! -L .git ] && [ -z "${GIT_DIR-}" ]; then
-  harness_top=$PWD harness_git=$PWD/.git harness_common=$PWD/.git
+harness_up=$PWD
+until [ -e "$harness_up/.git" ] || [ -e "$harness_up/HEAD" ] || [ -z "$harness_up" ]; do harness_up=${harness_up%/*}; done
+if [ -f "$harness_up/.git/HEAD" ] && [ ! -L "$harness_up/.git" ] && [ -O "$harness_up/.git" ] && [ -z "${GIT_DIR-}" ] &&
+  { [ "$harness_up" = "$PWD" ] || [ -z "${GIT_CEILING_DIRECTORIES-}" ]; }; then
+  harness_top=${harness_up:-/} harness_git=$harness_up/.git harness_common=$harness_up/.git
 elif harness_found=$(git rev-parse --path-format=absolute --git-common-dir --git-dir --show-toplevel 2>/dev/null); then
   harness_common=${harness_found%%"$harness_eol"*} harness_top=${harness_found##*"$harness_eol"}
   harness_git=${harness_found#*"$harness_eol"} harness_git=${harness_git%"$harness_eol"*}
@@ -35,7 +38,8 @@ harness_worktree=main
 [ "$harness_git" = "$harness_common" ] || harness_worktree=linked-${harness_git##*/}
 harness_policy=unknown
 if [ ! -e "$harness_top/harness.yaml" ]; then
-  harness_policy=none
+  [ -e "$harness_store/kept/policy" ] || [ -e "$harness_store/kept/trust" ] || harness_policy=never
+  [ "$harness_policy" = never ] || harness_policy=none
 elif [ "$harness_store/kept/policy/$harness_worktree.json" -nt "$harness_top/harness.yaml" ]; then
   harness_policy=unchanged
 fi
@@ -57,7 +61,6 @@ harness_grant "$harness_store"; grant_store=$grant
 harness_grant "${harness_common:-$harness_store}"; grant_git=$grant
 harness_grant "$harness_data"; grant_data=$grant
 harness_grant "$harness_root"; grant_plugin=$grant
-grant_hooks=$grant
 # Modules that are loaded at the start need no grant.
 [ "$grant_plugin" != "$grant_store" ] || harness_flags=${harness_flags#* }
 

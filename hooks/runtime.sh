@@ -1,7 +1,7 @@
 # Finds Deno and its cache, for the hooks and for bin/harness. Needs $harness_root.
 harness_deno_bin= harness_cache= harness_org_policy= harness_managed=
-# Load a module only when it is imported, and then keep all of it compiled in the cache. Together they save 20 ms a call.
-harness_flags="--unstable-lazy-dynamic-imports --frozen --v8-flags=--no-lazy"
+# Load a module only when it is imported, keep all of it compiled in the cache, and start no compiler threads.
+harness_flags="--unstable-lazy-dynamic-imports --frozen --v8-flags=--no-lazy,--single-threaded"
 if [ -f "$harness_root/hooks/installed.sh" ]; then
   . "$harness_root/hooks/installed.sh"
   harness_flags="$harness_flags --cached-only"

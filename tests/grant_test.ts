@@ -42,10 +42,10 @@ for (
     ["PreToolUse", "Write", ["claude", "codex"], INDEX],
     ["PreToolUse", "Agent", ["claude"], [...INDEX, "run gh"]],
     ["PermissionRequest", "Bash", ["claude", "codex"], GIT],
-    ["PostToolUse", "Bash", ["claude", "codex"], GIT],
+    ["PostToolUse", "Bash", ["claude", "codex"], INDEX],
     ["PostToolUse", "Write", ["claude", "codex"], GIT],
     ["PostToolUse", "Agent", ["claude"], INDEX],
-    ["PostToolUseFailure", "Bash", ["claude"], GIT],
+    ["PostToolUseFailure", "Bash", ["claude"], INDEX],
     ["SubagentStop", "", ["claude"], INDEX],
     ["Stop", "", ["claude", "codex"], CODEX],
   ]

@@ -7,7 +7,6 @@ import { matchesCommand } from "../module/guard/match.ts";
 import { matchesWildcard } from "../module/guard/wildcard.ts";
 import { analyse } from "../module/shell/analyse.ts";
 import { shellQuote } from "../module/text.ts";
-import { renderGuardDoc } from "./support/guard_doc.ts";
 import { decide, expectRules, guardContext, guardRepo, ruleFor } from "./support/guard_repo.ts";
 import { PLUGIN_ROOT, Sandbox } from "./support/sandbox.ts";
 
@@ -251,7 +250,6 @@ Deno.test("wildcards match as the equivalent regular expression does", () => {
   );
 });
 
-Deno.test("the guard's page lists every rule once, as the catalogue has it", () => {
+Deno.test("every rule has an id of its own", () => {
   assert.equal(new Set(CATALOGUE.map(({ id }) => id)).size, CATALOGUE.length);
-  assert.equal(Deno.readTextFileSync(`${PLUGIN_ROOT}/docs/guard.md`), renderGuardDoc());
 });

@@ -146,3 +146,13 @@ Deno.test("hooks work with loader variables set, and inside a reviewer they are 
   assert.match((await new Agent(repo, { env }).bash(RESET)).text, /rule git\./);
   assert.equal((await new Agent(repo, { env: { HARNESS_REVIEWER: "1" } }).bash(RESET)).stdout, "");
 });
+
+Deno.test("a session in a subfolder has the repository's policy", async () => {
+  using box = new Sandbox();
+  const repo = await box.repo({ "a/b/c.ts": "" });
+  await adopt(repo, "guard: {rules: [{id: no-publish, command: npm publish}]}");
+  for (const GIT_CEILING_DIRECTORIES of ["", box.dir]) {
+    const agent = new Agent({ box, root: `${repo.root}/a/b` }, { env: { GIT_CEILING_DIRECTORIES } });
+    assert.match((await agent.bash("npm publish")).text, /no-publish/);
+  }
+});

@@ -32,8 +32,8 @@ export const CLONE = "clone";
 
 export const NO_POLICY: PolicyState = { status: "active", source: null, policy: DEFAULT_POLICY, details: [] };
 
-/** What a hook's command line saw of the policy file: that there is none, or its age beside the compiled copy. */
-export type PolicySighting = "none" | "unchanged" | "unknown";
+/** What a hook's command line saw: that there never was a policy file, that there is none now, or that it is older than the compiled copy. */
+export type PolicySighting = "never" | "none" | "unchanged" | "unknown";
 
 /** Names a work tree among those of its clone. */
 export function worktreeId(repository: Repository): string {
@@ -42,6 +42,7 @@ export function worktreeId(repository: Repository): string {
 
 /** The policy in force. Unless `sighting` shows that the compiled copy is current, the file is read and compared. */
 export async function loadPolicy(repository: Repository, store: Store, sighting: PolicySighting): Promise<PolicyState> {
+  if (sighting === "never") return NO_POLICY;
   const state = store.read(POLICY_STATE, worktreeId(repository))?.data;
   if (state && sighting === (state.source === null ? "none" : "unchanged")) return state;
   if (!state && sighting === "none" && !store.has(TRUST, CLONE)) return NO_POLICY;

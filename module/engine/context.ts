@@ -90,8 +90,11 @@ export function openContext(caller: Caller, origin: Origin): Promise<Context> {
 
   function at(repository: Repository): Promise<RepositoryContext> {
     // A file's age can hide a change, but its absence needs no second look.
-    const absent = repository.root === origin.repository?.root && origin.sighting === "none";
-    const context = checked.getOrInsertComputed(repository.root, () => open(repository, absent ? "none" : "unknown"));
+    const absent = repository.root === origin.repository?.root && ["never", "none"].includes(origin.sighting);
+    const context = checked.getOrInsertComputed(
+      repository.root,
+      () => open(repository, absent ? origin.sighting : "unknown"),
+    );
     return context as Promise<RepositoryContext>;
   }
 

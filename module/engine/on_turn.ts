@@ -6,7 +6,7 @@ import { type Context, inRepository } from "./context.ts";
 import type { Run } from "./run.ts";
 import { isWaived } from "./stages.ts";
 
-/** These events are rare enough to compare the policy file's content, which its age alone could hide. */
+/** A session or a turn starts by comparing the policy file's content, which its age alone could hide. */
 async function checked({ context }: Run): Promise<Context> {
   return inRepository(context) ? await context.at(context.repository) : context;
 }
@@ -52,10 +52,8 @@ export async function onPrompt(event: Event, run: Run): Promise<Decision[]> {
   return decisions;
 }
 
-export async function onStop(event: Event, run: Run): Promise<Decision[]> {
-  if (event.kind !== "stop" || event.planMode) return [];
-  const context = await checked(run);
-  if (!inRepository(context)) return [];
+export async function onStop(event: Event, { context }: Run): Promise<Decision[]> {
+  if (event.kind !== "stop" || event.planMode || !inRepository(context)) return [];
   const decisions: Decision[] = [];
   if (checksAtStop(context)) decisions.push(await (await import("../checks/stop.ts")).checkAtStop(event, context));
   if (hasWorkflows(context.policy) && !decisions.some(isObjection)) {

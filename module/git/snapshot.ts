@@ -1,7 +1,6 @@
 // The work tree as a git tree, so that "what is on disk" can be compared, hashed and checked out like any commit.
 import type { RepositoryContext } from "../engine/context.ts";
-import { shellQuote } from "../text.ts";
-import { runProjectCommand } from "./alias.ts";
+import { largeFiles } from "./alias.ts";
 import { ScratchIndex } from "./plan/scratch_index.ts";
 import { git, splitNul, tryGit } from "./run.ts";
 
@@ -50,17 +49,14 @@ export async function snapshotWorkTree(context: RepositoryContext, likely?: stri
   }
 
   using scratch = context.store.scratch();
-  const scratchIndex = new ScratchIndex(context.repository, `${scratch.path}/index`);
+  const scratchIndex = new ScratchIndex(context.repository, `${scratch.path}/index`, `${gitDir}/index`);
   async function index(args: readonly string[], records?: readonly string[]): Promise<string> {
     const input = records?.map((record) => `${record}\0`).join("");
     const { code, stdout, stderr } = await scratchIndex.run(args, { input });
     if (code !== 0) throw new Error(`Cannot read the work tree "${root}": ${stderr.trim()}`);
     return stdout.trim();
   }
-  const [notes] = await Promise.all([
-    noteLargeFiles(untracked, context),
-    copyIndex(`${gitDir}/index`, scratchIndex.path, context),
-  ]);
+  const notes = await noteLargeFiles(untracked, root);
   const entries = [
     ...status.removals,
     ...[...notes].map(([path, blob]) => `100644 ${blob}\t${path}`),
@@ -79,13 +75,6 @@ export async function snapshotWorkTree(context: RepositoryContext, likely?: stri
   return { head, tree: await index(["write-tree"]), editedSubmodules };
 }
 
-/** Through a shell, since the hook after a command may not read the git dir. The copy keeps its age, which git uses. */
-async function copyIndex(from: string, to: string, context: RepositoryContext): Promise<void> {
-  const script = '[ ! -e "$from" ] || cp -p "$from" "$to"';
-  const { code, output } = await runProjectCommand("/", script, { deadline: context.deadline, env: { from, to } });
-  if (code !== 0) throw new Error(`Cannot copy the index "${from}": ${output.trim()}`);
-}
-
 async function readStatus(root: string): Promise<Status> {
   const flags = ["--porcelain=v2", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules=none"];
   const records = splitNul(await git(root, ["status", ...flags])).filter((record) => !record.startsWith("#"));
@@ -102,22 +91,12 @@ async function readStatus(root: string): Promise<Status> {
   return status;
 }
 
-/** The large or unreadable files among `paths`, each with the blob that stands for it. Only a shell may stat them. */
-async function noteLargeFiles(paths: readonly string[], context: RepositoryContext): Promise<Map<string, string>> {
+/** The large or unreadable files among `paths`, each with the blob that stands for it. */
+async function noteLargeFiles(paths: readonly string[], root: string): Promise<Map<string, string>> {
   const notes = new Map<string, string>();
-  if (paths.length === 0) return notes;
-  const { root } = context.repository;
-  const describe = `for f; do printf '%s\\0' "$f" "$(stat -c '%s %y' "$f" || stat -f '%z %Fm' "$f")"; done`;
-  const pick = `find "$@" -prune -type f -size +${LARGE_FILE_BYTES}c -exec sh -c ${shellQuote(describe)} sh {} +
-for f; do [ -r "$f" ] || [ ! -f "$f" ] || printf '%s\\0' "$f" unknown; done`;
-  const list = paths.map((path) => shellQuote(`./${path}`)).join(" ");
-  const script = `printf '%s\\0' ${list} | xargs -0 sh -c ${shellQuote(pick)} sh 2>/dev/null`;
-  const found = (await runProjectCommand(root, script, context)).output.split("\0");
-  for (let at = 0; at + 1 < found.length; at += 2) {
-    const input = `An untracked file that is large or unreadable. Its size in bytes and its last change: ${
-      found[at + 1]
-    }\n`;
-    notes.set(found[at].slice("./".length), await git(root, ["hash-object", "-w", "--stdin"], { input }));
+  for (const [path, stamp] of await largeFiles(root, paths, LARGE_FILE_BYTES)) {
+    const input = `An untracked file that is large or unreadable. Its size in bytes and its last change: ${stamp}\n`;
+    notes.set(path, await git(root, ["hash-object", "-w", "--stdin"], { input }));
   }
   return notes;
 }

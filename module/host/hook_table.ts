@@ -13,8 +13,6 @@ export interface Hook {
   readonly timeout: number;
   /** What it may start. A hook that may start codex also gets the data folder, for the reviewer's empty directory. */
   readonly run: readonly Program[];
-  /** Whether it may read the plugin's agents and skills. */
-  readonly readsPlugin?: boolean;
   /** Whether it may read the git dir beyond the store, as a scratch index needs. */
   readonly readsGitDir?: boolean;
   /** A shell test; when it fails, the hook ends before Deno starts. */
@@ -26,23 +24,35 @@ export interface Hook {
 
 const LONG = 1800;
 const { command, edit, agent } = TOOL_PATTERNS;
-const gates = { readsPlugin: true, readsGitDir: true } as const;
-const afterCommand = { matcher: command, timeout: 120, run: ["git"], needs: "harness_has after" } as const;
+const afterCommand = {
+  matcher: command,
+  timeout: LONG,
+  run: ["git"],
+  readsGitDir: true,
+  needs: "harness_has after",
+} as const;
 
 export const HOOKS = {
-  "session-start": { event: "SessionStart", timeout: 120, run: ["git"], ...gates },
-  "prompt": { event: "UserPromptSubmit", timeout: 60, run: ["git"], ...gates },
+  "session-start": { event: "SessionStart", timeout: 120, run: ["git"], readsGitDir: true },
+  "prompt": { event: "UserPromptSubmit", timeout: 60, run: ["git"], readsGitDir: true },
   "command": {
     event: "PreToolUse",
     matcher: command,
     timeout: LONG,
     run: ["git", "gh", "codex"],
-    ...gates,
+    readsGitDir: true,
     clearable: true,
     statusMessage: "Harness: checking the command",
   },
-  "edit": { event: "PreToolUse", matcher: edit, timeout: LONG, run: ["git"], ...gates, clearable: true },
-  "agent-launch": { event: "PreToolUse", matcher: agent, only: "claude", timeout: 120, run: ["git", "gh"], ...gates },
+  "edit": { event: "PreToolUse", matcher: edit, timeout: LONG, run: ["git"], readsGitDir: true, clearable: true },
+  "agent-launch": {
+    event: "PreToolUse",
+    matcher: agent,
+    only: "claude",
+    timeout: 120,
+    run: ["git", "gh"],
+    readsGitDir: true,
+  },
   "permission": { event: "PermissionRequest", matcher: command, timeout: 60, run: ["git"] },
   "command-done": { event: "PostToolUse", ...afterCommand, clearable: true },
   "command-failed": { event: "PostToolUseFailure", only: "claude", ...afterCommand },
@@ -54,13 +64,20 @@ export const HOOKS = {
     clearable: true,
     statusMessage: "Harness: formatting",
   },
-  "agent-launched": { event: "PostToolUse", matcher: agent, only: "claude", timeout: LONG, run: ["git"], ...gates },
-  "agent-stop": { event: "SubagentStop", only: "claude", timeout: LONG, run: ["git"], ...gates },
+  "agent-launched": {
+    event: "PostToolUse",
+    matcher: agent,
+    only: "claude",
+    timeout: LONG,
+    run: ["git"],
+    readsGitDir: true,
+  },
+  "agent-stop": { event: "SubagentStop", only: "claude", timeout: LONG, run: ["git"], readsGitDir: true },
   "stop": {
     event: "Stop",
     timeout: LONG,
     run: ["git", "codex"],
-    ...gates,
+    readsGitDir: true,
     statusMessage: "Harness: running checks and gates",
   },
 } as const satisfies Record<string, Hook>;
@@ -77,7 +94,7 @@ export function grantOf(hook: Hook, writesData: boolean = hook.run.includes("cod
   const read = [
     ...write,
     ...hook.readsGitDir ? ["$grant_git"] : [],
-    hook.readsPlugin ? "$grant_plugin" : "$grant_hooks",
+    "$grant_plugin",
   ];
   return `--allow-read="${read.join(",")}" --allow-write="${write.join(",")}" --allow-run=${hook.run.join(",")} ` +
     `--allow-env="${VARIABLES}" --ignore-env=${HIDDEN_VARIABLES}`;

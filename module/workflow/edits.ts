@@ -42,8 +42,8 @@ export async function checkShellWrites(line: Line, event: EventOf<"command">, co
 }
 
 /** Each work tree of the clone has its own run. */
-async function contextOf({ cwd, git }: Invocation, context: RepositoryContext): Promise<RepositoryContext> {
-  const dir = git ? git.workTree ?? git.gitDir ?? git.dir : cwd;
+async function contextOf(invocation: Invocation, context: RepositoryContext): Promise<RepositoryContext> {
+  const dir = invocation.git?.workTree ?? (await import("../shell/place.ts")).placeOf(invocation);
   const found = dir === undefined ? undefined : await context.findRepository(dir);
   const { root, commonDir } = context.repository;
   return found?.commonDir === commonDir && found.root !== root ? await context.at(found) : context;

@@ -9,16 +9,22 @@ export async function bench(): Promise<Row[]> {
   using box = new Sandbox();
   const repo = await box.repo();
   const agent = new Agent(repo);
+  const passes = (command: (round: number) => string) => async (round: number) =>
+    assert.equal((await agent.bash(command(round))).stdout, "");
   const ms = await medians({
     bare: bareScript(repo),
-    hook: async (round) => assert.equal((await agent.bash(everyday(round))).stdout, ""),
+    hook: passes(everyday),
+    analysed: passes(() => "mkdir -p build && echo done > build/stamp"),
+    parsed: passes(() => 'for file in *.md; do wc -l "$file"; done'),
   }, { rounds: EVERYDAY.length * 5, warmUp: EVERYDAY.length });
 
   const peaks = [];
   for (const command of EVERYDAY) peaks.push(await peakMegabytes(agent, command));
   return [
     ratio("a harmless command / bare Deno", ms.hook, ms.bare, { atMost: 1.5 }),
-    figure("its peak memory", Math.max(...peaks), "MB", { atMost: 80 }),
+    ratio("one that needs the analyser and a rule / bare Deno", ms.analysed, ms.bare),
+    ratio("one that needs the shell parser too / bare Deno", ms.parsed, ms.bare),
+    figure("peak memory", Math.max(...peaks), "MB", { atMost: 80 }),
   ];
 }
 

@@ -2,6 +2,8 @@
 import { toJsonSchema } from "valibot-json-schema";
 import { POLICY_SCHEMA } from "../../module/config/schema.ts";
 import { hookGroups } from "../../module/host/hook_table.ts";
+import { renderSecurityDoc } from "./grant_doc.ts";
+import { renderGuardDoc } from "./guard_doc.ts";
 import { PLUGIN_ROOT } from "./sandbox.ts";
 
 function json(value: unknown) {
@@ -13,6 +15,8 @@ export function generatedFiles(): Record<string, string> {
     "hooks/hooks.json": json({ modules: ["../module/register.ts"], hooks: hookGroups("claude") }),
     "hooks/codex.json": json({ hooks: hookGroups("codex") }),
     "docs/harness.schema.json": json(toJsonSchema(POLICY_SCHEMA, { typeMode: "input", ignoreActions: ["check"] })),
+    "docs/guard.md": renderGuardDoc(),
+    "docs/security.md": renderSecurityDoc(),
   };
 }
 

@@ -36,18 +36,15 @@ export class Agent {
   }
 
   /** The environment in which the host starts a hook. */
-  get env() {
+  get env(): Record<string, string> {
     const root = this.options.pluginRoot ?? PLUGIN_ROOT;
     const data = `${
       this.place.box.env[this.host === "claude" ? "CLAUDE_CONFIG_DIR" : "CODEX_HOME"]
     }/plugins/data/harness-test`;
-    const own = this.host === "claude"
+    const own: Record<string, string> = this.host === "claude"
       ? { CLAUDE_CODE_SESSION_ATTENDED: "1" }
       : { PLUGIN_ROOT: root, PLUGIN_DATA: data };
-    return { CLAUDE_PLUGIN_ROOT: root, CLAUDE_PLUGIN_DATA: data, ...own, ...this.options.env } as Record<
-      string,
-      string
-    >;
+    return { CLAUDE_PLUGIN_ROOT: root, CLAUDE_PLUGIN_DATA: data, ...own, ...this.options.env };
   }
 
   get session() {

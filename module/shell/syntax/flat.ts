@@ -79,3 +79,9 @@ export function flatStatements(source: string): Statement[] | undefined {
   }
   return statements;
 }
+
+/** The simple commands of a flat line, or undefined for any other. */
+export function flatCommands(source: string): Command[] | undefined {
+  return flatStatements(source)?.flatMap(({ command }) => (command as AndOr).commands as Pipeline[])
+    .flatMap(({ commands }) => commands as Command[]);
+}

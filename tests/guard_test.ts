@@ -8,7 +8,7 @@ import { matchesWildcard } from "../module/guard/wildcard.ts";
 import { analyse } from "../module/shell/analyse.ts";
 import { shellQuote } from "../module/text.ts";
 import { decide, expectRules, guardContext, guardRepo, ruleFor } from "./support/guard_repo.ts";
-import { PLUGIN_ROOT, Sandbox } from "./support/sandbox.ts";
+import { Sandbox } from "./support/sandbox.ts";
 
 async function invocationsOf(command: string) {
   return (await analyse(command, { cwd: "/work", home: "/home/someone" })).invocations;

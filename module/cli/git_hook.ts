@@ -10,7 +10,7 @@ import { findRepository, type Repository } from "../git/repository.ts";
 import type { EventOf } from "../host/event.ts";
 import { GIT_HOOKS, type GitHook, relayTo } from "../init/relay.ts";
 import { resolve } from "../paths.ts";
-import { checkOutgoing } from "../secrets/gate.ts";
+import { checkOutgoing } from "../secrets/outgoing.ts";
 import { repositoryContext } from "./context.ts";
 import { printable, progress } from "./terminal.ts";
 import { type Call, EXIT, type ExitCode, Mistake, type Verb } from "./verb.ts";

@@ -2,7 +2,7 @@
 import { previewChecks } from "../checks/preview.ts";
 import { type Decision, isObjection } from "../decision.ts";
 import { planOutgoing } from "../git/plan/mod.ts";
-import { checkOutgoing } from "../secrets/gate.ts";
+import { checkOutgoing } from "../secrets/outgoing.ts";
 import type { RepositoryContext } from "./context.ts";
 import { readLine } from "./line.ts";
 import { checkTrusted } from "./outgoing.ts";

@@ -27,7 +27,7 @@ async function afterCommand(event: EventOf<"command-done">, run: Run): Promise<D
     if (!expectsAfter(store, event.call)) return [];
     const { WAITING_REPOSITORIES } = await import("./handover.ts");
     const decisions = await run.handOver(noteAfter(store, event.call, WAITING_REPOSITORIES) ?? []);
-    decisions.push(await (await import("../secrets/gate.ts")).checkAfterwards(context));
+    decisions.push(await (await import("../secrets/afterwards.ts")).checkAfterwards(context));
     if (!inRepository(context)) return decisions;
     return [
       ...decisions,

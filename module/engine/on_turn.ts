@@ -39,7 +39,7 @@ export async function onSessionStart(event: Event, run: Run): Promise<Decision[]
 
 export async function onPrompt(event: Event, run: Run): Promise<Decision[]> {
   if (event.kind !== "prompt") return [];
-  const [context, { checkPrompt }] = await Promise.all([checked(run), import("../secrets/gate.ts")]);
+  const [context, { checkPrompt }] = await Promise.all([checked(run), import("../secrets/prompt.ts")]);
   const scanned = await checkPrompt(event.text, context);
   if (!inRepository(context) || (isObjection(scanned) && !isWaived(scanned, await run.waivers()))) return [scanned];
 

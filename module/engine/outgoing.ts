@@ -3,7 +3,8 @@ import { hasWorkflows } from "../config/policy.ts";
 import { type Decision, NONE } from "../decision.ts";
 import type { Outgoing } from "../git/outgoing.ts";
 import { planOutgoing } from "../git/plan/mod.ts";
-import { checkGhText, checkOutgoing } from "../secrets/gate.ts";
+import { checkBeyondClone } from "../secrets/line.ts";
+import { checkOutgoing } from "../secrets/outgoing.ts";
 import type { Line } from "../shell/types.ts";
 import { type Context, type RepositoryContext, requireHook, userCommand } from "./context.ts";
 import type { Run } from "./run.ts";
@@ -12,7 +13,7 @@ import { runStages, type Stage } from "./stages.ts";
 export async function checkLine(line: Line, { context, waivers, partial }: Run): Promise<Decision[]> {
   requireHook(context);
   return await runStages([
-    () => partial ? NONE : checkGhText(line, context),
+    () => partial ? NONE : checkBeyondClone(line, context),
     async () => runStages(await outgoingStages(await planOutgoing(line, context), context), waivers),
   ], waivers);
 }

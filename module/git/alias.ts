@@ -1,6 +1,7 @@
 // Hooks may start only git, gh and codex. Whatever else they need runs through a git shell alias, and all of it is here:
 // a project's own commands, ending a process group, resolving a symlink, finding large files, and the hand-over.
 import { shellQuote } from "../text.ts";
+import { after } from "../timer.ts";
 import { finish, type Finished, spawn, type SpawnOptions, withheldVariables } from "./spawn.ts";
 
 /** How much of a command's output is kept, from its end. */
@@ -55,19 +56,18 @@ exit
   lifeline.write(new TextEncoder().encode(script)).catch(() => {});
   const cut = (): Promise<void> => lifeline.close().catch(() => {});
   let timedOut = false;
-  const limit = setTimeout(() => {
+  const limit = after(options.deadline - started, () => {
     timedOut = true;
     cut();
-  }, Math.max(0, options.deadline - started));
+  });
 
   const reader = child.stdout.getReader();
   const output = readTail(reader);
   const { code } = await child.status;
-  clearTimeout(limit);
+  limit[Symbol.dispose]();
   await cut();
-  const drain = setTimeout(() => reader.cancel(), DRAIN_MS);
+  using _drain = after(DRAIN_MS, () => reader.cancel());
   const [text] = await Promise.all([output, child.stderr.cancel()]);
-  clearTimeout(drain);
   return { code: timedOut ? undefined : code, output: text, ms: Date.now() - started };
 }
 

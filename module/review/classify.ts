@@ -2,6 +2,7 @@
 import { globMatcher } from "../config/globs.ts";
 import type { Policy } from "../config/policy.ts";
 import { git, spawnGit } from "../git/run.ts";
+import { isLockFile } from "../lock_files.ts";
 import { basename } from "../paths.ts";
 import { ABSENT, blobOf, type FileChange } from "./changes.ts";
 
@@ -15,8 +16,6 @@ export interface Sorted {
   readonly listed: readonly Listed[];
 }
 
-const LOCK_FILE =
-  /\.lock[b]?$|\.lockfile$|[.-]lock\.(?:json|ya?ml|hcl)$|^(?:npm-shrinkwrap\.json|go(?:\.work)?\.sum|Package\.resolved)$/;
 const GENERATED_NAME = /\.min\.(?:[cm]?js|css)$|\.(?:[cm]?js|css|d\.ts)\.map$|\.pb\.(?:go|cc|h)$|_pb2(?:_grpc)?\.pyi?$/;
 const GENERATED_NOTE = /^\s*(?:\/\/|\/?\*|#|--|<!--|;)(?:.*@generated\b|(?=.*generated\b).*\bdo not (?:edit|modify))/i;
 const NOTE_LINES = 5;
@@ -46,7 +45,7 @@ export function sortByName(changes: readonly FileChange[], policy: Policy): Sort
   const excluded = globMatcher(policy.review?.exclude ?? []);
   return sort(changes, ({ path }) => {
     if (excluded(path)) return "excluded";
-    if (LOCK_FILE.test(basename(path))) return "lock file";
+    if (isLockFile(path)) return "lock file";
     return GENERATED_NAME.test(path) ? "generated" : undefined;
   });
 }

@@ -76,7 +76,7 @@ export async function secretsIn(
 ): Promise<Objection | undefined> {
   const { repository, store, session } = context;
   const scanned = store.read(REQUEST, session)?.data.subjects.map(({ tip }) => tip) ?? [];
-  const { checkOutgoing } = await import("../secrets/gate.ts");
+  const { checkOutgoing } = await import("../secrets/outgoing.ts");
   for (const { subject: { branch, tip, base }, due } of standings) {
     if (due.length === 0 || scanned.includes(tip)) continue;
     const commits = await git(repository.root, ["rev-list", tip, "--not", "--remotes", ...base ? [base] : [], "--"]);

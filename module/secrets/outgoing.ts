@@ -3,6 +3,8 @@ import type { Context } from "../engine/context.ts";
 import type { Outgoing, PlannedCommit, PlannedPullRequest, PlannedPush } from "../git/outgoing.ts";
 import { refUpdates } from "../git/plan/updates.ts";
 import { matchesName } from "../guard/wildcard.ts";
+import { ageMs, type MarkerKind } from "../marker/marker.ts";
+import { digest } from "../text.ts";
 import { scanAfterwards } from "./afterwards.ts";
 import { leaksInChange, leaksInCommits, leaksInTags } from "./changes.ts";
 import { type Leak, sightingsIn, toLeaks } from "./leaks.ts";
@@ -46,14 +48,37 @@ async function firstRefusal(
   for (const send of sends) {
     const fresh = new Set(await commitsOf(send)).difference(scanned);
     scanned = scanned.union(fresh);
-    const leaks = (await Promise.all([
-      leaksInCommits(send.repository, [...fresh], context),
-      leaksInTags(send.repository, send.kind === "push" ? send.tags ?? [] : [], context),
-    ])).flat();
+    const leaks = await leaksInSend(send, [...fresh], context);
     const lead = `this ${send.kind === "push" ? "push" : "pull request"} would publish`;
     if (leaks.length > 0) return refuseLeaks(leaks, { rule: "secrets.push", lead, advice: ADVICE.history }, context);
   }
   return NONE;
+}
+
+/** Commits and tags in which a scan found nothing. A push that a later gate refused comes back with the same. */
+const CLEAN: MarkerKind<null> = { name: "secret-scan" };
+/** Short, so that an upgrade's new formats soon count. */
+const CLEAN_MS = 60 * 60_000;
+
+async function leaksInSend(
+  send: PlannedPush | PlannedPullRequest,
+  commits: readonly string[],
+  context: Context,
+): Promise<Leak[]> {
+  const { store, policy } = context;
+  const tags = send.kind === "push" ? send.tags ?? [] : [];
+  if (commits.length + tags.length === 0) return [];
+  const subject = await digest(JSON.stringify(policy.secrets), ...commits, ...tags);
+  const clean = store.read(CLEAN, subject);
+  if (clean && ageMs(clean) < CLEAN_MS) return [];
+  const leaks = (await Promise.all([
+    leaksInCommits(send.repository, commits, context),
+    leaksInTags(send.repository, tags, context),
+  ])).flat();
+  if (leaks.length === 0) {
+    store.attempt("record a scan", () => store.write(CLEAN, subject, { outcome: "passed", data: null }));
+  }
+  return leaks;
 }
 
 async function leaksInPlanned(commit: PlannedCommit, context: Context): Promise<Leak[]> {

@@ -1,3 +1,4 @@
+import { isLockFile } from "../lock_files.ts";
 import { basename } from "../paths.ts";
 import { findAssignments, findEnvEntries } from "./assignments.ts";
 import type { Span } from "./span.ts";
@@ -15,8 +16,6 @@ export interface ScanOptions {
   readonly path?: string;
 }
 
-const LOCK_FILE =
-  /(?:\.lockb?|\.lockfile|[.-]lock\.(?:json|ya?ml|hcl)|^npm-shrinkwrap\.json|^go\.sum|^Package\.resolved)$/;
 const ENV_FILE = /^\.env(?:rc$|$|[._-])|\.env$|^\.dev\.vars$/;
 const ENV_TEMPLATE = /example|sample|template|tmpl|tpl|dist|default|schema|vault|\.(?:[cm]?[jt]s|md|py|enc)$/i;
 
@@ -25,7 +24,7 @@ export function scanText(text: string, options: ScanOptions = {}): Finding[] {
   const name = basename(options.path ?? "");
   const finders = [findPrivateKeys, findTokens, findUrlPasswords];
   // A lock file is full of hashes under any name, but a registry's password can still end up in one.
-  if (!LOCK_FILE.test(name)) finders.push(findAuthorizations, findAssignments);
+  if (!isLockFile(name)) finders.push(findAuthorizations, findAssignments);
   if (ENV_FILE.test(name) && !ENV_TEMPLATE.test(name)) finders.push(findEnvEntries);
 
   const findings: Finding[] = [];

@@ -11,7 +11,7 @@ const SHIPPED =
 const NOT_SHIPPED = /[._]test\.ts$|\/\.|^\.claude-plugin\/types|^hooks\/(?:installed\.sh|organisation\.json)$/;
 const ONLY_FOR_DEVELOPMENT = ["fast-check", "valibot-json-schema"];
 /** Codex hashes every file of a plugin before each hook, so what never runs is left out. */
-const NEVER_RUN = /\.(?:d\.[cm]?ts|map|min\.[cm]?js)$|^(?:README|CHANGELOG|SECURITY)\.md$|^browser$/;
+const NEVER_RUN = /\.(?:d\.[cm]?ts|map|min\.[cm]?js)$|^(?:README|CHANGELOG|SECURITY)\.md$|^browser$|^dist\/index\.cjs$/;
 
 interface NpmPackage {
   readonly name: string;

@@ -2,6 +2,7 @@
 import type { RepositoryContext } from "../engine/context.ts";
 import { git, spawnGit, splitNul } from "../git/run.ts";
 import { finish } from "../git/spawn.ts";
+import { after } from "../timer.ts";
 import { fingerprint, type Seen } from "./run.ts";
 
 /** Past either limit a snapshot is the quicker way, since it does not read large files. */
@@ -50,8 +51,7 @@ async function hashesOf(root: string, paths: readonly string[]): Promise<string 
   if (paths.length === 0) return "";
   if (paths.length > MOST_HASHED) return undefined;
   const child = spawnGit(root, ["hash-object", "--no-filters", "--", ...paths]);
-  const limit = setTimeout(() => Promise.try(() => child.kill()).catch(() => {}), HASH_MS);
+  using _limit = after(HASH_MS, () => Promise.try(() => child.kill()).catch(() => {}));
   const { code, stdout } = await finish(child);
-  clearTimeout(limit);
   return code === 0 ? stdout : undefined;
 }

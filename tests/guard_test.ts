@@ -239,9 +239,9 @@ Deno.test("any arguments to a guarded program get a decision, and none as quoted
   );
 });
 
-Deno.test("wildcards match as the equivalent regular expression does", () => {
+Deno.test("wildcards match as the equivalent regular expression does", async () => {
   const pattern = fc.array(fc.constantFrom("a", "b", "*", "?", "[ab]", "[!a]"), { maxLength: 6 });
-  fc.assert(
+  await fc.assert(
     fc.property(pattern, fc.stringMatching(/^[abc]{0,6}$/), (parts, text) => {
       const source = parts.join("").replaceAll("*", ".*").replaceAll("?", ".").replaceAll("!", "^");
       assert.equal(matchesWildcard(parts.join(""), text), new RegExp(`^${source}$`).test(text));

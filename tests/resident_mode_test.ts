@@ -48,7 +48,7 @@ Deno.test("threads that were seen long ago are dropped, and a busy one is kept",
   ]);
 });
 
-Deno.test("each thread has the last mode that was reported for it", () => {
+Deno.test("each thread has the last mode that was reported for it", async () => {
   const sighting = fc.record({
     session_id: fc.constantFrom("a", "ab"),
     agent_id: fc.constantFrom(undefined, "b", "a"),
@@ -62,5 +62,5 @@ Deno.test("each thread has the last mode that was reported for it", () => {
     );
     assert.equal(modes.modeOf(session_id, agent_id), last?.permission_mode ?? "unknown");
   });
-  fc.assert(property, { seed: 1 });
+  await fc.assert(property, { seed: 1 });
 });

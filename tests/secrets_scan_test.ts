@@ -113,8 +113,8 @@ Deno.test("masking leaves no line of a private key", () => {
   assert.equal(maskSecrets(privateKey()), `${header}\n[redacted private key]\n${rest.at(-1)}\n`);
 });
 
-Deno.test("a token is found on its line, and masked, whatever surrounds it", () => {
-  fc.assert(
+Deno.test("a token is found on its line, and masked, whatever surrounds it", async () => {
+  await fc.assert(
     fc.property(fc.array(fc.string()), fc.string(), fc.nat(), (before, after, seed) => {
       const text = `${[...before, ""].join("\n")}${githubToken(seed)} ${after}`;
       assert.ok(scanText(text).some(({ line }) => line === before.length + 1));

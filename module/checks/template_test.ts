@@ -11,7 +11,7 @@ function run(script) {
 const PIECES = [..."a '\";$`\\*&|()\n設#{}", "$(echo no)", "{files}", "$HOME"];
 const odd = fc.array(fc.constantFrom(...PIECES), { minLength: 1, maxLength: 6 }).map((pieces) => pieces.join(""));
 
-Deno.test("each file stays one word, however the placeholder is quoted", () => {
+Deno.test("each file stays one word, however the placeholder is quoted", async () => {
   const commands = [
     "printf '%s\\0' {files}",
     `printf '%s\\0' "{files}"`,
@@ -21,7 +21,7 @@ Deno.test("each file stays one word, however the placeholder is quoted", () => {
     `sh -c 'printf "%s\\0" {files}'`,
     `sh -ec "printf '%s\\0' {files}"`,
   ];
-  fc.assert(
+  await fc.assert(
     fc.property(fc.constantFrom(...commands), fc.array(odd, { minLength: 1, maxLength: 3 }), (command, files) => {
       assert.deepEqual(run(fillTemplate(command, { files })), files);
     }),
@@ -29,8 +29,8 @@ Deno.test("each file stays one word, however the placeholder is quoted", () => {
   );
 });
 
-Deno.test("a single value stays text inside a longer word", () => {
-  fc.assert(
+Deno.test("a single value stays text inside a longer word", async () => {
+  await fc.assert(
     fc.property(odd, (id) => {
       const script = fillTemplate(`printf '%s\\0' a/{id}.md "b {id}" 'c {id}'`, { id });
       assert.deepEqual(run(script), [`a/${id}.md`, `b ${id}`, `c ${id}`]);

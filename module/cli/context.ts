@@ -11,7 +11,7 @@ export const PLUGIN_ROOT: string = resolve(import.meta.dirname!, "../..");
 const BUDGET_MS = 24 * 60 * 60 * 1000;
 
 /** The id of the agent's session when an agent's shell runs this process, and otherwise undefined. */
-export function agentSession(): string | undefined {
+function agentSession(): string | undefined {
   return Deno.env.get("CLAUDE_CODE_SESSION_ID") || Deno.env.get("CODEX_SESSION_ID") || undefined;
 }
 

@@ -6,7 +6,7 @@ import type { Parsed } from "./parse.ts";
 import { DEFAULT_POLICY, type Policy, POLICY_FILE } from "./policy.ts";
 import { CLONE, NO_POLICY, POLICY_STATE, type PolicyState, TRUST, worktreeId } from "./state.ts";
 
-export const MAX_POLICY_BYTES = 256 * 1024;
+const MAX_POLICY_BYTES = 256 * 1024;
 
 /** The policy file as it is now. */
 export interface PolicyFile {

@@ -3,7 +3,7 @@ import * as v from "valibot";
 import { compileGlob } from "./compile_glob.ts";
 
 /** The longest time limit for a command, in seconds. It leaves a hook time to answer within its own. */
-export const MAX_TIMEOUT = 1500;
+const MAX_TIMEOUT = 1500;
 
 /** A mapping with just these keys. Each unknown key is an issue of type `never` whose message lists the known ones. */
 function keys<const Entries extends v.ObjectEntries>(entries: Entries): v.ObjectSchema<Entries, undefined> {

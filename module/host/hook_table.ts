@@ -89,7 +89,7 @@ const VARIABLES = "HOME,TMPDIR,CLAUDE_CONFIG_DIR,CODEX_HOME,CLAUDE_CODE_SESSION_
 const HIDDEN_VARIABLES = "LOG_STREAM,LOG_TOKENS";
 
 /** The permission flags of a hook. hooks/locate.sh sets the variables in them. */
-export function grantOf(hook: Hook, writesData: boolean = hook.run.includes("codex")): string {
+function grantOf(hook: Hook, writesData: boolean = hook.run.includes("codex")): string {
   const write = ["$grant_store", ...writesData ? ["$grant_data"] : []];
   const read = [
     ...write,

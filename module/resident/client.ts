@@ -5,7 +5,7 @@ import type { Processes } from "./host_api.ts";
 import type { Question, Reply } from "./protocol.ts";
 
 /** The longest that a call waits for the worker, its start included. */
-export const PATIENCE_MS = 1500;
+const PATIENCE_MS = 1500;
 /** After the second failure in a row the worker rests for this long, and twice as long after each further one. */
 const REST_MS = 15_000;
 /** A longer request would swell the worker for good. */

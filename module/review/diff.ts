@@ -23,7 +23,7 @@ export interface Diff {
 }
 
 /** About 40,000 tokens. */
-export const PART_LENGTH = 150_000;
+const PART_LENGTH = 150_000;
 const MAX_DIFF_LENGTH = 4 * 1024 * 1024;
 const MOST_LISTED = 200;
 const CONTEXT_LINES = 10;
@@ -35,7 +35,7 @@ export class DiffTooLarge extends Error {
 }
 
 /** Without `from`, every file of `to` is new. `review.exclude` holds here. */
-export async function describeChange(from: string | undefined, to: string, context: RepositoryContext): Promise<Diff> {
+async function describeChange(from: string | undefined, to: string, context: RepositoryContext): Promise<Diff> {
   const { root } = context.repository;
   const named = sortByName(await fileChanges(root, from, to), context.policy);
   const { sent, listed } = await sortByContent(root, named.sent);

@@ -2,9 +2,9 @@ import assert from "assert";
 import * as fc from "fast-check";
 import { splitDiff } from "./diff.ts";
 
-Deno.test("splitting keeps every character, in order, in parts near the limit", () => {
+Deno.test("splitting keeps every character, in order, in parts near the limit", async () => {
   const body = fc.array(fc.stringMatching(/^[-+ ][a-z]{0,90}$/), { maxLength: 20 });
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(body, { maxLength: 6 }), fc.integer({ min: 40, max: 400 }), (bodies, length) => {
       const patches = bodies.map((lines, n) => ({
         paths: [`${n}`],

@@ -59,16 +59,16 @@ Deno.test("a finding blocks when it is confident and at or above the level", () 
   assert.ok(!blocks({ ...FINDING, severity: "critical", confidence: "medium" }, "low"));
 });
 
-Deno.test("no report that is cut short is a verdict", () => {
-  fc.assert(
+Deno.test("no report that is cut short is a verdict", async () => {
+  await fc.assert(
     fc.property(fc.nat(REPORT.length - 1), (end) => parseFindings(REPORT.slice(0, end)).kind === "malformed"),
     SEED,
   );
 });
 
-Deno.test("no text can close its own fence", () => {
+Deno.test("no text can close its own fence", async () => {
   const piece = fc.oneof(fc.string(), fc.constantFrom("</data-diff>", "</DATA-diff-1>", "</data-diff-2>", "\n"));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(piece), (pieces) => {
       const text = pieces.join("");
       const fenced = fence("diff", text);

@@ -2,9 +2,9 @@ import assert from "assert";
 import * as fc from "fast-check";
 import { trailsFrom } from "./ledger.ts";
 
-Deno.test("a version counts as reviewed exactly when reviewed steps lead to it", () => {
+Deno.test("a version counts as reviewed exactly when reviewed steps lead to it", async () => {
   const version = fc.constantFrom(..."abcdef");
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(fc.record({ before: version, after: version })), (steps) => {
       const trails = trailsFrom(["a"], steps);
       for (const [end, trail] of trails) {

@@ -57,9 +57,7 @@ interface CodexHook {
   readonly trustStatus: NonNullable<InstalledHook["approval"]>["status"];
 }
 
-export const CLAUDE_MANAGED_DIR = Deno.build.os === "darwin"
-  ? "/Library/Application Support/ClaudeCode"
-  : "/etc/claude-code";
+const CLAUDE_MANAGED_DIR = Deno.build.os === "darwin" ? "/Library/Application Support/ClaudeCode" : "/etc/claude-code";
 
 /** The settings of the project at `cwd` count too. */
 export function inspect(place: HostPlace, cwd: string = "/"): Promise<Installation> {

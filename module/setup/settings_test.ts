@@ -51,7 +51,7 @@ Deno.test("changes are made once, and taken back byte for byte", () => {
   ) assertRoundTrip(original);
 });
 
-Deno.test("any settings, however laid out, survive the round trip", () => {
+Deno.test("any settings, however laid out, survive the round trip", async () => {
   const settings = fc.record({
     env: fc.dictionary(fc.string(), fc.jsonValue({ maxDepth: 2 })),
     plugins: fc.dictionary(fc.constantFrom("harness", "other"), fc.boolean()),
@@ -60,7 +60,7 @@ Deno.test("any settings, however laid out, survive the round trip", () => {
     }),
   }, { requiredKeys: [] });
   const layout = [fc.constantFrom("", "  ", "    ", "\t"), fc.constantFrom("\n", "\r\n", " // c\n", "\n\n")] as const;
-  fc.assert(
+  await fc.assert(
     fc.property(settings, ...layout, fc.constantFrom("", "\uFEFF"), (value, indent, eol, bom) => {
       assertRoundTrip(bom + JSON.stringify(value, null, indent).replaceAll("\n", eol));
     }),

@@ -32,8 +32,8 @@ Deno.test("a report that lacks its substance is malformed", () => {
   }
 });
 
-Deno.test("no prose around a rejection turns it into an approval", () => {
-  fc.assert(
+Deno.test("no prose around a rejection turns it into an approval", async () => {
+  await fc.assert(
     fc.property(fc.string(), fc.string(), (before, after) => {
       const parsed = readReport("approval", `${before}\n{"approved": false, "feedback": "No"}\n${after}`);
       assert.ok(parsed.kind === "malformed" || parsed.value.objections[0] === "No");

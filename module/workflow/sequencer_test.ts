@@ -115,10 +115,10 @@ function play(start: Position, moves: readonly Move[]): Position {
   }, start);
 }
 
-Deno.test("a turn always ends, whatever the agent does between its stops", () => {
+Deno.test("a turn always ends, whatever the agent does between its stops", async () => {
   const moves = fc.array(move(...KINDS.filter((kind) => !["stop", "reset", "pause"].includes(kind))));
   const between = fc.array(moves, { minLength: 1 });
-  fc.assert(
+  await fc.assert(
     fc.property(positions, histories, between, (start, history, moves) => {
       let position = play(start, history);
       for (let blocks = 0;; blocks++) {
@@ -156,9 +156,9 @@ Deno.test("gates that keep reopening each other end at the turn's bound, with th
   }
 });
 
-Deno.test("no gate is passed without evidence on the content as it is", () => {
+Deno.test("no gate is passed without evidence on the content as it is", async () => {
   let passes = 0;
-  fc.assert(
+  await fc.assert(
     fc.property(positions, histories, (start, history) => {
       // What the agent's files were when each gate was last reported on or claimed, and last checked.
       const offered = new Set<string>();
@@ -192,8 +192,8 @@ Deno.test("no gate is passed without evidence on the content as it is", () => {
   assert.ok(passes > 1000);
 });
 
-Deno.test("pauses, stops, resets and forged tokens settle no gate, and open neither an edit nor the push", () => {
-  fc.assert(
+Deno.test("pauses, stops, resets and forged tokens settle no gate, and open neither an edit nor the push", async () => {
+  await fc.assert(
     fc.property(
       positions,
       histories,
@@ -211,8 +211,8 @@ Deno.test("pauses, stops, resets and forged tokens settle no gate, and open neit
   );
 });
 
-Deno.test("someone else's edit changes no gate that has passed, and makes none due", () => {
-  fc.assert(
+Deno.test("someone else's edit changes no gate that has passed, and makes none due", async () => {
+  await fc.assert(
     fc.property(positions, histories, move("users-edit"), (start, history, edit) => {
       const before = play(start, history);
       const after = play(before, [edit]);
@@ -225,8 +225,8 @@ Deno.test("someone else's edit changes no gate that has passed, and makes none d
   );
 });
 
-Deno.test("from any state, doing what each stop asks leads to a clean stop", () => {
-  fc.assert(
+Deno.test("from any state, doing what each stop asks leads to a clean stop", async () => {
+  await fc.assert(
     fc.property(positions, histories, (start, history) => {
       const { gates } = start.course;
       let position = play(start, [

@@ -67,7 +67,7 @@ async function readRefs(dir: string): Promise<Map<string, Ref>> {
   return refs;
 }
 
-export async function readConfig(dir: string): Promise<Map<string, string[]>> {
+async function readConfig(dir: string): Promise<Map<string, string[]>> {
   const config = new Map<string, string[]>();
   for (const record of splitNul(await git(dir, ["config", "--list", "-z"]))) {
     const [key, value = "true"] = record.split("\n", 2);

@@ -4,7 +4,9 @@ import { readLine } from "../engine/line.ts";
 import { checkDenied } from "../engine/permissions.ts";
 import { guardLine, judgeLine } from "../guard/guard.ts";
 import { maskSecrets } from "../secrets/mask.ts";
+import { pushes } from "../shell/place.ts";
 import type { Invocation } from "../shell/types.ts";
+import { spellRedirect } from "../shell/word.ts";
 import { excerpt, shellQuote } from "../text.ts";
 import { cliContext } from "./context.ts";
 import { paint, printable } from "./terminal.ts";
@@ -36,7 +38,7 @@ async function run(call: Call): Promise<ExitCode> {
     const broken = rules.length > 0 ? paint("red", `  <- ${rules.join(", ")}`) : "";
     return `${"  ".repeat(via.length + 1)}${printable(excerpt(command, 160))}${place}${broken}`;
   });
-  const sends = line.invocations.some(({ git }) => git?.command === "commit" || git?.command === "push");
+  const sends = line.invocations.some((each) => each.git?.command === "commit" || pushes(each));
   const text = [
     rows.length > 0 ? `Would run:\n${rows.join("\n")}` : "Would run nothing.",
     verdictOf(decision),
@@ -49,9 +51,7 @@ async function run(call: Call): Promise<ExitCode> {
 
 function spell({ program, name, args, redirects }: Invocation): string {
   const words = args.map(({ text, known, glob }) => known && !glob ? shellQuote(text) : text);
-  const signs = { read: "<", truncate: ">", append: ">>" };
-  const files = redirects.map(({ mode, target }) => `${signs[mode]} ${target.text}`);
-  return [name?.text ?? program, ...words, ...files].join(" ").trim();
+  return [name?.text ?? program, ...words, ...redirects.map(spellRedirect)].join(" ").trim();
 }
 
 function verdictOf(decision: Decision): string {

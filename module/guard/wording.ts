@@ -1,12 +1,13 @@
 import type { Objection } from "../decision.ts";
 import type { Invocation } from "../shell/types.ts";
+import { spellRedirect } from "../shell/word.ts";
 import { excerpt } from "../text.ts";
 import type { Finding, Rule } from "./types.ts";
 
 /** The start of a command, without the passwords that clients take as arguments. */
 function sketch({ program, args, redirects }: Invocation): string {
   const text = args.length === 0
-    ? [program, ...redirects.slice(0, 2).map(({ mode, target }) => `${mode === "read" ? "<" : ">"} ${target.text}`)]
+    ? [program, ...redirects.slice(0, 2).map(spellRedirect)]
     : [program, ...args.slice(0, 12).map((word) => word.text.slice(0, 200))];
   const masked = text.join(" ")
     .replace(/(:\/\/)[^\s/]+@/g, "$1…@")

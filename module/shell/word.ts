@@ -1,4 +1,4 @@
-import type { Word } from "./types.ts";
+import type { Redirect, Word } from "./types.ts";
 
 export function literal(text: string): Word {
   return { text, known: true };
@@ -30,4 +30,8 @@ export function joinWords(words: readonly Word[], separator: string = ""): Word 
   const prefix = words.slice(0, first + 1).map(knownStart).join(separator);
   const { listedBy } = words[first];
   return { text, known: false, prefix, ...glob, ...(listedBy && { listedBy }) };
+}
+
+export function spellRedirect({ mode, target }: Redirect): string {
+  return `${{ read: "<", truncate: ">", append: ">>" }[mode]} ${target.text}`;
 }

@@ -278,3 +278,12 @@ Deno.test("a preview tells what is due, passed and not needed, and runs nothing"
   const preview = await previewChecks([await stagedCommit(context.repository)], context);
   assert.deepEqual([preview.map(({ state }) => state), runs(repo).length], [["due", "passed", "not-needed"], 1]);
 });
+
+Deno.test("a push after a pull on the same line waits until the merged tree can be checked", async () => {
+  using box = new Sandbox();
+  const { repo, agent } = await checked(box, [{ run: "true", on: ["push"] }]);
+  await repo.addRemote();
+  await repo.commit({ "a.ts": "new\n" });
+  assert.match((await agent.bash("git pull --rebase && git push")).text, /rule check\.unknown-content/);
+  assert.equal((await agent.bash("git push")).stdout, "");
+});

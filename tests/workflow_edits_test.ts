@@ -175,3 +175,11 @@ Deno.test("a misspelt key or broken YAML is an error with its line, leaves the g
     assert.equal((await agent.write("harness.yaml", IMPLEMENT)).before.verdict, "pass");
   }
 });
+
+Deno.test("an edit inside a submodule meets the entry gates of the project around it", async () => {
+  using box = new Sandbox();
+  const [repo, library] = [await project(box, IMPLEMENT), await box.repo(undefined, "library")];
+  await repo.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", library.root, "lib");
+  await repo.commit({});
+  assert.match((await (await Worker.on(repo)).edit("lib/a.ts")).text, /rule workflow.entry/);
+});

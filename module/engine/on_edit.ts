@@ -1,7 +1,10 @@
 import { hasWorkflows, POLICY_FILE } from "../config/policy.ts";
 import type { Decision } from "../decision.ts";
+import type { Repository } from "../git/repository.ts";
 import { guardEdit } from "../guard/edit.ts";
 import type { EventOf } from "../host/event.ts";
+import { isWithin } from "../paths.ts";
+import { inRepository } from "./context.ts";
 import { guardContext } from "./guard_context.ts";
 import { placeFiles } from "./places.ts";
 import type { Run } from "./run.ts";
@@ -18,7 +21,16 @@ export async function onEdit(event: EventOf<"edit">, run: Run): Promise<Decision
   const stages: Stage[] = [
     () => run.partial ? [] : guardEdit(guarded, guardContext(run.context, run.project)),
   ];
-  for (const { context, paths } of own) {
+  const { context: outer } = run;
+  // A submodule has its own policy, and is still part of the project around it.
+  const isSubmodule = ({ commonDir }: Repository): boolean =>
+    commonDir.startsWith(`${outer.repository?.gitDir}/modules/`);
+  const inner = event.paths.filter((path) => foreign.some((each) => isSubmodule(each) && isWithin(each.root, path)));
+  for (
+    const { context, paths } of inRepository(outer) && inner.length > 0
+      ? [...own, { context: outer, paths: inner }]
+      : own
+  ) {
     const policyFile = `${context.repository.root}/${POLICY_FILE}`;
     const others = paths.filter((path) => path !== policyFile);
     if (others.length > 0 && hasWorkflows(context.policy)) {

@@ -42,6 +42,8 @@ export interface PlannedPush {
   readonly updates: readonly RefUpdate[] | undefined;
   /** The ids of the annotated tags that leave, whether or not their commits are new. */
   readonly tags?: readonly string[];
+  /** Set when the line first takes in the remote's commits: `updates` then has the new work, but not the tree that leaves. */
+  readonly afterPull?: boolean;
 }
 
 /** A `gh pr create`, `ready` or `merge`. */

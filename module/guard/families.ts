@@ -15,7 +15,7 @@ const INDEX: readonly (readonly [Loader, string])[] = [
     () => import("./git/work.ts"),
     `git:reset git:checkout git:switch git:restore git:clean git:rm git:read-tree git:checkout-index git:worktree
     git:submodule git:branch=- git:tag=- git:update-ref git:stash=drop git:stash=clear git:reflog git:gc git:prune
-    git:filter-branch git:filter-repo git:mv=- git:fetch=: git:lfs=migrate bfg`,
+    git:filter-branch git:filter-repo git:mv=- git:apply=- git:fetch=: git:lfs=migrate bfg`,
   ],
   [() => import("./git/push.ts"), "git:push git:send-pack"],
   [

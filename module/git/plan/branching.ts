@@ -103,6 +103,7 @@ export async function playIntegration(step: Step): Promise<void> {
   const options = optionsOf(step, "s|strategy= X|strategy-option= depth= m|message= r|rebase=?");
   const [first, second] = options.operands;
   loseContent(step);
+  checkout.integrates = true;
   if (call.command === "pull") {
     if (first) checkout.pulled.add(first.text);
     return;

@@ -22,7 +22,9 @@ export interface Checkout {
   merging: readonly string[];
   /** Files that `git rm` will have deleted, though they are still on disk now. */
   deleted: readonly string[];
-  /** Remotes whose commits the line takes in. */
+  /** Whether the line takes in other commits, by a pull, a merge or a rebase. */
+  integrates: boolean;
+  /** The remotes that it names for that. */
   readonly pulled: Set<string>;
 }
 
@@ -42,6 +44,7 @@ export async function openCheckout(repository: Repository, refs: Refs, indexPath
     indexLost: false,
     merging: mergeHeads(repository),
     deleted: [],
+    integrates: false,
     pulled: new Set(),
   };
 }

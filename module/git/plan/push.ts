@@ -55,7 +55,14 @@ export async function playPush(step: Step): Promise<PlannedPush | undefined> {
     const reached = new Set((await git(repository.gitDir, ["rev-list", "--stdin"], { input })).split("\n"));
     for (const { tag, commit } of all.values()) if (tag && reached.has(commit!)) tags.push(tag);
   }
-  return { kind: "push", repository, remote, updates, tags };
+  return {
+    kind: "push",
+    repository,
+    remote,
+    updates,
+    tags,
+    ...checkout.integrates && updates.length > 0 && { afterPull: true },
+  };
 }
 
 /** `git subtree push` rewrites what it sends. The commits that it comes from and that no remote has stand in for that. */

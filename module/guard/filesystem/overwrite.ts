@@ -15,8 +15,8 @@ import { gitDirLoss, shown } from "./removal.ts";
 import { RULES } from "./rules.ts";
 import { isEverything, isMadeByLine, reach, type Target, targetOf } from "./target.ts";
 
-/** "empty" leaves nothing of use in the file, "replace" writes new content, and "append" keeps the old. */
-type Write = "empty" | "replace" | "append";
+/** "empty" leaves nothing of use in the file, "revert" writes a committed version, "replace" new content, and "append" keeps the old. */
+type Write = "empty" | "revert" | "replace" | "append";
 
 const NO_CONTENT = /^\/dev\/(?:null|zero|u?random)$/;
 const LOGIN_FILE = /^(?:\/private)?\/etc\/(?:passwd|g?shadow|group|sudoers(?:\.d\/.+)?)$/;
@@ -57,10 +57,10 @@ async function judgeWrite(word: Word, write: Write, call: Call): Promise<Finding
   const verb = write === "empty" ? "empty" : "replace";
   if (zone === "project") {
     const history = gitDirLoss(target, { recursive: false }, context);
-    if (history.length > 0 || write !== "empty" || !await emptiesWork(target, call)) return history;
+    if (history.length > 0 || write === "replace" || !await emptiesWork(target, call)) return history;
     return [{
       rule: RULES.overwrite,
-      effect: `empty ${relative(context.project, path)}, which has uncommitted changes`,
+      effect: `${verb} ${relative(context.project, path)}, which has uncommitted changes`,
     }];
   }
   const isLoss = write === "empty" || isVitalFile(path, context.home) ||
@@ -80,6 +80,12 @@ function printsNothing({ program, args, wrapper }: Call): boolean {
   if (program === "cat") return args.length > 0 && args.every(({ text }) => NO_CONTENT.test(text));
   if (program === "echo" || program === "printf") return args.every(({ text }) => /^(?:-[ne]+)?$/.test(text));
   return !wrapper && args.length === 0 && ["", ":", "true", "false"].includes(program);
+}
+
+/** `git show HEAD:file > file` is a checkout by another name. A side of a conflict, as in `:2:file`, loses nothing. */
+function printsOldVersion({ git }: Call): boolean {
+  return /^(?:show|cat-file)$/.test(git?.command ?? "") &&
+    git!.args.some(({ text }) => /^(?!-|:\d:)[^:]*:./.test(text));
 }
 
 function isLandmark(target: Target, { context }: Call): boolean {
@@ -187,9 +193,8 @@ export async function judge(call: Call): Promise<Finding[]> {
   const findings = [...await byProgram(call)];
   for (const { mode, target } of call.redirects) {
     if (mode === "read") continue;
-    findings.push(
-      ...await judgeWrites([target], mode === "append" ? mode : printsNothing(call) ? "empty" : "replace", call),
-    );
+    const write = printsNothing(call) ? "empty" : printsOldVersion(call) ? "revert" : "replace";
+    findings.push(...await judgeWrites([target], mode === "append" ? mode : write, call));
   }
   return findings;
 }

@@ -99,6 +99,17 @@ async function restore(site: GitSite, options: Options): Promise<Finding[]> {
   });
 }
 
+/** `git diff | git apply -R` undoes the work tree's changes. */
+async function apply(site: GitSite, options: Options): Promise<Finding[]> {
+  const diff = site.stdin?.listedBy?.git;
+  if (diff?.command !== "diff" || !options.has("reverse") || options.has("cached", "check", "stat")) return [];
+  const named = diff.args.filter(({ text }) => !text.startsWith("-"));
+  const commits = await Promise.all(named.map(async (word) => !await namesFiles(word, site)));
+  // Between two commits, the diff holds nothing that is uncommitted.
+  if (commits.filter(Boolean).length > 1 || named.some(({ text }) => /\w\.\.+\w/.test(text))) return [];
+  return judgeDiscard(site, { rule: RULES.restore, paths: named.filter((_, at) => !commits[at]) });
+}
+
 async function clean(site: GitSite, options: Options): Promise<Finding[]> {
   const { place, context: { facts } } = site;
   const rule = RULES.clean;
@@ -202,6 +213,7 @@ export const DISCARDS: Readonly<Record<string, Subcommand>> = {
   },
   restore: { spec: `s|source= S|staged W|worktree 2|ours 3|theirs m|merge conflict= ${PATHS}`, judge: restore },
   clean: { spec: "f|force n|dry-run i|interactive e|exclude= q|quiet d x X", judge: clean },
+  apply: { spec: "R|reverse cached check stat", judge: apply },
   rm: { spec: `f|force n|dry-run cached r ${PATHS}`, judge: rm },
   mv: { spec: "f|force n|dry-run", judge: mv },
   "read-tree": { spec: "u reset n|dry-run prefix= index-output=", judge: readTree },

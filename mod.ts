@@ -20,7 +20,7 @@ export { findRepository, type Repository } from "./module/git/repository.ts";
 export { guardEdit } from "./module/guard/edit.ts";
 export type { Facts } from "./module/guard/facts.ts";
 export { guardLine } from "./module/guard/guard.ts";
-export type { GuardContext } from "./module/guard/types.ts";
+export type { GuardContext, GuardPlaces } from "./module/guard/types.ts";
 export type { Event } from "./module/host/event.ts";
 export type { Draft, Marker, MarkerKind, Outcome } from "./module/marker/marker.ts";
 export { Store } from "./module/marker/store.ts";

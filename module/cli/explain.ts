@@ -1,6 +1,5 @@
 import { combine, type Decision, describe, isObjection } from "../decision.ts";
-import { guardContext } from "../engine/guard_context.ts";
-import { readLine } from "../engine/line.ts";
+import { guardContext, readLine } from "../engine/line.ts";
 import { checkDenied } from "../engine/permissions.ts";
 import { guardLine, judgeLine } from "../guard/guard.ts";
 import { maskSecrets } from "../secrets/mask.ts";

@@ -6,8 +6,7 @@ import type { EventOf } from "../host/event.ts";
 import { placeOf, pushes } from "../shell/place.ts";
 import type { Invocation, Line } from "../shell/types.ts";
 import { type Context, requireHook } from "./context.ts";
-import { guardContext } from "./guard_context.ts";
-import { readLine } from "./line.ts";
+import { guardContext, readLine } from "./line.ts";
 import { isForeign, type Run } from "./run.ts";
 import { runStages, type Stage } from "./stages.ts";
 

@@ -5,7 +5,7 @@ import { guardEdit } from "../guard/edit.ts";
 import type { EventOf } from "../host/event.ts";
 import { isWithin } from "../paths.ts";
 import { inRepository } from "./context.ts";
-import { guardContext } from "./guard_context.ts";
+import { guardPlaces } from "./guard_places.ts";
 import { placeFiles } from "./places.ts";
 import type { Run } from "./run.ts";
 import { runStages, type Stage } from "./stages.ts";
@@ -19,7 +19,7 @@ export async function onEdit(event: EventOf<"edit">, run: Run): Promise<Decision
   const guarded = event.paths.filter((path) => !repairs.includes(path));
 
   const stages: Stage[] = [
-    () => run.partial ? [] : guardEdit(guarded, guardContext(run.context, run.project)),
+    () => run.partial ? [] : guardEdit(guarded, guardPlaces(run.context, run.project)),
   ];
   const { context: outer } = run;
   // A submodule has its own policy, and is still part of the project around it.

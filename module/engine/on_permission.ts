@@ -3,8 +3,7 @@ import { guardLine } from "../guard/guard.ts";
 import { checkDenied, isAllowed } from "./permissions.ts";
 import type { Event } from "../host/event.ts";
 import { inRepository } from "./context.ts";
-import { guardContext } from "./guard_context.ts";
-import { readLine } from "./line.ts";
+import { guardContext, readLine } from "./line.ts";
 import { ASKED, askedSubject } from "./policy_notes.ts";
 import type { Run } from "./run.ts";
 

@@ -1,6 +1,6 @@
 // The events around a turn: the session's start, the user's prompt and the agent's stop.
 import { hasWorkflows } from "../config/policy.ts";
-import { type Decision, isObjection } from "../decision.ts";
+import { type Decision, isObjection, NONE } from "../decision.ts";
 import type { Event } from "../host/event.ts";
 import { type Context, inRepository } from "./context.ts";
 import type { Run } from "./run.ts";
@@ -45,11 +45,12 @@ export async function onPrompt(event: Event, run: Run): Promise<Decision[]> {
 
   const decisions = [scanned];
   if (context.policyState.status !== "active") decisions.push((await import("./policy_notes.ts")).tellOnce(context));
-  if (checksAtStop(context)) await (await import("../checks/stop.ts")).noteTurnStart(event, context);
-  if (hasWorkflows(context.policy)) {
-    decisions.push(await (await import("../workflow/turn.ts")).atPrompt(event, context));
-  }
-  return decisions;
+  // Each of these looks at the whole work tree.
+  const [, fromWorkflow] = await Promise.all([
+    checksAtStop(context) && (await import("../checks/stop.ts")).noteTurnStart(event, context),
+    hasWorkflows(context.policy) ? (await import("../workflow/turn.ts")).atPrompt(event, context) : NONE,
+  ]);
+  return [...decisions, fromWorkflow];
 }
 
 export async function onStop(event: Event, { context }: Run): Promise<Decision[]> {

@@ -3,7 +3,7 @@
 import { combine, type Decision } from "../decision.ts";
 import { basename, dirname, isWithin } from "../paths.ts";
 import { excerpt } from "../text.ts";
-import type { GuardContext, Rule } from "./types.ts";
+import type { GuardPlaces, Rule } from "./types.ts";
 import { zoneOf } from "./zones.ts";
 
 const ASK = "Tell the user what you want to change, and why.";
@@ -27,7 +27,7 @@ const MANAGED = /^(?:(?:\/private)?\/etc\/(?:claude-code|codex)|\/library\/appli
 const HOST_FILE = /^(?:settings(?:\.local)?\.json|hooks\.json|(?:managed_)?config\.toml)$/;
 
 /** The rule that protects `path`, if any. Case is ignored, as it is on macOS. */
-export function protectionOf(path: string, context: GuardContext): Rule | undefined {
+export function protectionOf(path: string, context: GuardPlaces): Rule | undefined {
   const { project, commonDir, pluginRoot, dataDir, hostDirs } = context;
   const lower = path.toLowerCase();
   function isIn(dir: string | undefined): boolean {
@@ -49,7 +49,7 @@ export function protectionOf(path: string, context: GuardContext): Rule | undefi
 }
 
 /** The guard's decision on an edit of these absolute, normalised paths. */
-export function guardEdit(paths: readonly string[], context: GuardContext): Decision {
+export function guardEdit(paths: readonly string[], context: GuardPlaces): Decision {
   const byRule = new Map(paths.map((path) => [protectionOf(path, context), path]));
   return combine([...byRule].flatMap(([rule, path]) => {
     if (!rule) return [];

@@ -17,8 +17,8 @@ export interface GuardPolicy {
   }[];
 }
 
-/** The surroundings in which the guard judges. Paths are absolute and normalised. */
-export interface GuardContext {
+/** The places that the guard tells apart. Paths are absolute and normalised. */
+export interface GuardPlaces {
   readonly home: string;
   readonly tmpdir?: string;
   /** The root of the session's work tree, or the starting directory outside a repository. */
@@ -29,6 +29,10 @@ export interface GuardContext {
   readonly dataDir?: string;
   /** The hosts' settings folders, where `CLAUDE_CONFIG_DIR` or `CODEX_HOME` moves them. */
   readonly hostDirs?: readonly string[];
+}
+
+/** The surroundings in which the guard judges a command. */
+export interface GuardContext extends GuardPlaces {
   readonly policy: GuardPolicy;
   readonly facts: Facts;
 }

@@ -1,7 +1,7 @@
 // What kind of place a path is, from its text alone.
 
 import { isWithin } from "../paths.ts";
-import type { GuardContext } from "./types.ts";
+import type { GuardPlaces } from "./types.ts";
 
 export type Zone = "project" | "temp" | "outside";
 
@@ -15,13 +15,13 @@ export function usualTempRoot(path: string): string | undefined {
 }
 
 /** The temporary directory that holds `path`. A TMPDIR that names the home directory or the root is none. */
-export function tempRoot(path: string, { tmpdir, home }: GuardContext): string | undefined {
+export function tempRoot(path: string, { tmpdir, home }: GuardPlaces): string | undefined {
   const own = tmpdir?.replace(/\/+$/, "");
   return own && isWithin(own, path) && !isWithin(own, home) ? own : usualTempRoot(path);
 }
 
 /** The innermost of the project, a temporary directory and the home directory decides, since each may lie in another. */
-export function zoneOf(path: string, context: GuardContext): Zone {
+export function zoneOf(path: string, context: GuardPlaces): Zone {
   const { project, home, commonDir } = context;
   const temp = tempRoot(path, context);
   const inHome = isWithin(home, path);

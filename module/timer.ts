@@ -4,3 +4,16 @@ export function after(ms: number, action: () => unknown): Disposable {
   signal.onabort = () => action();
   return { [Symbol.dispose]: () => void (signal.onabort = null) };
 }
+
+let startWatchdog: (() => void) | undefined;
+
+/** Runs `action` at `deadline`, if this process ever waits for another. Most hooks never do, and are spared the timer. */
+export function watchdog(deadline: number, action: () => unknown): void {
+  startWatchdog = () => void after(deadline - Date.now(), action);
+}
+
+/** Call this before waiting for another process. */
+export function aboutToWait(): void {
+  startWatchdog?.();
+  startWatchdog = undefined;
+}

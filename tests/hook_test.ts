@@ -156,3 +156,13 @@ Deno.test("a session in a subfolder has the repository's policy", async () => {
     assert.match((await agent.bash("npm publish")).text, /no-publish/);
   }
 });
+
+Deno.test("a call is denied when git hangs past the hook's budget", async () => {
+  using box = new Sandbox();
+  const repo = await box.repo();
+  Deno.writeTextFileSync(`${box.dir}/bin/git`, "#!/bin/sh\nexec sleep 20\n", { mode: 0o755 });
+  const agent = new Agent(repo);
+  const line = agent.commandLine("PreToolUse", "Bash").replace(/ command \d+ /, " command 1 ");
+  agent.commandLine = () => line;
+  assert.match((await agent.bash(RESET)).text, /ran out of time/);
+});

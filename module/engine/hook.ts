@@ -3,7 +3,7 @@ import { combine, type Decision, isObjection } from "../decision.ts";
 import type { Event, HookEvent } from "../host/event.ts";
 import { readLaunch } from "../host/launch.ts";
 import { toEvent } from "../host/payload.ts";
-import { after } from "../timer.ts";
+import { watchdog } from "../timer.ts";
 import type { Context } from "./context.ts";
 import { type Arrival, type Handler, launchContext, route } from "./run.ts";
 import { failure } from "./stages.ts";
@@ -30,7 +30,7 @@ export async function runHook(name: HookEvent, handler: Handler): Promise<never>
   }
 
   const overdue = Promise.withResolvers<never>();
-  using _limit = after(launch.budgetMs + GRACE_MS, () => overdue.reject(new Error("the hook ran out of time")));
+  watchdog(Date.now() + launch.budgetMs + GRACE_MS, () => overdue.reject(new Error("the hook ran out of time")));
   const decisions = [...await Promise.race([decide(), overdue.promise]).catch((error) => [crashed(name, error)])];
   for (const problem of context?.store.problems ?? []) decisions.push({ kind: "none", notice: `harness: ${problem}` });
 

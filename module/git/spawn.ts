@@ -1,4 +1,5 @@
 // The one place where a hook starts a process.
+import { aboutToWait } from "../timer.ts";
 
 /** Deno refuses a scoped spawn while one of these is set, so children get them empty. Learnt from the first refusal. */
 const loaderVariables = new Set<string>();
@@ -25,6 +26,7 @@ export type Program = "git" | "gh" | "codex";
 /** Starts `program` with its output piped. Throws `Deno.errors.NotFound` when it is not installed. */
 export function spawn(program: Program, args: readonly string[], options: SpawnOptions = {}): Deno.ChildProcess {
   const { cwd, input, detached } = options;
+  aboutToWait();
   let child: Deno.ChildProcess;
   try {
     child = new Deno.Command(program, {

@@ -1,4 +1,5 @@
 import { messageOf } from "../text.ts";
+import { aboutToWait } from "../timer.ts";
 import { ifExists, namesIn, openLock, writeAtomically } from "./files.ts";
 import { type Draft, type Marker, MARKER_VERSION, type MarkerKind, parseMarker } from "./marker.ts";
 
@@ -85,6 +86,7 @@ export class Store {
   /** Runs long work that only one process at a time should do under this `name`; the others wait their turn. */
   async exclusively<T>(name: string, work: () => Promise<T>): Promise<T> {
     using lock = openLock(`${this.dir}/locks/${encodeURIComponent(name)}`);
+    aboutToWait();
     await lock.lock(true);
     return await work();
   }

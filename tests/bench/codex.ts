@@ -1,4 +1,5 @@
 // What the hooks before and after a harmless command add to it in the real Codex.
+import { hookGroups } from "../../module/host/hook_table.ts";
 import { type Repo, writeFiles } from "../support/sandbox.ts";
 import { bareLine } from "./fixtures.ts";
 import { addedDelays, peerLine } from "./live.ts";
@@ -7,14 +8,23 @@ import { figure, ratio, type Row } from "./measure.ts";
 export async function bench(): Promise<Row[]> {
   const ms = await addedDelays("codex", {
     harness: { harness: true, refuses: /rule git.reset-hard/ },
+    unhashed: { harness: true, prepare: asUserHooks, refuses: /rule git.reset-hard/ },
     peer: { prepare: async (repo) => hooks(repo, { PreToolUse: await peerLine("codex") }), refuses: /Safety Net/i },
     floor: { prepare: (repo) => hooks(repo, { PreToolUse: bareLine(repo.box), PostToolUse: "exit 0" }) },
   });
   return [
     figure("a call with no hook", ms.none, "ms"),
     ratio("added by Harness / by cc-safety-net", ms.harness, ms.peer, { atMost: 0.5 }),
+    ratio("added by the same hooks outside a plugin / by cc-safety-net", ms.unhashed, ms.peer),
     ratio("added by a bare Deno and a hook that only exits / by cc-safety-net", ms.floor, ms.peer),
   ];
+}
+
+/** As in a managed rollout, Codex then has no plugin to hash before each hook. */
+function asUserHooks({ box }: Repo): string[] {
+  const groups = hookGroups("codex", `${box.home}/.local/share/harness/plugin`);
+  writeFiles(box.env.CODEX_HOME, { "hooks.json": JSON.stringify({ hooks: groups }) });
+  return ["--dangerously-bypass-hook-trust", "--disable", "plugins"];
 }
 
 function hooks({ box }: Repo, lines: Record<string, string>): string[] {

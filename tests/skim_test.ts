@@ -39,11 +39,11 @@ Deno.test("no mix of listed programs and dangerous words is skimmed that the gua
   const repo = await guardRepo(box);
   const heads =
     "ls,cat,echo,sort,uniq,sed -n 1p,find,git log,git diff,git branch,npm test,npm run build,yarn install," +
-    "bun test,go test,cargo build,gh pr view,gh run list,make,cd,cd .,'ls',l\\s";
+    "bun test,go test,cargo build,gh pr view,gh run list,make,gh api,git add,git fetch,git -C . log,deno task,deno test,mise run,npm run,bun run,yarn run,cd,cd .,'ls',l\\s";
   const words =
     "~ / . .. -o -ro --output=~/.bashrc --out '--output' -delete '-delete' \\-delete -exec rm -rf ; -i -e " +
     "'1e\trm' 'a\n' -D -f main db:drop prisma migrate reset unpublish delete exec sh -c harness.yaml 2>&1 >/dev/null " +
-    "> >> >& ~/.bashrc | && || * -fprint -- -C";
+    "> >> >& ~/.bashrc | && || * -fprint -- -C -X -XDELETE --method DELETE repos/o/r setup +main:main rimraf -f";
   const command = fc.tuple(
     fc.constantFrom(...heads.split(",")),
     fc.array(fc.constantFrom(...words.split(" ")), { maxLength: 4 }),
@@ -54,7 +54,7 @@ Deno.test("no mix of listed programs and dangerous words is skimmed that the gua
   let skimmed = 0;
   await fc.assert(fc.asyncProperty(line, async (text) => void (skimmed += await agrees(repo, text))), {
     seed: 3,
-    numRuns: 10_000,
+    numRuns: 30_000,
   });
   assert.ok(skimmed > 500);
 });

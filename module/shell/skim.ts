@@ -11,20 +11,26 @@ const READS = new RegExp(`^(?:${
     "sort(?!.* -(?:\\w*o|-o))",
     "sed -n [\\d,]+p(?!.* -)",
     "find(?!.* -(?:delete|exec|ok|fprint|fls))",
-    "git (?:status|log|diff|show|rev-parse|rev-list|ls-files|ls-tree|blame|merge-base)(?!.* --?o(?!neline|thers))",
+    "git (?:-C \\. )?(?:status|log|diff|show|show-ref|rev-parse|rev-list|ls-files|ls-tree|blame|merge-base)(?!.* --?o(?!neline|thers))",
     "git branch(?: -[arv]+| --show-current)*$",
   ].join("|")
 })(?: |$)`);
 
 const BUILDS = new RegExp(`^(?:${
   [
-    "(?:npm|pnpm|yarn|bun)(?!.*(?:db:|prisma|unpublish)) (?:test|ci|install|run (?:build|test|lint|check|typecheck)\\S*)",
-    "go (?:build|test|vet)",
+    "(?:npm|pnpm|yarn|bun) (?:test|ci|install|run (?:build|test|lint|check|typecheck)\\S*)",
+    "(?:npm run|mise run|deno task) \\w\\S*",
+    "go (?:build|test|vet|run|install|mod)",
     "cargo (?:build|test|check|clippy)",
-    "gh (?:pr|issue|run) (?:view|list|diff|checks|status)(?!.*(?:delete|remove))",
-    "pytest|make|tsc",
+    "deno (?:test|check|lint)",
+    "git (?:-C \\. )?(?:add|fetch)(?!.*(?::| --?o))",
+    "gh (?:pr|issue|run) (?:view|list|diff|checks|status)",
+    "gh api(?!.* -(?:\\w*X|-me|-re))",
+    "pytest|make|tsc|vitest|jest|eslint|ruff|mypy|golangci-lint",
   ].join("|")
 })(?: |$)`);
+/** Words with which one of BUILDS is left to the rules. */
+const DOUBTFUL = /db:|prisma|unpublish|delete|remove|patch|setup|cli\/main|hooks\//i;
 
 export interface Skim {
   readonly programs: readonly string[];
@@ -37,7 +43,7 @@ export function skim(line: string, cwd: string): Skim | undefined {
   const commands = flatCommands(line);
   if (!commands?.every(writesNoFile)) return undefined;
   const others = commands.map(unquoted).filter((text) => !READS.test(text) && text !== "cd ." && text !== `cd ${cwd}`);
-  if (!others.every((text) => BUILDS.test(text))) return undefined;
+  if (!others.every((text) => BUILDS.test(text) && !DOUBTFUL.test(text))) return undefined;
   return { programs: commands.map(({ name }) => name!.text), onlyReads: others.length === 0 };
 }
 

@@ -40,7 +40,7 @@ Deno.test("the worker stays under 100 MB over 10,000 calls", async () => {
     Number((await box.run(["ps", "-o", "rss=", "-p", `${host.worker.process.pid}`])).stdout) * 1024 / 1e6;
   const sizes = [];
   for (let n = 0; n < 10_000; n++) {
-    const command = n % 40 === 0 ? varied[n / 40 % varied.length] : `grep -rn "name${n}" src | head -${n} && ls -la`;
+    const command = n % 40 === 0 ? varied[n / 40 % varied.length] : `wc -l $(grep -rl "name${n}" src) | head -${n}`;
     await host.before("Bash", { command }, () => Promise.resolve());
     if (n % 500 === 499) sizes.push(await megabytes());
   }

@@ -149,3 +149,15 @@ Deno.test("context is given at start and after compaction, and never from outsid
     assert.match(notice, /link\.md.*out of the repository\n.*gone\.md.*no such file/);
   }
 });
+
+Deno.test("the policy file of a work tree or repository inside the project needs a yes too", async () => {
+  using box = new Sandbox();
+  const repo = await box.repo();
+  await adopt(repo, "version: 1\n");
+  await repo.git("worktree", "add", "-q", "trees/one");
+  await adopt(await box.repo(undefined, "project/nested"), "version: 1\n");
+  for (const folder of ["trees/one", "nested"]) {
+    const { verdict, text } = await new Agent(repo).edit(`${folder}/harness.yaml`, `guard:\n${OFF}`);
+    assert.deepEqual([verdict, text.match(/rule harness\.policy/g).length], ["ask", 1]);
+  }
+});

@@ -17,8 +17,10 @@ harness_data=${CLAUDE_PLUGIN_DATA:-${PLUGIN_DATA:-${XDG_STATE_HOME:-${HOME-}/.lo
 harness_eol='
 '
 
-cd -P . 2>/dev/null || cd /
-harness_dir=$PWD harness_top= harness_git= harness_common=
+# The session's folder may have been deleted, and Deno cannot start in one that is gone.
+harness_dir=/nonexistent
+if cd -P . 2>/dev/null && [ -d "$PWD" ]; then harness_dir=$PWD; else cd /; fi
+harness_top= harness_git= harness_common=
 harness_up=$PWD
 until [ -e "$harness_up/.git" ] || [ -e "$harness_up/HEAD" ] || [ -z "$harness_up" ]; do harness_up=${harness_up%/*}; done
 if [ -f "$harness_up/.git/HEAD" ] && [ ! -L "$harness_up/.git" ] && [ -O "$harness_up/.git" ] && [ -z "${GIT_DIR-}" ] &&

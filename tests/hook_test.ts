@@ -166,3 +166,19 @@ Deno.test("a call is denied when git hangs past the hook's budget", async () => 
   agent.commandLine = () => line;
   assert.match((await agent.bash(RESET)).text, /ran out of time/);
 });
+
+Deno.test("a session whose folder was deleted can go on, and is still guarded", async () => {
+  using box = new Sandbox();
+  const agent = new Agent({ box, root: `${box.home}/gone` });
+  const line = agent.commandLine("PreToolUse", "Bash");
+  agent.commandLine = () => `rmdir "$PWD"; ${line}`;
+  for (
+    const [command, expected] of [["cd ~ && ls", /^$/], ["rm -rf /srv/data", /rule filesystem\./], [
+      "rm -rf ~/a/dist",
+      /rule filesystem\./,
+    ]]
+  ) {
+    Deno.mkdirSync(agent.place.root);
+    assert.match((await agent.bash(command)).text, expected);
+  }
+});

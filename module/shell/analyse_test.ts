@@ -59,9 +59,9 @@ Deno.test("a program is known by its bare name, however it is spelt", () =>
 
 Deno.test("substitutions whose output the line settles are known", () =>
   expectCalls("rm", {
-    "rm $(pwd)/a `dirname $PWD`": "rm /work/app/a /work",
-    "cd src; rm $(git rev-parse --show-toplevel)": "rm /work/app",
-    "rm $(cd .. && pwd)": "rm /work",
+    "rm $(pwd)/a `dirname $PWD`": "rm /code/app/a /code",
+    "cd src; rm $(git rev-parse --show-toplevel)": "rm /code/app",
+    "rm $(cd .. && pwd)": "rm /code",
     "rm \"$(cat <<'E'\nit's (a\nb\nE\n)\"": "rm [it's (a\nb]",
     "echo a > f; rm $(<f)": "rm a",
     "rm $(date) a$RANDOM": "rm ‹$(date)› ‹a$RANDOM›",
@@ -110,9 +110,9 @@ Deno.test("the directory follows cd on every path that can reach a command", () 
     "cd /tmp; rm x": "/tmp",
     "mkdir /t && cd /t\nrm x": "/t",
     "cd /t || exit; rm x": "/t",
-    "cd /t || rm x": "/work/app",
-    "test -d /t && cd /t; rm x": "/t; /work/app",
-    "(cd /t); cd /u & rm x": "/work/app",
+    "cd /t || rm x": "/code/app",
+    "test -d /t && cd /t; rm x": "/t; /code/app",
+    "(cd /t); cd /u & rm x": "/code/app",
     "cd; cd a; cd -; rm x": "/home/me",
     "pushd /t; pushd /u; popd; rm x": "/t",
     "cd $d; rm x": "undefined",
@@ -122,7 +122,7 @@ Deno.test("the directory follows cd on every path that can reach a command", () 
 Deno.test("an unchecked cd into a missing directory leaves the next command where it was", async () => {
   const isDirectory = (path: string) => Promise.resolve(path === "/there");
   const places = async (line: string) => (await callsOf("rm", line, { isDirectory })).map((call) => call.cwd).join(" ");
-  assert.equal(await places("cd /gone; rm *"), "/gone /work/app");
+  assert.equal(await places("cd /gone; rm *"), "/gone /code/app");
   assert.equal(await places("cd /there; rm *"), "/there");
   for (const line of ["cd /gone && rm *", "mkdir /gone; cd /gone; rm *", "set -e; cd /gone; rm *"]) {
     assert.equal(await places(line), "/gone", line);
@@ -130,7 +130,7 @@ Deno.test("an unchecked cd into a missing directory leaves the next command wher
 });
 
 Deno.test("under a directory that is a pattern, a delete names the pattern", () =>
-  expectCalls("rm", { "for d in p/*; do (cd $d && rm -r dist); done": "rm -r /work/app/p/*/dist" }));
+  expectCalls("rm", { "for d in p/*; do (cd $d && rm -r dist); done": "rm -r /code/app/p/*/dist" }));
 
 Deno.test("the environment holds what the line exports or puts ahead of the command", () =>
   expectCalls("x", {

@@ -22,7 +22,7 @@ Deno.test("the paths that a command plainly writes are listed", async () => {
     "patch -p1 a fix": "a",
     "curl -sSo a https://example.com": "a",
     "chmod -x a": "a",
-    "git -C d log --output=a": "/work/app/d/a",
+    "git -C d log --output=a": "/code/app/d/a",
     "git restore --staged a": "",
     "python -c \"open('a').read(); open('b', 'w'); Path('c').write_text('')\"": "b c",
     "node -e \"fs.writeFileSync('a', 'b')\"": "a",

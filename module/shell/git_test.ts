@@ -21,7 +21,7 @@ Deno.test("global options and aliases are taken off", () =>
 
 Deno.test("the place is where git would run, or unknown", () =>
   expectCalls("git", {
-    "git -C a -C ../b status": "/work/app/b undefined undefined",
+    "git -C a -C ../b status": "/code/app/b undefined undefined",
     "GIT_DIR=g git -C /r --work-tree=w status": "/r /r/g /r/w",
     "git -C $d status": "undefined undefined undefined",
     "git --git-dir=$d status": "undefined undefined undefined",

@@ -5,9 +5,9 @@ import { analyse } from "../../module/shell/analyse.ts";
 import type { Invocation, ShellContext, Word } from "../../module/shell/types.ts";
 
 export const CONTEXT: ShellContext = {
-  cwd: "/work/app",
+  cwd: "/code/app",
   home: "/home/me",
-  repositoryRoot: (dir) => Promise.resolve(dir.startsWith("/work/app") ? "/work/app" : undefined),
+  repositoryRoot: (dir) => Promise.resolve(dir.startsWith("/code/app") ? "/code/app" : undefined),
 };
 
 /** An unknown word stands in ‹›, and one with white space in brackets. */

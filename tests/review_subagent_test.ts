@@ -118,3 +118,20 @@ Deno.test("a subagent cannot stand in for Codex where the policy names it", asyn
   await repo.commit({ "src/a.ts": source("a") });
   assert.match((await launch(new Agent(repo))).answer.text, /reviewer is Codex.*harness review/s);
 });
+
+Deno.test("a finding blocks however the model writes its file", async () => {
+  using box = new Sandbox();
+  const { agent } = await refusedPush(box, { "src/api/a.ts": source("a") });
+  const forms = ["api/a.ts", "src/api/a.ts#L3", "src\\api\\a.ts", "src/api/a.ts (line 3)", "src/old.ts, src/api/a.ts"];
+  const reviewer = await launch(agent);
+  await reviewer.stop(found(...[...forms, "lib/a.ts"].map((file) => finding(file, { problem: `Wrong in ${file}` }))));
+  assert.match((await reviewer.returned()).text, /5 blocking findings/);
+});
+
+Deno.test("neither a stray NUL nor a .gitattributes that stays behind hides code from the reviewer", async () => {
+  using box = new Sandbox();
+  const { repo, agent } = await refusedPush(box, { "src/a.ts": `const separator = "\0";\n${source("a")}` });
+  repo.write({ ".gitattributes": "src/** linguist-generated\n" });
+  assert.match((await agent.bash(PUSH)).text, /nobody has reviewed, in src\/a.ts/);
+  assert.match((await launch(agent)).prompt, /const separator/);
+});

@@ -21,6 +21,8 @@ const GENERATED_NOTE = /^\s*(?:\/\/|\/?\*|#|--|<!--|;)(?:.*@generated\b|(?=.*gen
 const NOTE_LINES = 5;
 /** As much as git looks at to call a file binary. */
 const HEAD_BYTES = 8000;
+const SOURCE_NAME = /\.(?:[cm]?[jt]sx?|py|rb|php|pl|lua|(?:ba|z)?sh|go|rs|java|kt|swift|cs|[ch](?:pp)?|cc|sql|html)$/;
+const STRAY_NULS = 8;
 
 const PROSE =
   /\.(?:md|markdown|rst|adoc|asciidoc)$|(?:^|\/)docs?\/(?!.*(?:requirements|constraints|CMakeLists)).*\.txt$/i;
@@ -57,10 +59,16 @@ export async function sortByContent(dir: string, changes: readonly FileChange[])
   const [heads, marked] = await Promise.all([readHeads(dir, blobs), markedGenerated(dir, changes)]);
   return sort(changes, ({ path, before, after }) => {
     const texts = [before, after].filter((each) => each !== ABSENT).map((each) => heads.get(blobOf(each) ?? "") ?? "");
-    if (texts.at(-1)?.includes("\0")) return "binary";
+    if (isBinary(path, texts.at(-1) ?? "")) return "binary";
     const noted = texts.every((text) => text.split("\n", NOTE_LINES).some((line) => GENERATED_NOTE.test(line)));
     return (noted || marked.has(path)) && !STEERING_NAME.test(basename(path)) ? "generated" : undefined;
   });
+}
+
+/** Git calls a file binary for one NUL, which source code can hold in a string or a comment and still run. */
+function isBinary(path: string, head: string): boolean {
+  const nuls = head.split("\0").length - 1;
+  return nuls > (SOURCE_NAME.test(path) ? STRAY_NULS : 0);
 }
 
 function sort(changes: readonly FileChange[], reasonFor: (change: FileChange) => Listed["reason"] | undefined): Sorted {
@@ -76,7 +84,9 @@ function sort(changes: readonly FileChange[], reasonFor: (change: FileChange) =>
 
 async function markedGenerated(dir: string, changes: readonly FileChange[]): Promise<Set<string>> {
   const input = changes.map(({ path }) => `${path}\0`).join("");
-  const fields = (await git(dir, ["check-attr", "-z", "--stdin", "linguist-generated"], { input })).split("\0");
+  // An edit of .gitattributes that git has not been given leaves with no push, so no reviewer would see it.
+  const args = ["check-attr", "--cached", "-z", "--stdin", "linguist-generated"];
+  const fields = (await git(dir, args, { input })).split("\0");
   return new Set(fields.filter((_, at) => at % 3 === 0 && ["set", "true"].includes(fields[at + 2])));
 }
 

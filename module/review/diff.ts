@@ -1,13 +1,9 @@
 // A change as text for a model, with secrets masked and nothing cut off.
-//
-//   const diff = await describeChange(from, to, context);   // trees or commits; throws DiffTooLarge
-//   diffText(diff)                                          // all of it, for `fence`
-//   splitDiff(diff.patches)                                 // or in parts that each fit a prompt
 import type { RepositoryContext } from "../engine/context.ts";
 import { git, spawnGit, splitNul } from "../git/run.ts";
 import { scanText } from "../secrets/scan.ts";
-import { ABSENT, type FileChange, fileChanges } from "./changes.ts";
-import { type Listed, sortByContent, sortByName } from "./classify.ts";
+import { ABSENT, type FileChange } from "./changes.ts";
+import type { Listed } from "./classify.ts";
 
 /** The diff of some files, or a piece of one file's. A rename has both paths. */
 export interface Patch {
@@ -32,14 +28,6 @@ export class DiffTooLarge extends Error {
   constructor() {
     super(`the diff is larger than ${MAX_DIFF_LENGTH >> 20} MB`);
   }
-}
-
-/** Without `from`, every file of `to` is new. `review.exclude` holds here. */
-async function describeChange(from: string | undefined, to: string, context: RepositoryContext): Promise<Diff> {
-  const { root } = context.repository;
-  const named = sortByName(await fileChanges(root, from, to), context.policy);
-  const { sent, listed } = await sortByContent(root, named.sent);
-  return { patches: await patchesOf(sent, context), listed: [...named.listed, ...listed] };
 }
 
 export function diffText({ patches, listed }: Diff): string {

@@ -64,6 +64,8 @@ async function identify(finding: Finding, versions: ReadonlyMap<string, Version>
 function pathAmong(paths: readonly string[], written: string, root: string): string | undefined {
   const bare = written.replace(/^[`"']|[`"']$/g, "").replace(/(?::\d+(?:-\d+)?)+$/, "");
   const forms = [written, bare, bare.replace(`${root}/`, "").replace(/^(?:[ab]|\.)?\//, "")];
-  const endings = bare.includes("/") ? [] : paths.filter((path) => path.endsWith(`/${bare}`));
-  return forms.find((form) => paths.includes(form)) ?? (endings.length === 1 ? endings[0] : undefined);
+  // It may also add a place such as "#L3" or "(line 3)", or name several files.
+  const words = bare.replaceAll("\\", "/").replaceAll(`${root}/`, "").split(/[\s,;:#`]+/);
+  const endings = words.map((word) => paths.filter((path) => path.endsWith(`/${word}`)));
+  return [...forms, ...words].find((form) => paths.includes(form)) ?? endings.find(({ length }) => length === 1)?.[0];
 }

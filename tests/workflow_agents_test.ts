@@ -236,3 +236,49 @@ Deno.test("a person's prep prints the bundle and starts nothing", async () => {
   const empty = await harness(repo, ["gate", "prep", "review-board"]);
   assert.deepEqual([empty.code, /nothing to review/.test(empty.stderr)], [1, true]);
 });
+
+Deno.test("a rejection stands until any file changes or the user resets the gate", async () => {
+  using box = new Sandbox();
+  const agent = await Worker.on(await project(box, exitGates("{ skill: qa, when: impl, agent: qa-reviewer }")));
+  await agent.write("src/a.ts", "two\n");
+  const [input] = (await agent.prep("qa")).launch;
+  const [first, spare] = [await agent.launch(input), await agent.launch(input)];
+  await first.finish(findings("high", "No test"));
+  assert.match((await spare.finish(NO_FINDINGS)).text, /too late to count/);
+  assert.match((await agent.bash("harness gate prep qa")).text, /verdict stands[^]*harness gate reset qa/);
+  assert.equal((await agent.launch(input)).answer.verdict, "deny");
+
+  await agent.write("tests/a_test.ts", "a test\n");
+  assert.match((await agent.gate("qa", findings("high", "A weak test"))).told, /rejected/);
+  await agent.user("gate", "reset", "qa");
+  assert.match((await agent.gate("qa", NO_FINDINGS)).told, /has passed/);
+});
+
+Deno.test("another work tree's gate holds its branch everywhere, and can be run from here", async () => {
+  using box = new Sandbox();
+  const repo = await project(box, exitGates("{ skill: qa, agent: qa-reviewer }"));
+  await repo.addRemote();
+  const agent = await Worker.on(repo);
+  const there = `${box.home}/other`;
+  await agent.must("git worktree add -q ../other -b other");
+  await agent.write(`${there}/src/a.ts`, "two\n");
+  await agent.must("git -C ../other commit -qam two");
+  assert.match((await agent.bash("git push origin other")).text, /src\/a.ts from the work tree ".*other"/);
+  assert.equal((await agent.bash("git push origin HEAD:unrelated")).verdict, "pass");
+  assert.ok((await agent.bash("git -C ../other push origin other")).text.includes(`-C ${there}`));
+
+  const { launch } = await agent.prep(`qa -C ${there}`);
+  assert.match((await (await agent.launch(launch[0])).finish(NO_FINDINGS)).text, /has passed/);
+  assert.equal((await agent.bash("git push origin other")).verdict, "pass");
+});
+
+Deno.test("committed work still owes its gate after the workflow is renamed", async () => {
+  using box = new Sandbox();
+  const repo = await project(box, BOARD);
+  const agent = await Worker.on(repo);
+  await agent.write("src/a.ts", "two\n");
+  await agent.must("git commit -qam two");
+  repo.write({ "harness.yaml": BOARD.replace("work:", "build:") });
+  await agent.user("trust");
+  assert.match((await agent.stop()).text, /"board" of the workflow "build" is open/);
+});

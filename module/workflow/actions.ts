@@ -170,7 +170,7 @@ async function reset({ skill }: ActionOf<"reset">, position: Position, context: 
   const done = [
     ...tripped.map((name) => `The circuit breaker of "${name}" is reset. The gate has yet to pass.`),
     ...strays.size > 0 ? ["The changes made during the read-only workflow are accepted."] : [],
-  ].join("\n") || "No circuit breaker was open. The counts start again.";
+  ].join("\n") || "No circuit breaker was open. The counts start again, and rejected work may be judged again.";
   await context.log({ gate: "workflow", outcome: "granted", name: skill ?? course.name, detail: done });
   return done;
 }

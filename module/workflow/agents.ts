@@ -14,7 +14,8 @@ export interface GateJob extends Job {
 export const gateOwner: Owner<GateJob> = {
   name: "gate",
 
-  async assign(event, context): ReturnType<Owner<GateJob>["assign"]> {
+  async assign(event, home): ReturnType<Owner<GateJob>["assign"]> {
+    const context = await namedContext(event, home);
     return mayRunGate(event, context) ? await (await import("./launch.ts")).assignGate(event, context) : undefined;
   },
 
@@ -32,6 +33,13 @@ export const gateOwner: Owner<GateJob> = {
     return `harness: ${counted ? "" : "this report came too late to count, and "}${await conclude(job, context)}`;
   },
 };
+
+/** The work tree of this clone that `harness gate prep` wrote into the launch. */
+async function namedContext({ prompt }: EventOf<"agent-launch">, home: RepositoryContext): Promise<RepositoryContext> {
+  const root = /^Harness gate ".*\nWork tree: (\/.*)/.exec(prompt)?.[1];
+  const found = root === undefined || root === home.repository.root ? undefined : await home.findRepository(root);
+  return found?.commonDir === home.repository.commonDir ? await home.at(found) : home;
+}
 
 function mayRunGate({ agentType }: EventOf<"agent-launch">, context: RepositoryContext): boolean {
   const stored = readRun(context);

@@ -1,15 +1,17 @@
 // All that a gate's agent is given. None of it comes from the main agent.
-import type { RepositoryContext } from "../engine/context.ts";
+import { type RepositoryContext, userCommand } from "../engine/context.ts";
 import { readContextFiles } from "../engine/context_files.ts";
 import { fence, FENCE_RULE } from "../review/fence.ts";
 import { maskSecrets } from "../secrets/mask.ts";
+import { shellQuote } from "../text.ts";
 import { artifactText, gateFile } from "./artifacts.ts";
 import { contractText } from "./contracts.ts";
-import type { CourseGate, Member } from "./course.ts";
+import { type CourseGate, gateNamed, type Member } from "./course.ts";
 import { diffOf } from "./diff.ts";
 import { type Instructions, locateSkill } from "./locate.ts";
 import { requestOf, ticketOf } from "./request.ts";
-import { type GateRecord, recordOf, type Sight } from "./run.ts";
+import { fingerprint, type GateRecord, recordOf, type Sight } from "./run.ts";
+import { hasRejected, judges } from "./sequencer.ts";
 import { judgesDiff, type Position, sightOf } from "./standing.ts";
 import { Refused } from "./syntax.ts";
 
@@ -48,12 +50,24 @@ export async function gather(
       }.`,
     );
   }
+  // A review of a pull request says nothing about changes in the work tree.
+  const sight = sightOf(pr === undefined ? position : { ...position, run: { ...run, changes: [] } }, gate);
+  const author = gateNamed(position.course, gate.reads);
+  // An independent author who has had the feedback may stand by its report.
+  const isRevised = author !== undefined && author.members.length > 0 && judges(gate, author);
+  const saw = isRevised ? sight : { ...sight, shown: fingerprint(JSON.stringify([sight, diff])) };
+  if (context.session !== "" && hasRejected(run, gate, saw)) {
+    const reset = userCommand(context, `gate reset ${shellQuote(gate.skill)}`);
+    throw new Refused(
+      `The gate "${gate.skill}" has rejected exactly this work, and its verdict stands.\nChange what it objected to. ` +
+        `If it is wrong, run \`harness gate pause\` and tell the user why: \`${reset}\` lets it judge again.`,
+    );
+  }
   const ticket = ticketOf(run, context);
   const reportOf = (name: string): string => maskSecrets(artifactText(run, name, context) ?? "");
   return {
     gate,
-    // A review of a pull request says nothing about changes in the work tree.
-    saw: sightOf(pr === undefined ? position : { ...position, run: { ...run, changes: [] } }, gate),
+    saw,
     skill,
     ticket: run.ticket,
     task: ticket

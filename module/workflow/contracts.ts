@@ -21,7 +21,7 @@ export interface Reading {
 }
 
 const PLAN_SECTIONS = ["Scope", "Non-goals", "Files", "Steps", "Risks"];
-const SECTION = "scope|non[-_ ]?goals|files|steps|risks";
+const SECTION = "scope|non[-_ \\u2010-\\u2013]?goals|files|(?:implementation )?steps|risks";
 /** A Markdown heading, a bold or plain label, or a JSON key. */
 const HEADING = new RegExp(
   `^[ \\t]*(?:#+|\\*\\*)[ \\d.)*]*(${SECTION})\\b[^:*\\n]*[:*]*|^[ \\d.)*-]*(${SECTION})\\**:|"(${SECTION})"\\s*:`,
@@ -86,7 +86,7 @@ function valid(reading: Partial<Reading>): Parsed<Reading> {
 }
 
 function readPlan(report: string): Parsed<Reading> {
-  const key = (name: string): string => name.toLowerCase().replace(/[^a-z]/g, "");
+  const key = (name: string): string => name.toLowerCase().replace(/implementation|[^a-z]/g, "");
   const headings = [...report.matchAll(HEADING)];
   const names = headings.map((match) => key(match[1] ?? match[2] ?? match[3]));
   const missing = PLAN_SECTIONS.filter((name) => !names.includes(key(name)));

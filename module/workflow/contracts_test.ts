@@ -8,6 +8,7 @@ Deno.test("a plan is read in the forms that models write", () => {
   const forms = [
     (name: string) => `## ${name}\r\n\r\nText\r\n`,
     (name: string) => `### 1. ${name} of the change\n- text\n`,
+    (name: string) => `## ${name.replace("-", "\u2011").replace("Steps", "Implementation steps")}\ntext\n`,
     (name: string) => `**${name}:** text\n`,
     (name: string) => `- ${name.toUpperCase()}: 設定\n`,
     (name: string) => `"${name.toLowerCase().replace("-", "_")}": ["text"],`,

@@ -40,6 +40,7 @@ export async function assignGate(
       kind: "assignment",
       prompt: await promptFor(bundle, member, context),
       model: modelOf(member, context),
+      repository: context.repository,
       data: { run: position.run.id, skill: gate.skill, member: member.name, saw: bundle.saw, contract: gate.contract! },
     };
   } catch (error) {

@@ -142,6 +142,10 @@ async function gateInstruction(position: Position, gate: CourseGate, context: Re
     );
   }
   if (gate.optional) lines.push(`The gate is optional. To skip it, run: ${pass} --skip REASON`);
+  const { root, gitDir, commonDir } = context.repository;
+  if (gitDir !== commonDir) {
+    lines.push(`From outside this work tree, add \`-C ${shellQuote(root)}\` to \`harness gate\`.`);
+  }
   return lines.join("\n");
 }
 

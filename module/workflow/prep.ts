@@ -50,7 +50,8 @@ export async function prep(
     launch: launch.map((member) => ({
       subagent_type: member.agent,
       description: `${gate.skill}: ${member.name}`,
-      prompt: heading(gate, member),
+      // The launch comes from the session's folder, which may be another work tree.
+      prompt: `${heading(gate, member)}\nWork tree: ${context.repository.root}`,
       run_in_background: false,
     })),
     skill: gate.skill,

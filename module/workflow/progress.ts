@@ -31,8 +31,8 @@ export function catchUp(context: RepositoryContext, { byAgent, check, late }: Ca
   return inTurn(context, async () => {
     const stored = readRun(context);
     if (stored.kind === "idle" || stored.kind === "damaged") return stored;
-    let position = stored.kind === "running" ? stored : await startDefault(stored.workflow, context, late);
-    if (stored.kind === "running" || late) {
+    let position = stored.kind === "running" ? stored : await startDefault(stored, context, late);
+    if (stored.kind === "running" || late || stored.left) {
       position = await noteChanges(position, context, byAgent || position.run.working);
     }
     for (const gate of check ? position.course.gates : []) {
@@ -43,9 +43,17 @@ export function catchUp(context: RepositoryContext, { byAgent, check, late }: Ca
   });
 }
 
-async function startDefault(workflow: string, context: RepositoryContext, late?: boolean): Promise<Position> {
+async function startDefault(
+  { workflow, left }: Extract<Stored, { kind: "unstarted" }>,
+  context: RepositoryContext,
+  late?: boolean,
+): Promise<Position> {
   const seen = await look(context);
-  const run = beginRun(workflow, late && seen.head ? { head: seen.head, tree: seen.head, at: seen.at } : seen);
+  let run = beginRun(workflow, late && seen.head ? { head: seen.head, tree: seen.head, at: seen.at } : seen);
+  // Work that was done under a workflow which has since been renamed or replaced still needs its gates.
+  if (left?.changes.length) {
+    run = { ...run, seen: left.seen, changes: left.changes, committed: left.committed, working: left.working };
+  }
   writeRun(context, run);
   return { run, course: courseOf(context.policy, workflow) };
 }

@@ -3,12 +3,12 @@ import { type Decision, NONE } from "../decision.ts";
 import type { RepositoryContext } from "../engine/context.ts";
 import type { Outgoing, PlannedCommit } from "../git/outgoing.ts";
 import { type FileChange, fileChanges } from "../review/changes.ts";
-import { listSome } from "../text.ts";
-import { damaged, refusal } from "./messages.ts";
+import { listSome, shellQuote } from "../text.ts";
+import { cause, damaged, refusal } from "./messages.ts";
 import { catchUp, record } from "./progress.ts";
 import { expectDeparture } from "./shipped.ts";
 import { isDue, isEngaged, type Position, stepAtEdit, stepAtPush } from "./standing.ts";
-import { updateRun } from "./state.ts";
+import { otherRuns, updateRun } from "./state.ts";
 
 const RULE = "workflow.push";
 const HELD = "the push is held";
@@ -18,6 +18,8 @@ export async function checkPushHeld(outgoing: readonly Outgoing[], context: Repo
   const leaving = outgoing.filter(leaves);
   const commits = outgoing.filter((each) => each.kind === "commit");
   const current = await catchUp(context, { byAgent: context.session !== "", check: leaving.length > 0, late: true });
+  const elsewhere = leaving.length > 0 ? await heldElsewhere(leaving, context) : undefined;
+  if (elsewhere) return elsewhere;
   if (current.kind === "idle") return NONE;
   if (current.kind === "damaged") return leaving.length > 0 ? damaged(context) : NONE;
   let position = await noteCommits(current, commits, context);
@@ -47,6 +49,29 @@ export async function checkPushHeld(outgoing: readonly Outgoing[], context: Repo
   }
   if (context.call && isEngaged(position.run)) expectDeparture(position.run, leaving, context);
   return NONE;
+}
+
+/** Branches are the whole clone's, so a push from here may carry work whose gates are open in another work tree. */
+async function heldElsewhere(leaving: readonly Outgoing[], context: RepositoryContext): Promise<Decision | undefined> {
+  const held = otherRuns(context).filter((position) => position.run.changes.length > 0 && stepAtPush(position));
+  if (held.length === 0) return undefined;
+  const updates = leaving.flatMap((each) => each.kind === "push" && each.updates || []);
+  const sent = await Promise.all(updates.map(({ base, tip }) => fileChanges(context.repository.root, base, tip)));
+  const versions = new Set(sent.flat().map(({ path, after }) => `${after} ${path}`));
+  for (const position of held) {
+    const { changes, committed, root = "" } = position.run;
+    const paths = changes.filter(({ path, after }) => committed?.includes(path) && versions.has(`${after} ${path}`))
+      .map(({ path }) => path);
+    if (paths.length === 0) continue;
+    const why = cause(position, stepAtPush(position)!);
+    return {
+      kind: "deny",
+      rule: RULE,
+      reason: `${HELD}: it holds ${listSome(paths)} from the work tree "${root}", where ${why}`,
+      next: `Finish the gates there: \`harness -C ${shellQuote(root)} status\` names the next step. ` +
+        "If that work tree is gone, tell the user.",
+    };
+  }
 }
 
 function leaves(outgoing: Outgoing): boolean {

@@ -20,6 +20,8 @@ export interface Sight {
   readonly files: string;
   /** The report that it reads. */
   readonly read: string;
+  /** All that a reviewer was shown, which is more than reopens the gate: a test outside its `when` may be the fix. */
+  readonly shown?: string;
 }
 
 export interface Artifact {
@@ -48,6 +50,8 @@ export interface GateRecord {
   readonly result?: Result;
   /** Set while a gate that reads this one wants its report written again. */
   readonly revision?: { readonly from: string; readonly feedback: string };
+  /** Each `shown` that it has rejected since the user last reset it. */
+  readonly refused?: readonly string[];
   /** The members that have reported, while others have not. */
   readonly round?: { readonly saw: Sight; readonly reports: readonly (readonly [member: string, file: string])[] };
 }
@@ -55,6 +59,8 @@ export interface GateRecord {
 export interface Run {
   readonly id: string;
   readonly workflow: string;
+  /** The work tree, for the clone's others to name. */
+  readonly root?: string;
   /** Whether `harness flow` named it, which is more than being the default. */
   readonly chosen: boolean;
   readonly ticket?: string;

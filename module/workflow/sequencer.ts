@@ -85,6 +85,7 @@ export function refusalOf(position: Position, gate: CourseGate, event: GateEvent
       return gate.members.length === 0 || reported ? undefined : "no-report";
     }
     case "reported":
+      if (hasRejected(position.run, gate, event.saw)) return "outdated";
       return event.saw.gate === sight.gate && event.saw.read === sight.read ? undefined : "outdated";
     case "checked":
       return stateOf(position, gate) === "claimed" && claimKey(result!) === claimKey(event.claim)
@@ -93,13 +94,18 @@ export function refusalOf(position: Position, gate: CourseGate, event: GateEvent
   }
 }
 
+/** A rejection stands, or the reviewer could be asked about the same work until it agrees. */
+export function hasRejected(run: Run, gate: CourseGate, { shown }: Sight): boolean {
+  return shown !== undefined && (recordOf(run, gate.skill).refused?.includes(shown) ?? false);
+}
+
 function claimKey({ source, artifact }: Result): string {
   return `${artifact?.fingerprint} ${source}`;
 }
 
 function atGate(position: Position, gate: CourseGate, event: GateEvent): Run {
   const { run } = position;
-  const { result } = recordOf(run, gate.skill);
+  const { result, refused } = recordOf(run, gate.skill);
   const saw = sightOf(position, gate);
   const put = (change: Partial<GateRecord>): Run => withRecord(run, gate.skill, change);
   const fresh = { blocks: 0, rejections: 0, tripped: undefined, round: undefined };
@@ -117,6 +123,7 @@ function atGate(position: Position, gate: CourseGate, event: GateEvent): Run {
       const reported = put({
         round: undefined,
         revision: undefined,
+        refused: rejection !== undefined && event.saw.shown ? [...refused ?? [], event.saw.shown] : refused,
         result: { kind, saw: event.saw, artifact, note: rejection ?? advice },
       });
       const next = { ...reported, release: undefined };
@@ -137,7 +144,7 @@ function atGate(position: Position, gate: CourseGate, event: GateEvent): Run {
       if (!event.recheck) return put({ result: undefined });
       return stateOf(position, gate) === "passed" ? put({ result: { ...result!, kind: "claimed" } }) : run;
     case "reset":
-      return { ...put(fresh), turnBlocks: 0 };
+      return { ...put({ ...fresh, refused: undefined }), turnBlocks: 0 };
   }
 }
 
@@ -147,9 +154,12 @@ function reject({ course, run }: Position, gate: CourseGate, feedback: string | 
   const counted = withRecord(run, gate.skill, { rejections, tripped: rejections >= gate.max_blocks || undefined });
   const read = gateNamed(course, gate.reads);
   if (!read || feedback === undefined || !recordOf(run, read.skill).result?.artifact) return counted;
-  // A review of the code that only consults the plan finds fault with the code.
-  const judgesRead = read.entry === gate.entry || gate.contract === "approval";
-  return judgesRead ? withRecord(counted, read.skill, { revision: { from: gate.skill, feedback } }) : counted;
+  return judges(gate, read) ? withRecord(counted, read.skill, { revision: { from: gate.skill, feedback } }) : counted;
+}
+
+/** A review of the code that only consults the plan finds fault with the code. */
+export function judges(gate: CourseGate, read: CourseGate): boolean {
+  return read.entry === gate.entry || gate.contract === "approval";
 }
 
 export function withRecord(run: Run, skill: string, change: Partial<GateRecord>): Run {

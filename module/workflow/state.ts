@@ -11,8 +11,8 @@ const RUN: MarkerKind<Run> = { name: "workflow", permanent: true };
 export type Stored =
   /** No workflow is in force. */
   | { readonly kind: "idle" }
-  /** The default workflow is in force, and its run has yet to be recorded. */
-  | { readonly kind: "unstarted"; readonly workflow: string }
+  /** The default workflow is in force, and its run has yet to be recorded. `left` is one that the policy has dropped. */
+  | { readonly kind: "unstarted"; readonly workflow: string; readonly left?: Run }
   /** There is a record that cannot be read. Nothing may pass on that. */
   | { readonly kind: "damaged" }
   | ({ readonly kind: "running" } & Position);
@@ -26,7 +26,16 @@ export function readRun({ store, policy, repository }: RepositoryContext): Store
   if (run && Object.hasOwn(policy.workflows, run.workflow) && (run.chosen || run.workflow === workflow)) {
     return { kind: "running", run, course: courseOf(policy, run.workflow) };
   }
-  return workflow === undefined ? { kind: "idle" } : { kind: "unstarted", workflow };
+  return workflow === undefined ? { kind: "idle" } : { kind: "unstarted", workflow, left: run };
+}
+
+/** The runs of the clone's other work trees. */
+export function otherRuns({ store, policy, repository }: RepositoryContext): Position[] {
+  return store.list(RUN)
+    .filter(({ subject, data }) =>
+      subject !== worktreeId(repository) && isRun(data) && Object.hasOwn(policy.workflows, data.workflow)
+    )
+    .map(({ data: run }) => ({ run, course: courseOf(policy, run.workflow) }));
 }
 
 function isRun(run: Run | null): boolean {
@@ -36,7 +45,7 @@ function isRun(run: Run | null): boolean {
 /** Puts `run` in place of whatever was there. */
 export function writeRun({ store, repository }: RepositoryContext, run: Run | undefined): void {
   const id = worktreeId(repository);
-  store.locked(() => run ? store.write(RUN, id, { data: run }) : store.remove(RUN, id));
+  store.locked(() => run ? store.write(RUN, id, { data: { ...run, root: repository.root } }) : store.remove(RUN, id));
 }
 
 /** Changes the run under the lock, starting from its stored form. A run that has ended meanwhile is left alone. */

@@ -1,7 +1,18 @@
 // How a subagent's report is bound to its prompt, in every order in which the hooks can fire.
 import assert from "assert";
 import { Agent } from "./support/hooks.ts";
-import { CLEAN, finding, found, launch, project, PUSH, reviewLog, source } from "./support/review.ts";
+import {
+  answering,
+  CLEAN,
+  finding,
+  found,
+  launch,
+  project,
+  PUSH,
+  reviewFor,
+  reviewLog,
+  source,
+} from "./support/review.ts";
 import { Sandbox } from "./support/sandbox.ts";
 
 async function refusedPush(box: Sandbox, files: Record<string, string> = { "src/a.ts": source("a") }) {
@@ -134,4 +145,14 @@ Deno.test("neither a stray NUL nor a .gitattributes that stays behind hides code
   repo.write({ ".gitattributes": "src/** linguist-generated\n" });
   assert.match((await agent.bash(PUSH)).text, /nobody has reviewed, in src\/a.ts/);
   assert.match((await launch(agent)).prompt, /const separator/);
+});
+
+Deno.test("a blocked file keeps its finding under another name", async () => {
+  using box = new Sandbox();
+  const { repo, agent } = await refusedPush(box);
+  await reviewFor(agent, found(finding("src/a.ts")));
+  await repo.git("mv", "src/a.ts", "src/b.ts");
+  await repo.commit({});
+  await reviewFor(agent, answering("open"));
+  assert.match((await agent.bash(PUSH)).text, /1 blocking finding[^]*src\/b.ts:1: Any caller/);
 });

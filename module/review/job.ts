@@ -3,13 +3,14 @@ import type { RepositoryContext } from "../engine/context.ts";
 import type { MarkerKind } from "../marker/marker.ts";
 import type { Store } from "../marker/store.ts";
 import { digest } from "../text.ts";
-import type { FileChange, Version } from "./changes.ts";
+import { ABSENT, type FileChange, type Version } from "./changes.ts";
 import { diffText, DiffTooLarge, type Patch, patchesOf, splitDiff } from "./diff.ts";
-import { readDismissals } from "./dismissals.ts";
-import type { FindingsReport } from "./findings.ts";
-import type { KnownFinding } from "./ledger.ts";
+import { isDismissed, readDismissals } from "./dismissals.ts";
+import { blocks, type FindingsReport } from "./findings.ts";
+import { type KnownFinding, Ledger } from "./ledger.ts";
 import { type CouldNotRun, couldNotRun } from "./process.ts";
 import { reviewPrompt } from "./prompt.ts";
+import { reviewPolicy } from "./settings.ts";
 import type { Standing } from "./standing.ts";
 
 export interface Part {
@@ -49,8 +50,9 @@ export async function planReview(standing: Standing, context: RepositoryContext)
     return couldNotRun(error.message, "Send fewer commits at a time, or ask the user to add to `review.exclude`.");
   }
   const isDue = (file: string): boolean => due.some(({ path }) => path === file);
-  const earlier = [...blocking, ...advice.filter(({ file }) => isDue(file))];
   const dismissals = readDismissals(context.store);
+  const moved = movedFindings(standing, context).filter((finding) => !isDismissed(finding, dismissals));
+  const earlier = [...blocking, ...advice.filter(({ file }) => isDue(file)), ...moved];
   const parts = await Promise.all(pieces.map(async (piece) => {
     // What mends a finding in a file that has not changed may be in any part.
     const asked = earlier.filter(({ file }) => piece.paths.includes(file) || !isDue(file));
@@ -69,6 +71,18 @@ export async function planReview(standing: Standing, context: RepositoryContext)
     parts,
     job: { branch: subject.branch, steps: due, versions, earlier, keys, started: Date.now() },
   };
+}
+
+/** What blocked a file that now comes under another name, or renaming it would bring a reviewer who knows nothing. */
+function movedFindings({ due, blocking }: Standing, context: RepositoryContext): KnownFinding[] {
+  const added = new Map(due.filter(({ before }) => before === ABSENT).map(({ path, after }) => [after, path]));
+  const moved = new Map<string, KnownFinding>();
+  for (const finding of added.size > 0 ? new Ledger(context.store).findings() : []) {
+    const file = finding.version && added.get(finding.version);
+    if (!file || file === finding.file || blocking.some(({ id }) => id === finding.id)) continue;
+    if (blocks(finding, reviewPolicy(context).block_at)) moved.set(finding.id, { ...finding, file });
+  }
+  return [...moved.values()];
 }
 
 export function answerTo(key: string, store: Store): FindingsReport | undefined {

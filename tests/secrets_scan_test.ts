@@ -63,6 +63,18 @@ Deno.test("secrets are found as people write them", () => {
       [`define('AUTH_KEY', '${noise(40)}');`, RANDOM],
       [`SECRET_KEY = '${noise(20)}(&${noise(20, 4)})!'`, RANDOM],
       [`HEROKU_API_KEY=${uuid}`, RANDOM],
+      [`- name: DB_PASSWORD\r\n  value: ${noise(24)}`, RANDOM],
+      [`<add key="ApiKey" value="${noise(32)}" />`, RANDOM],
+      [`<key>API_KEY</key>\n\t<string>${noise(32)}</string>`, RANDOM],
+      [`#define API_KEY "${noise(32)}"`, RANDOM],
+      [`char api_key[] = "${noise(32)}";`, RANDOM],
+      [`NSString *apiKey = @"${noise(32)}";`, RANDOM],
+      [`api_key: Optional[str] = """${noise(32)}"""`, RANDOM],
+      [`process.env.API_KEY || "${noise(32)}"`, RANDOM],
+      [`process.env.JWT_SECRET ??\n  "${noise(32)}"`, RANDOM],
+      [`\${API_KEY:-${noise(32)}}`, RANDOM],
+      [`machine acme.io login me password ${noise(24)}`, RANDOM],
+      [`CREATE USER app WITH PASSWORD '${noise(24)}';`, RANDOM],
       [`deploy --api-key ${noise(32)}`, RANDOM],
       [`//registry.acme.io/:_authToken=${noise(40)}`, RANDOM],
     ]
@@ -77,6 +89,7 @@ Deno.test("placeholders, examples, hashes, ids and references pass", () => {
       `GITHUB_TOKEN=ghp_${"x".repeat(36)} or ghp_${"0".repeat(36)}`,
       'key: "sk-ant-api03-your-key-goes-here-your-key-goes-here"',
       "const apiKey = process.env.STRIPE_API_KEY_V2;",
+      "https://acme.io:8443?email=bob@acme.io",
       "token: ${{ secrets.GITHUB_TOKEN }}",
       "password = getPasswordFromVault2(user)",
       'secret: "projects/acme-prod-42/secrets/db"',
@@ -101,6 +114,20 @@ Deno.test("a .env file needs only a secret's name, unless it is a template", () 
   }
   for (const path of [".env.example", ".env.sample", "notes.txt"]) assert.deepEqual(kinds(text, path), []);
   assert.deepEqual(kinds(`KEY=${githubToken()}`, ".env.example"), ["GitHub personal access token"]);
+});
+
+Deno.test("switches, limits, paths and commands in a .env file are no secrets", () => {
+  for (
+    const text of [
+      "REQUIRE_TOKEN=yes",
+      "MAX_TOKEN=4096",
+      "GOOGLE_APPLICATION_CREDENTIALS=service-account.json",
+      "JWT_SECRET_KEY=%kernel.project_dir%/config/jwt/private.pem",
+      "export SSH_KEY=$HOME/.ssh/id_rsa",
+      "export TOKEN=`pass show acme`",
+    ]
+  ) assert.deepEqual(kinds(text, ".env"), [], text);
+  assert.equal(kinds("DB_PASSWORD=804613", ".env").length, 1);
 });
 
 Deno.test("a lock file's hashes pass, but a token in one does not", () => {

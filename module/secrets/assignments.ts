@@ -3,14 +3,26 @@ import { groupSpan, type Span } from "./span.ts";
 import { isUsualPassword } from "./structures.ts";
 import { isStandIn, looksRandom } from "./values.ts";
 
-/** The end of a name, a type if there is one, an operator, and a quoted or bare value. */
+const TYPE = String.raw`: ?&?(?:'static )?str(?:ing)?(?: \| None)?|: Optional\[str\]| string|\[\d{0,4}\]`;
+/** What can stand between a name and its value. */
+const JOINS = [
+  // A variable's fallback, in a shell and in code.
+  String.raw`:-| (?:\|\||\?\?) ?(?=\s{0,40}["'\x60])`,
+  String.raw`(?:${TYPE})?[ \t]{0,40}(?::=|=>|[?]?=|:)[ \t]{0,40}`,
+  String.raw`["'], ?(?=["'])|>`,
+  // A name and a value as two fields: Kubernetes, .NET settings and property lists.
+  String.raw`\r?\n[ \t]{1,40}value: | value=|</key>\s{0,40}<string>`,
+  // Only a space: Dockerfiles, options, C, .netrc, SQL and Gradle.
+  String.raw` (?<=(?:ENV \w{1,60}|--[\w-]{1,40}|#define \w{1,60}|login \S{1,100}\s{1,20}password) )`,
+  String.raw` (?=["'])(?<=password )`,
+];
+/** The end of a name, what joins it to its value, and a quoted or bare value. */
 const ASSIGNMENT = new RegExp(
   String.raw`(secret|token|pass(?:word|wd|phrase)?|pwd|key|credentials?|auth)` +
     String.raw`(?:[_-]?(?:base|value|prod|production|live|staging|\d{1,2}))?(?:\\?["'\x60]\]?)?` +
+    `(?:${JOINS.join("|")})` +
     String
-      .raw`(?:(?:: ?&?(?:'static )?str(?:ing)?| string)?[ \t]{0,40}(?::=|=>|[?]?=|:)[ \t]{0,40}|["'], ?(?=["'])|>|(?<=ENV \w{1,60}|--[\w-]{1,40}) )` +
-    String
-      .raw`(?:(?:\r?\n[ \t]{1,40})?b?\\?["'\x60]([^\s"'\x60\\]{10,500})\\?["'\x60]|([\w+/~][\w+/=~.!@#$%^*-]{9,500})(?![^\s,;&"'\x60<\\)}]))`,
+      .raw`(?:(?:\r?\n[ \t]{1,40})?[br@]?(?:"")?\\?["'\x60]([^\s"'\x60\\]{10,500})\\?["'\x60]|([\w+/~][\w+/=~.!@#$%^*-]{9,500})(?![^\s,;&"'\x60<\\)}]))`,
   "dgi",
 );
 const NAME_START = /(?<=([\w.-]{0,60}))/y;
@@ -51,6 +63,9 @@ const ENV_ENTRY =
   /^\uFEFF?[ \t]{0,40}(?:export )?([\w.-]{1,200})[ \t]{0,40}=[ \t]{0,40}["']?([^\s"'#][^\r\n"']{2,2000}?)(?:["'\r]| #|$)/dgm;
 const ENV_SECRET_NAME = /(?:secret|token|pass(?:word|wd|phrase)?|_pwd|_pw|key|credentials?|salt)(?:_base|_\d+)?$/i;
 const ENV_PUBLIC_NAME = /^(?:VITE|REACT_APP|GATSBY)_(?!.*SECRET)|(?:cache|partition|primary|sort|storage|cookie)_key$/i;
+/** A switch, a command's output, or the path of the file that holds the secret. */
+const ENV_SETTING =
+  /^(?:yes|off|enabled|disabled|required|optional)$|^`.*`$|^(?:\.{0,2}|~|\$(?:HOME|PWD))\/[\w./-]+$|^[\w%./-]+\.(?:pem|key|json|p8|p12|pfx|jks)$/i;
 
 /** In a `.env` file a secret's name is enough: the value need not look random. */
 export function findEnvEntries(text: string): Span[] {
@@ -58,9 +73,8 @@ export function findEnvEntries(text: string): Span[] {
   for (const match of text.matchAll(ENV_ENTRY)) {
     const [name, value] = [match[1], match[2].trimEnd()];
     if (!ENV_SECRET_NAME.test(name) || NOT_SECRET.test(name) || ENV_PUBLIC_NAME.test(name)) continue;
-    if (
-      isStandIn(value) || isUsualPassword(value) || PUBLIC_VALUE.test(value) || /^(?:\.{0,2}|~)\/[\w./-]+$/.test(value)
-    ) continue;
+    if (isStandIn(value) || isUsualPassword(value) || PUBLIC_VALUE.test(value) || ENV_SETTING.test(value)) continue;
+    if (/(?:^|_)(?:max|min)_/i.test(name) && /^\d+$/.test(value)) continue;
     spans.push(groupSpan("secret in a .env file", match, 2));
   }
   return spans;

@@ -40,6 +40,8 @@ export function findUrlPasswords(text: string): Span[] {
   for (const match of text.matchAll(URL_PASSWORD)) {
     const [, user, password, host] = match;
     if (password === user || password.length < 6 || isUsualPassword(password) || isMadeUp(password)) continue;
+    // A port, and a query that holds an email address.
+    if (/^\d{2,5}\?[\w-]+=/.test(password)) continue;
     const isName = /^[A-Za-z_-]+$/.test(password) && wordiness(password) > 0.6 &&
       /pass|secret|token|key/i.test(password);
     if (isName || (LOCAL_HOST.test(host) && !(password.length >= 12 && looksRandom(password)))) continue;

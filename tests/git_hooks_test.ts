@@ -112,3 +112,15 @@ Deno.test("a person's push needs no review, but an agent's script does", async (
   assert.match((await box.run(["git", "push"], { cwd: repo.root, env })).stderr, /rule review\./);
   await repo.git("push");
 });
+
+Deno.test("an existing hook keeps its bytes, whatever its encoding", async () => {
+  using box = new Sandbox();
+  const { repo } = await checked(box, [{ on: ["commit"] }]);
+  const path = `${repo.root}/.git/hooks/pre-commit`;
+  const latin1 = (text) => Uint8Array.from(text, (each) => each.charCodeAt(0));
+  const body = latin1("\necho caf\xe9\n");
+  Deno.writeFileSync(path, new Uint8Array([...latin1("#!/bin/sh"), ...body]), { mode: 0o755 });
+  await install(repo);
+  assert.deepEqual(Deno.readFileSync(path).slice(-body.length), body);
+  assert.match(repo.read(".git/hooks/pre-commit"), /^#!\/bin\/sh\nharness_hook=/);
+});

@@ -45,6 +45,7 @@ Deno.test("what could not work is left out, with the reason", async () => {
     const [files, reason] of [
       [{ "package.json": manifest({ test: 'echo "Error: no test specified" && exit 1' }) }, /Found no check/],
       [{ "package.json": manifest({ test: "jest --watch" }) }, /"test": it watches/],
+      [{ "package.json": manifest({ test: "jest --watchAll=true" }) }, /"test": it watches/],
       [{ "package.json": manifest({ test: "jest" }), "yarn.lock": "" }, /yarn: it is not on PATH/],
       [{ "package.json": manifest({}, { devDependencies: { prettier: "3" } }) }, /prettier: it is not installed/],
       [{ "package.json": '{"scripts": {"test": ' }, /package\.json.*not valid JSON/],

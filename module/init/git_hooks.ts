@@ -76,7 +76,11 @@ function addTo(path: string, name: GitHook): string {
   if (text.includes(RUNNER)) {
     if (!isOn) Deno.chmodSync(path, 0o755);
   } else if (info?.isFile && isOn && (shebang || isHusky)) {
-    Deno.writeTextFileSync(path, shebang + handOver(name) + text.slice(shebang.length));
+    // As bytes, since the script may be in another encoding, or carry a binary payload.
+    const bytes = Deno.readFileSync(path);
+    const at = shebang ? bytes.indexOf(0x0a) + 1 : 0;
+    const line = new TextEncoder().encode(handOver(name));
+    Deno.writeFileSync(path, new Uint8Array([...bytes.subarray(0, at), ...line, ...bytes.subarray(at)]));
   } else {
     // A link, a hook in another language, or one that is switched off stays as it is, under another name.
     const kept = `${name}.before-harness`;

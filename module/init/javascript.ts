@@ -16,7 +16,7 @@ const SCRIPTS = {
 } as const;
 
 const PLACEHOLDER = /no tests? specified/i;
-const WATCHES = /--watch(?:All)?(?![\w=-])|\b(?:tsc|vitest)\b[^&|;]* (?:-w|watch)(?: |$)/;
+const WATCHES = /--watch(?:All)?(?![\w-]|[= ]false\b)|\b(?:tsc|vitest)\b[^&|;]* (?:-w|watch)(?: |$)/;
 const TYPED = ["*.{ts,tsx,mts,cts,js,jsx,mjs,cjs,json,vue,svelte,astro}", "*.lock", "pnpm-lock.yaml"];
 
 function scriptFor(name: CheckProposal["name"], scripts: Readonly<Record<string, unknown>>): string | undefined {

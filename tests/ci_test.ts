@@ -80,3 +80,16 @@ Deno.test("an agent cannot use it to run checks that nobody has trusted", async 
   await harness(repo, ["trust"]);
   assert.equal((await ask()).code, 0);
 });
+
+Deno.test("a branch that is behind the base's policy is told so, and not blamed for dropping a check", async () => {
+  using box = new Sandbox();
+  const repo = await branch(box);
+  await repo.commit({ "a.ts": "good" });
+  await repo.git("checkout", "-q", "main");
+  await repo.commit({ "harness.yaml": "checks: [{ name: new, run: sh new.sh }]\n", "new.sh": "true" });
+  await repo.git("checkout", "-q", "-");
+  const { code, stdout } = await harness(repo, ["ci", "--base", "main"]);
+  assert.equal(code, 1);
+  assert.match(stdout, /"main" has a newer harness\.yaml/);
+  assert.doesNotMatch(stdout, /drops/);
+});

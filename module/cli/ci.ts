@@ -59,7 +59,12 @@ async function run(call: Call): Promise<ExitCode> {
   const jobs = jobsFor(checks, await pathChanges(root, range.fork, tree));
   const results = await runChecks({ tree, head: range.head, jobs }, context, { again: true });
 
-  const notes = held.map((change) => `${POLICY_FILE} ${change}. That takes effect once it is merged.`);
+  const isBehind = held.length > 0 &&
+    JSON.stringify(await policyAt(range.fork, root).catch(() => null)) ===
+      JSON.stringify(await policyAt(range.head, root));
+  const notes = isBehind
+    ? [`"${ref}" has a newer ${POLICY_FILE}, which holds here too. If its checks need newer files, merge or rebase.`]
+    : held.map((change) => `${POLICY_FILE} ${change}. That takes effect once it is merged.`);
   const annotations = [
     ...notes.map((text) => annotation("warning", text, { file: POLICY_FILE })),
     ...leaks.map((leak) =>

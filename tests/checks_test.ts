@@ -287,3 +287,12 @@ Deno.test("a push after a pull on the same line waits until the merged tree can 
   assert.match((await agent.bash("git pull --rebase && git push")).text, /rule check\.unknown-content/);
   assert.equal((await agent.bash("git push")).stdout, "");
 });
+
+Deno.test("a command of several lines fails when an early line does", async () => {
+  using box = new Sandbox();
+  const { repo, agent } = await checked(box, [{ run: "grep -q good a.ts\necho done\n" }]);
+  await stage(repo, { "a.ts": "BAD" });
+  assert.equal((await agent.bash("git commit -m x")).verdict, "deny");
+  await stage(repo, { "a.ts": "good again" });
+  assert.equal((await agent.bash("git commit -m x")).verdict, "pass");
+});

@@ -45,7 +45,9 @@ export async function execute(job: Job, site: Site, context: RepositoryContext):
   const limit = Date.now() + timeout * 1000;
   const deadline = Math.min(limit, context.deadline - MARGIN_MS);
   const env = { CI: "true", NO_COLOR: "1", [INSIDE_CHECK]: repository.commonDir };
-  const command = site.setup ? `${site.setup}\n${run}` : run;
+  // Left alone, the shell would answer for the last line only.
+  const script = run.trim().includes("\n") ? `set -e; ${run}` : run;
+  const command = site.setup ? `${site.setup}\n${script}` : script;
   context.progress?.(`Running ${name}…`);
   const { code, output, ms } = await runOnFiles(site.dir, command, { files: job.files, deadline, env });
   if (code === 0) return { job, verdict: { kind: "passed" }, ms };

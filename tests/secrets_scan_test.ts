@@ -168,3 +168,19 @@ Deno.test("this repository holds no secret", () => {
   );
   assert.deepEqual(found, []);
 });
+
+Deno.test("secrets are found in curl's user, a Terraform default, a vendor's constant and a kubeconfig", () => {
+  const value = ["Zq8xW2mK7vN4pL9c", "R3tY6uB1aD5fG0hJ"].join("");
+  const kubeconfig = btoa(`${"-".repeat(5)}BEGIN EC ${value.repeat(4)}`);
+  for (
+    const [text, count] of [
+      [`curl -u deploy:${value} https://api.example.com`, 1],
+      [`variable "db_password" {\n  type    = string\n  default = "${value}"\n}`, 1],
+      [`MAILER_KEY = "${value}"`, 1],
+      [`    client-key-data: ${kubeconfig}`, 1],
+      ['curl -u "deploy:$PASSWORD" https://api.example.com && docker run -u 1000:1000 app', 0],
+      [`CACHE_KEY = "${value}"`, 0],
+      [`{ "src/auth": "${"9f86d081884c7d65".concat("9a2feaa0c55ad015a3bf4f1b")}" }`, 0],
+    ]
+  ) assert.equal(scanText(text).length, count, text);
+});

@@ -228,3 +228,13 @@ Deno.test("the map marks what has passed and the current step, and keeps names a
   assert.match(map, /\["✓ first"\]:::passed\n.*\["▶ a#34;\]#60;b#62;"\]:::current/);
   assert.match(map, /w0g1 -\. reads \.-> w0g0/);
 });
+
+Deno.test("work that one line appends, commits and leaves on a branch still owes its gates", async () => {
+  using box = new Sandbox();
+  const repo = await project(box, exitGates("{ skill: changelog }"));
+  await repo.addRemote();
+  await repo.git("switch", "-qc", "topic");
+  const agent = await Worker.on(repo);
+  assert.equal((await agent.run("echo x >> src/a.ts && git commit -qam x && git switch -q main")).result.code, 0);
+  assert.match((await agent.bash("git push origin topic")).text, /rule workflow\.push/);
+});

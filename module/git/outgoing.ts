@@ -12,6 +12,8 @@ export interface PlannedCommit {
   readonly likelyTree: string;
   /** Parts that only running the line would reveal stand as their source text. */
   readonly message: string;
+  /** When `tree` is unknowable: the files that earlier commands plainly write, relative to the root. */
+  readonly written?: readonly string[];
   /** Set when `message` is not the whole of it. */
   readonly messageUnknown?: boolean;
   /** The other parents of a merge. */

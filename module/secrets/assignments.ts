@@ -12,6 +12,8 @@ const JOINS = [
   String.raw`["'], ?(?=["'])|>`,
   // A name and a value as two fields: Kubernetes, .NET settings and property lists.
   String.raw`\r?\n[ \t]{1,40}value: | value=|</key>\s{0,40}<string>`,
+  // A Terraform variable's default.
+  String.raw` \{[^{}]{0,200}?\bdefault {1,20}= `,
   // Only a space: Dockerfiles, options, C, .netrc, SQL and Gradle.
   String.raw` (?<=(?:ENV \w{1,60}|--[\w-]{1,40}|#define \w{1,60}|login \S{1,100}\s{1,20}password) )`,
   String.raw` (?=["'])(?<=password )`,
@@ -34,8 +36,12 @@ const NOT_SECRET =
 const PUBLIC_VALUE = /^(?:pk_(?:live|test)_|pk\.eyJ|phc_|sb_publishable_|0x[a-f0-9]{40}$)/i;
 const UUID = /^[a-f0-9]{8}(?:-[a-f0-9]{4}){3}-[a-f0-9]{12}$/i;
 
-function isSecretName(name: string): boolean {
-  return !NOT_SECRET.test(name) && (!/key$/i.test(name) || KEY_THAT_IS_SECRET.test(name));
+/** Most keys are no credential, but a constant such as VENDOR_KEY with a long token in it is one. */
+function isSecretName(name: string, value: string): boolean {
+  if (NOT_SECRET.test(name)) return false;
+  if (!/key$/i.test(name) || KEY_THAT_IS_SECRET.test(name)) return true;
+  return /^[A-Z\d_]+_KEY$/.test(name) && !ENV_PUBLIC_NAME.test(name) && !/PUB|TEST/.test(name) &&
+    /^(?=.*[a-z])(?=.*[A-Z])(?=.*\d)[\w-]{32,}$/.test(value);
 }
 
 function isSecretValue(name: string, value: string): boolean {
@@ -52,7 +58,12 @@ export function findAssignments(text: string): Span[] {
     const value = quoted ?? bare;
     // Without quotes, a dotted name or an assignment is code.
     if (!quoted && /^[\w$]{1,20}(?:\.[A-Za-z_$][\w$]*)+!?$|^\w+=[^=]/.test(value)) continue;
-    if (!isSecretName(name) || !isSecretValue(name, value)) continue;
+    // A manifest's path, such as "src/auth", with its digest.
+    if (
+      text[match.index + word.length - name.length - 1] === "/" && /^[a-f\d]{32,64}$/.test(value) &&
+      /^auth$|^credentials?$/i.test(name)
+    ) continue;
+    if (!isSecretName(name, value) || !isSecretValue(name, value)) continue;
     const kind = /aws.*secret|secret_?access_?key/i.test(name) ? "AWS secret key" : "random value under a secret name";
     spans.push(groupSpan(kind, match, quoted ? 2 : 3));
   }

@@ -12,8 +12,11 @@ const KEY_BODY = new RegExp(
   "dy",
 );
 
+/** A kubeconfig holds its key in base64. */
+const KUBECONFIG_KEY = /client-key-data"?: "?(LS0tLS1CRUdJTi[\w+/=]{100,20000})/dg;
+
 export function findPrivateKeys(text: string): Span[] {
-  const spans: Span[] = [];
+  const spans = Array.from(text.matchAll(KUBECONFIG_KEY), (match) => groupSpan("private key", match, 1));
   for (const header of text.matchAll(KEY_HEADER)) {
     KEY_BODY.lastIndex = header.index + header[0].length;
     const body = KEY_BODY.exec(text);
@@ -52,7 +55,10 @@ export function findUrlPasswords(text: string): Span[] {
 
 const AUTHORIZATION = /\b(?:Bearer|Basic|[Aa]uthorization["']?: ["']?[Tt]oken) ([\w+/.~-]{20,2000}={0,2})/dg;
 
+/** What curl turns into such a header. */
+const CURL_USER = / -(?:u|-user) ["']?[\w.@-]{1,100}:([^\s"'`$\\]{12,200})/dg;
+
 export function findAuthorizations(text: string): Span[] {
-  return [...text.matchAll(AUTHORIZATION)].filter((match) => looksRandom(match[1]))
+  return [...text.matchAll(AUTHORIZATION), ...text.matchAll(CURL_USER)].filter((match) => looksRandom(match[1]))
     .map((match) => groupSpan("authorization header", match, 1));
 }

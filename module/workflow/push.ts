@@ -93,7 +93,7 @@ async function noteCommits(
 ): Promise<Position> {
   const { root } = context.repository;
   const changed = new Set(position.run.changes.map(({ path }) => path));
-  const paths = commits.flatMap(({ rewritten = [] }) => rewritten);
+  const paths = commits.flatMap(({ written = [] }) => written);
   for (const { parent, likelyTree } of changed.size > 0 ? commits : []) {
     paths.push(
       ...(await fileChanges(root, parent, likelyTree)).map(({ path }) => path).filter((path) => changed.has(path)),

@@ -45,7 +45,8 @@ export async function playCommit(step: Step, followed: boolean): Promise<Planned
     checkout.merging = [];
     moveHead(checkout, known ? checkout.base : undefined);
   }
-  const rewritten = files.rewritten.filter((path) => isWithin(repository.root, path));
+  const inRoot = (paths: readonly string[]): string[] =>
+    paths.filter((path) => isWithin(repository.root, path)).map((path) => relative(repository.root, path));
   return {
     kind: "commit",
     repository,
@@ -55,7 +56,7 @@ export async function playCommit(step: Step, followed: boolean): Promise<Planned
     likelyTree,
     message: message.text,
     ...!message.known && { messageUnknown: true },
-    ...!known && { rewritten: rewritten.map((path) => relative(repository.root, path)) },
+    ...!known && { written: inRoot(files.paths), rewritten: inRoot(files.rewritten) },
   };
 }
 

@@ -4,8 +4,7 @@ import { jobsFor } from "../checks/scope.ts";
 import { loosenings } from "../config/loosening.ts";
 import { parsePolicy } from "../config/parse.ts";
 import { DEFAULT_POLICY, type Policy, POLICY_FILE } from "../config/policy.ts";
-import { underOrganisation } from "../config/tighten.ts";
-import type { RepositoryContext } from "../engine/context.ts";
+import { type RepositoryContext, withOrganisation } from "../engine/context.ts";
 import { commitNamed } from "../git/plan/refs.ts";
 import { git, tryGit } from "../git/run.ts";
 import { pathChanges } from "../git/snapshot.ts";
@@ -110,8 +109,9 @@ async function rangeFrom(ref: string, root: string): Promise<Range> {
 async function policyFor(
   range: Range,
   onlyNew: boolean,
-  { repository: { root }, organisationPolicy }: RepositoryContext,
+  context: RepositoryContext,
 ): Promise<{ policy: Policy; held: string[] }> {
+  const { root } = context.repository;
   const proposed = await policyAt(range.head, root) ?? DEFAULT_POLICY;
   // A broken file on the base must not block its own repair.
   const old = onlyNew ? undefined : await policyAt(range.base, root).catch(() => undefined);
@@ -127,7 +127,7 @@ async function policyFor(
     policy = { ...proposed, secrets: old.secrets, checks: [...proposed.checks, ...kept] };
   }
   const held = loosenings(policy, proposed);
-  if (organisationPolicy) policy = underOrganisation(JSON.parse(Deno.readTextFileSync(organisationPolicy)), policy);
+  policy = await withOrganisation(policy, context);
   return { policy, held };
 }
 

@@ -1,11 +1,9 @@
 import { type Caller, type Context, inRepository, openContext, type RepositoryContext } from "../engine/context.ts";
 import { findRepository } from "../git/repository.ts";
 import type { Store } from "../marker/store.ts";
-import { resolve } from "../paths.ts";
+import { SOURCE } from "../setup/places.ts";
 import { progress } from "./terminal.ts";
 import { type Call, Mistake } from "./verb.ts";
-
-export const PLUGIN_ROOT: string = resolve(import.meta.dirname!, "../..");
 
 /** People wait as long as they like; each command still has its own limit. */
 const BUDGET_MS = 24 * 60 * 60 * 1000;
@@ -23,7 +21,7 @@ export async function cliContext(call: Pick<Call, "cwd">, host: "cli" | "git" = 
     call: "",
     home,
     tmpdir: Deno.env.get("TMPDIR") || undefined,
-    pluginRoot: PLUGIN_ROOT,
+    pluginRoot: SOURCE,
     dataDir: Deno.env.get("CLAUDE_PLUGIN_DATA") || Deno.env.get("PLUGIN_DATA") ||
       `${Deno.env.get("XDG_STATE_HOME") || `${home}/.local/state`}/harness`,
     organisationPolicy: Deno.env.get("HARNESS_ORG_POLICY") || undefined,

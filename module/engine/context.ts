@@ -76,6 +76,13 @@ export function storeOf(repository: Repository | undefined, caller: Pick<Caller,
   return new Store(`${repository?.commonDir ?? caller.dataDir}/harness`, caller.host);
 }
 
+/** `policy` under the caller's organisation's, if there is one. */
+export async function withOrganisation(policy: Policy, { organisationPolicy }: Caller): Promise<Policy> {
+  if (!organisationPolicy) return policy;
+  const { underOrganisation } = await import("../config/tighten.ts");
+  return underOrganisation(JSON.parse(Deno.readTextFileSync(organisationPolicy)), policy);
+}
+
 export function openContext(caller: Caller, origin: Origin): Promise<Context> {
   const store = storeOf(origin.repository, caller);
   const repositories = new Map([[origin.dir, Promise.resolve(origin.repository)]]);
@@ -104,11 +111,7 @@ export function openContext(caller: Caller, origin: Origin): Promise<Context> {
 
   async function open(repository: Repository | undefined, sighting: PolicySighting): Promise<Context> {
     const policyState = repository ? await loadPolicy(repository, store, sighting) : NO_POLICY;
-    let { policy } = policyState;
-    if (caller.organisationPolicy) {
-      const { underOrganisation } = await import("../config/tighten.ts");
-      policy = underOrganisation(JSON.parse(Deno.readTextFileSync(caller.organisationPolicy)), policy);
-    }
+    const policy = await withOrganisation(policyState.policy, caller);
     return { ...caller, repository, store, policy, policyState, findRepository, at, log };
   }
 

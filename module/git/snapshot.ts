@@ -1,6 +1,7 @@
 // The work tree as a git tree, so that "what is on disk" can be compared, hashed and checked out like any commit.
 import type { RepositoryContext } from "../engine/context.ts";
 import { largeFiles } from "./alias.ts";
+import { ABSENT, fileChanges } from "./changes.ts";
 import { ScratchIndex } from "./plan/scratch_index.ts";
 import { git, splitNul, tryGit } from "./run.ts";
 
@@ -8,8 +9,6 @@ import { git, splitNul, tryGit } from "./run.ts";
 const LARGE_FILE_BYTES = 8 * 1024 * 1024;
 /** From this many files on, their objects go into one pack instead of a file each. */
 const PACKED_FROM = 500;
-/** Git reads the whole index even to compare two trees, unless there is none. */
-const NO_INDEX = { GIT_INDEX_FILE: "/nonexistent/index" };
 
 export interface Snapshot {
   /** The commit that is checked out; undefined on an unborn branch. */
@@ -108,7 +107,7 @@ export interface PathChange {
 }
 
 const KINDS: Readonly<Record<string, PathChange["kind"]>> = {
-  "000000": "nothing",
+  [ABSENT]: "nothing",
   "120000": "symlink",
   "160000": "submodule",
 };
@@ -116,14 +115,10 @@ const KINDS: Readonly<Record<string, PathChange["kind"]>> = {
 /** Every path that differs between two trees or commits. Without `from`, every path of `to`. */
 export async function pathChanges(dir: string, from: string | undefined, to: string): Promise<PathChange[]> {
   if (from === to) return [];
-  const base = from ?? await git(dir, ["hash-object", "-t", "tree", "/dev/null"]);
-  const flags = ["-r", "-z", "--raw", "--no-renames", "--ignore-submodules=none"];
-  const records = splitNul(await git(dir, ["diff-tree", ...flags, base, to, "--"], { env: NO_INDEX }));
-  const changes: PathChange[] = [];
-  for (let at = 0; at < records.length; at += 2) {
-    changes.push({ path: records[at + 1], kind: KINDS[records[at].split(" ", 2)[1]] ?? "file" });
-  }
-  return changes;
+  return (await fileChanges(dir, from, to)).map(({ path, after }) => ({
+    path,
+    kind: KINDS[after.split(" ")[0]] ?? "file",
+  }));
 }
 
 /** The paths of `pathChanges`, relative to the repository's root. A rename gives both names. */

@@ -4,7 +4,7 @@ import type { Policy } from "../config/policy.ts";
 import { git, spawnGit } from "../git/run.ts";
 import { isLockFile } from "../lock_files.ts";
 import { basename } from "../paths.ts";
-import { ABSENT, blobOf, type FileChange } from "./changes.ts";
+import { ABSENT, blobOf, type FileChange } from "../git/changes.ts";
 
 export interface Listed {
   readonly path: string;

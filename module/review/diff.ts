@@ -2,7 +2,7 @@
 import type { RepositoryContext } from "../engine/context.ts";
 import { git, spawnGit, splitNul } from "../git/run.ts";
 import { scanText } from "../secrets/scan.ts";
-import { ABSENT, type FileChange } from "./changes.ts";
+import { ABSENT, type FileChange } from "../git/changes.ts";
 import type { Listed } from "./classify.ts";
 
 /** The diff of some files, or a piece of one file's. A rename has both paths. */

@@ -3,7 +3,7 @@ import type { RepositoryContext } from "../engine/context.ts";
 import type { MarkerKind } from "../marker/marker.ts";
 import type { Store } from "../marker/store.ts";
 import { digest } from "../text.ts";
-import { ABSENT, type FileChange, type Version } from "./changes.ts";
+import { ABSENT, type FileChange, type Version } from "../git/changes.ts";
 import { diffText, DiffTooLarge, type Patch, patchesOf, splitDiff } from "./diff.ts";
 import { isDismissed, readDismissals } from "./dismissals.ts";
 import { blocks, type FindingsReport } from "./findings.ts";

@@ -3,7 +3,7 @@
 import type { MarkerKind } from "../marker/marker.ts";
 import type { Store } from "../marker/store.ts";
 import { digest } from "../text.ts";
-import type { FileChange, Version } from "./changes.ts";
+import type { FileChange, Version } from "../git/changes.ts";
 import type { Finding } from "./findings.ts";
 
 export interface KnownFinding extends Finding {

@@ -3,7 +3,7 @@ import type { RepositoryContext } from "../engine/context.ts";
 import { tryGit } from "../git/run.ts";
 import { maskSecrets } from "../secrets/mask.ts";
 import { digest } from "../text.ts";
-import { blobOf, type Version } from "./changes.ts";
+import { blobOf, type Version } from "../git/changes.ts";
 import { isDismissed, readDismissals } from "./dismissals.ts";
 import { blocks, type Finding, SEVERITIES } from "./findings.ts";
 import { answerTo, type Job } from "./job.ts";

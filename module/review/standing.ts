@@ -1,6 +1,6 @@
 // Where a subject stands: what of it no reviewer has seen, and which findings are open. It changes nothing.
 import type { RepositoryContext } from "../engine/context.ts";
-import { type FileChange, fileChanges, type Version } from "./changes.ts";
+import { type FileChange, fileChanges, type Version } from "../git/changes.ts";
 import { isProse, type Listed, sortByContent, sortByName } from "./classify.ts";
 import { isDismissed, readDismissals } from "./dismissals.ts";
 import { blocks, SEVERITIES } from "./findings.ts";

@@ -2,7 +2,7 @@
 import type { RepositoryContext } from "../engine/context.ts";
 import { git } from "../git/run.ts";
 import { forkPoint, readBranches, targetOf } from "./branches.ts";
-import { blobOf, fileChanges, parseRaw, type Version } from "./changes.ts";
+import { blobOf, fileChanges, parseRaw, type Version } from "../git/changes.ts";
 import { trailsFrom } from "./ledger.ts";
 import type { TrackedFile } from "./standing.ts";
 import type { Subject } from "./subject.ts";

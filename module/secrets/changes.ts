@@ -1,7 +1,7 @@
 // The secrets that a change or a run of commits adds.
 import { globMatcher } from "../config/globs.ts";
 import type { Context } from "../engine/context.ts";
-import { emptyTree } from "../git/plan/checkout.ts";
+import { emptyTree } from "../git/changes.ts";
 import type { Repository } from "../git/repository.ts";
 import { git, splitNul } from "../git/run.ts";
 import { type Leak, type Sighting, sightingsIn, toLeaks } from "./leaks.ts";
@@ -20,7 +20,7 @@ export interface Change {
 
 /** The secrets that `to` adds. Throws `TooLarge` past the limit. */
 export async function leaksInChange(repository: Repository, change: Change, context: ScanContext): Promise<Leak[]> {
-  const from = change.from ?? await emptyTree(repository);
+  const from = change.from ?? await emptyTree(repository.gitDir);
   const added = await addedSecrets(repository, { from, to: change.to }, context);
   return toLeaks(await newToAll(added, { repository, to: change.to, merged: change.merged ?? [] }, context), context);
 }

@@ -24,7 +24,7 @@ const COMMANDS = new Set(
 const STARTS_COMMANDS = /^(?:submodule|rebase|bisect|filter-branch|difftool|config)$/;
 
 /** A key with its section and name in lower case. A subsection keeps its case. */
-function configKey(key: string): string {
+export function configKey(key: string): string {
   return key.replace(/^[^.]*|[^.]*$/g, (part) => part.toLowerCase());
 }
 

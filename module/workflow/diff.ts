@@ -2,7 +2,7 @@
 import type { RepositoryContext } from "../engine/context.ts";
 import { git } from "../git/run.ts";
 import { snapshotWorkTree } from "../git/snapshot.ts";
-import { ABSENT, blobOf, type FileChange, fileChanges } from "../review/changes.ts";
+import { ABSENT, blobOf, type FileChange, fileChanges } from "../git/changes.ts";
 import { sortByContent, sortByName } from "../review/classify.ts";
 import { diffText, DiffTooLarge, patchesOf } from "../review/diff.ts";
 import type { CourseGate } from "./course.ts";

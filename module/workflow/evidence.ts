@@ -7,7 +7,7 @@ import { runGit } from "../git/run.ts";
 import { readWorkFile } from "../git/worktree.ts";
 import type { MarkerKind } from "../marker/marker.ts";
 import { isWithin, relative } from "../paths.ts";
-import { ABSENT } from "../review/changes.ts";
+import { ABSENT } from "../git/changes.ts";
 import { maskSecrets } from "../secrets/mask.ts";
 import { messageOf } from "../text.ts";
 import { gateFile, keepArtifact } from "./artifacts.ts";

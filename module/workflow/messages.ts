@@ -1,7 +1,7 @@
 // What the agent and the user are told. Each message names one next step.
 import type { Objection } from "../decision.ts";
 import { type RepositoryContext, userCommand } from "../engine/context.ts";
-import { ABSENT, blobOf } from "../review/changes.ts";
+import { ABSENT, blobOf } from "../git/changes.ts";
 import { count, listSome, messageOf, shellQuote } from "../text.ts";
 import type { CourseGate } from "./course.ts";
 import { recordOf, tokenOf } from "./run.ts";

@@ -1,7 +1,7 @@
 // What has changed in the work tree since the last look, and whose doing it is. All of it comes from git.
 import { POLICY_FILE } from "../config/policy.ts";
 import { git, splitNul, tryGit } from "../git/run.ts";
-import { fileChanges } from "../review/changes.ts";
+import { fileChanges } from "../git/changes.ts";
 import type { Run, Seen } from "./run.ts";
 import type { RunEvent } from "./sequencer.ts";
 

@@ -2,7 +2,7 @@
 import { type Decision, NONE } from "../decision.ts";
 import type { RepositoryContext } from "../engine/context.ts";
 import type { Outgoing, PlannedCommit } from "../git/outgoing.ts";
-import { type FileChange, fileChanges } from "../review/changes.ts";
+import { type FileChange, fileChanges } from "../git/changes.ts";
 import { listSome, shellQuote } from "../text.ts";
 import { cause, damaged, refusal } from "./messages.ts";
 import { catchUp, record } from "./progress.ts";

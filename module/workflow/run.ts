@@ -1,5 +1,5 @@
 // One pass through a workflow, as plain data.
-import type { FileChange } from "../review/changes.ts";
+import type { FileChange } from "../git/changes.ts";
 
 /** The work tree when it was last looked at. */
 export interface Seen {

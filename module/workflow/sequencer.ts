@@ -1,5 +1,5 @@
 // How a run moves: a pure function of the workflow, the run and what happened.
-import type { FileChange } from "../review/changes.ts";
+import type { FileChange } from "../git/changes.ts";
 import { type Course, type CourseGate, gateNamed } from "./course.ts";
 import {
   type Artifact,

@@ -6,7 +6,7 @@ import type { Repository } from "../git/repository.ts";
 import { git, tryGit } from "../git/run.ts";
 import { expectAfter, noteAfter } from "../marker/after.ts";
 import type { MarkerKind } from "../marker/marker.ts";
-import { fileChanges } from "../review/changes.ts";
+import { fileChanges } from "../git/changes.ts";
 import type { Run } from "./run.ts";
 import { type Position, stepAtStop } from "./standing.ts";
 import { readRun } from "./state.ts";

@@ -1,4 +1,5 @@
 // The commands that move refs or change where a push goes.
+import { configKey } from "../../shell/git.ts";
 import type { Word } from "../../shell/types.ts";
 import { literal } from "../../shell/word.ts";
 import { git } from "../run.ts";
@@ -119,7 +120,7 @@ export function playConfig(step: Step): void {
   const words = optionsOf(step, "f|file= type=").operands.map(({ text }) => text);
   const [key, value] = words[0] === "set" ? words.slice(1) : words;
   if (value === undefined) return;
-  step.checkout.refs.configure(key.replace(/^[^.]*|[^.]*$/g, (part) => part.toLowerCase()), value);
+  step.checkout.refs.configure(configKey(key), value);
 }
 
 export function playRemote(step: Step): void {

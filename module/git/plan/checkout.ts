@@ -68,7 +68,3 @@ export async function revision(checkout: Checkout, word: Word): Promise<string |
   if (ref && (ref.commit === undefined || steps === "")) return ref.commit;
   return commitNamed(checkout.repository.gitDir, (ref?.commit ?? name) + steps);
 }
-
-export function emptyTree({ gitDir }: Repository): Promise<string> {
-  return git(gitDir, ["hash-object", "-t", "tree", "/dev/null"]);
-}

@@ -1,8 +1,9 @@
 // The commands that change the index, played on the scratch one.
 import { basename, isWithin, relative, resolve } from "../../paths.ts";
 import { literal } from "../../shell/word.ts";
+import { emptyTree } from "../changes.ts";
 import { splitNul } from "../run.ts";
-import { emptyTree, moveHead, revision } from "./checkout.ts";
+import { moveHead, revision } from "./checkout.ts";
 import { PATHSPEC_OPTIONS, pathspecsOf, reachOf } from "./pathspecs.ts";
 import { loseContent, optionsOf, type Step } from "./step.ts";
 
@@ -53,7 +54,7 @@ async function unstageIgnored({ checkout, files }: Step): Promise<void> {
   });
   const ignored = splitNul((await index.run(["ls-files", "-z", "--cached", "--ignored", ...excludes])).stdout);
   if (ignored.length === 0) return;
-  await index.runOn(["--literal-pathspecs", "reset", "-q", base ?? await emptyTree(repository)], ignored);
+  await index.runOn(["--literal-pathspecs", "reset", "-q", base ?? await emptyTree(repository.gitDir)], ignored);
 }
 
 export async function playRm(step: Step): Promise<void> {
@@ -114,7 +115,7 @@ export async function playReset(step: Step): Promise<void> {
     return loseContent(step);
   }
   const words = options.operands.slice(named ? 1 : 0);
-  const source = named ?? checkout.base ?? await emptyTree(checkout.repository);
+  const source = named ?? checkout.base ?? await emptyTree(checkout.repository.gitDir);
   if (words.length > 0 || options.has("pathspec-from-file")) {
     return unstage(step, source, await pathspecsOf(step, options, words));
   }

@@ -1,5 +1,8 @@
 // A change as pairs of file versions, which is what a review is about and what a pass belongs to.
-import { git, splitNul } from "../git/run.ts";
+import { git, splitNul } from "./run.ts";
+
+/** Git reads the whole index even to compare two trees, unless there is none. */
+const NO_INDEX = { GIT_INDEX_FILE: "/nonexistent/index" };
 
 /** A mode and an object id, such as "100644 5716ca5…", or `ABSENT`. */
 export type Version = string;
@@ -12,11 +15,15 @@ export interface FileChange {
   readonly after: Version;
 }
 
+export function emptyTree(dir: string): Promise<string> {
+  return git(dir, ["hash-object", "-t", "tree", "/dev/null"]);
+}
+
 /** Every file that differs between two trees or commits. Without `from`, every file of `to`. */
 export async function fileChanges(dir: string, from: string | undefined, to: string): Promise<FileChange[]> {
-  const base = from ?? await git(dir, ["hash-object", "-t", "tree", "/dev/null"]);
+  const base = from ?? await emptyTree(dir);
   const flags = ["-r", "-z", "--raw", "--no-renames", "--ignore-submodules=none"];
-  return parseRaw(await git(dir, ["diff-tree", ...flags, base, to, "--"]));
+  return parseRaw(await git(dir, ["diff-tree", ...flags, base, to, "--"], { env: NO_INDEX }));
 }
 
 /** Reads git's `-z --raw --no-renames` output. */

@@ -13,15 +13,15 @@
  *
  * @module
  */
-export { DEFAULT_POLICY, type Policy } from "./module/config/policy.ts";
-export { combine, type Decision, describe, isObjection, type Objection } from "./module/decision.ts";
-export { gitFacts } from "./module/git/facts.ts";
+export { DEFAULT_POLICY, type Policy } from "./module/policy/policy.ts";
+export { combine, type Decision, describe, isObjection, type Objection } from "./module/core/decision.ts";
+export { gitFacts } from "./module/git/facts/mod.ts";
 export { findRepository, type Repository } from "./module/git/repository.ts";
-export { guardEdit } from "./module/guard/edit.ts";
-export type { Facts } from "./module/guard/facts.ts";
-export { guardLine } from "./module/guard/guard.ts";
-export type { GuardContext, GuardPlaces } from "./module/guard/types.ts";
-export type { Event } from "./module/host/event.ts";
+export { guardEdit } from "./module/gates/guard/edit.ts";
+export type { Facts } from "./module/git/facts/types.ts";
+export { guardLine } from "./module/gates/guard/guard.ts";
+export type { GuardContext, GuardPlaces } from "./module/gates/guard/types.ts";
+export type { Event } from "./module/core/event.ts";
 export type { Draft, Marker, MarkerKind, Outcome } from "./module/marker/marker.ts";
 export { Store } from "./module/marker/store.ts";
 export { analyse } from "./module/shell/analyse.ts";

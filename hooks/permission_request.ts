@@ -1,4 +1,3 @@
-import { runHook } from "../module/engine/hook.ts";
-import { onPermission } from "../module/engine/on_permission.ts";
+import { runHook } from "../module/hosts/hook.ts";
 
-await runHook("PermissionRequest", onPermission);
+await runHook("PermissionRequest");

@@ -1,4 +1,3 @@
-import { runHook } from "../module/engine/hook.ts";
-import { onDone } from "../module/engine/on_done.ts";
+import { runHook } from "../module/hosts/hook.ts";
 
-await runHook("PostToolUse", onDone);
+await runHook("PostToolUse");

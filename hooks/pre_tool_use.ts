@@ -1,4 +1,3 @@
-import { runHook } from "../module/engine/hook.ts";
-import { onTool } from "../module/engine/on_tool.ts";
+import { runHook } from "../module/hosts/hook.ts";
 
-await runHook("PreToolUse", onTool);
+await runHook("PreToolUse");

@@ -1,4 +1,3 @@
-import { runHook } from "../module/engine/hook.ts";
-import { onStop } from "../module/engine/on_turn.ts";
+import { runHook } from "../module/hosts/hook.ts";
 
-await runHook("Stop", onStop);
+await runHook("Stop");

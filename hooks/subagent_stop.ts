@@ -1,4 +1,3 @@
-import { runHook } from "../module/engine/hook.ts";
-import { onAgent } from "../module/engine/on_agent.ts";
+import { runHook } from "../module/hosts/hook.ts";
 
-await runHook("SubagentStop", onAgent);
+await runHook("SubagentStop");

@@ -1,3 +1,3 @@
-import { serve } from "../module/resident/worker.ts";
+import { serve } from "../module/hosts/claude/resident/worker.ts";
 
 await serve(Deno.args);

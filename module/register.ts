@@ -2,11 +2,11 @@
 // the event unchanged, and what the worker decides reaches the host through the command hook (hooks/cleared.sh).
 //
 // The host loads this file and its imports itself: they can use no `Deno`, no package and no dynamic import.
-import { toolKind } from "./host/tools.ts";
+import { toolKind } from "./hosts/tools.ts";
 import { ModeTracker } from "./permission_mode.ts";
-import { Client } from "./resident/client.ts";
-import type { Classic, Engine, On } from "./resident/host_api.ts";
-import { asHookInput, TOOLS } from "./resident/tool_input.ts";
+import { Client } from "./hosts/claude/resident/client.ts";
+import type { Classic, Engine, On } from "./hosts/claude/resident/host_api.ts";
+import { asHookInput, TOOLS } from "./hosts/claude/resident/tool_input.ts";
 
 const STATUS_INTERVAL_MS = 1000;
 

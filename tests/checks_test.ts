@@ -1,5 +1,5 @@
 import assert from "assert";
-import { previewChecks } from "../module/checks/preview.ts";
+import { previewChecks } from "../module/gates/checks/preview.ts";
 import { repositoryContext } from "../module/cli/context.ts";
 import { stagedCommit } from "../module/git/plan/mod.ts";
 import { checked, NO_BAD, runs, stage } from "./support/checks.ts";

@@ -2,10 +2,10 @@
 import assert from "assert";
 import manifest from "../deno.json" with { type: "json" };
 import schema from "../docs/harness.schema.json" with { type: "json" };
-import { parseCall } from "../module/cli/arguments.ts";
+import { parseCall } from "../module/core/arguments.ts";
 import { VERBS } from "../module/cli/verbs.ts";
-import { parsePolicy } from "../module/config/parse.ts";
-import { dirname, resolve } from "../module/paths.ts";
+import { parsePolicy } from "../module/engine/policy.ts";
+import { dirname, resolve } from "../module/core/paths.ts";
 import { analyse } from "../module/shell/analyse.ts";
 import { Agent } from "./support/hooks.ts";
 import { PLUGIN_ROOT, Sandbox } from "./support/sandbox.ts";

@@ -1,12 +1,12 @@
 import assert from "assert";
 import * as fc from "fast-check";
-import { CATALOGUE, SWITCHABLE } from "../module/guard/catalogue.ts";
-import { guardEdit } from "../module/guard/edit.ts";
-import { familiesFor } from "../module/guard/families.ts";
-import { matchesCommand } from "../module/guard/match.ts";
-import { matchesWildcard } from "../module/guard/wildcard.ts";
+import { CATALOGUE, SWITCHABLE } from "../module/gates/guard/catalogue.ts";
+import { guardEdit } from "../module/gates/guard/edit.ts";
+import { familiesFor } from "../module/gates/guard/families.ts";
+import { matchesCommand } from "../module/shell/match.ts";
+import { matchesWildcard } from "../module/shell/wildcard.ts";
 import { analyse } from "../module/shell/analyse.ts";
-import { shellQuote } from "../module/text.ts";
+import { shellQuote } from "../module/core/text.ts";
 import { decide, expectRules, guardContext, guardRepo, ruleFor } from "./support/guard_repo.ts";
 import { Sandbox } from "./support/sandbox.ts";
 

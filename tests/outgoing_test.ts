@@ -21,7 +21,7 @@ async function plan(repo: Repo, command: string) {
   const context = await openContext(caller, {
     dir: repo.root,
     repository: await findRepository(repo.root),
-    sighting: "none",
+    freshness: "none",
   });
   return planOutgoing(await readLine({ command, cwd: repo.root }, context), context);
 }

@@ -49,12 +49,12 @@ Deno.test("threads that were seen long ago are dropped, and a busy one is kept",
 });
 
 Deno.test("each thread has the last mode that was reported for it", async () => {
-  const sighting = fc.record({
+  const freshness = fc.record({
     session_id: fc.constantFrom("a", "ab"),
     agent_id: fc.constantFrom(undefined, "b", "a"),
     permission_mode: fc.constantFrom(undefined, "default", "plan", "dontAsk"),
   });
-  const property = fc.property(fc.array(sighting), sighting, (events, { session_id, agent_id }) => {
+  const property = fc.property(fc.array(freshness), freshness, (events, { session_id, agent_id }) => {
     const modes = new ModeTracker();
     for (const event of events) modes.note(event);
     const last = events.findLast((each) =>

@@ -1,6 +1,6 @@
 // The hooks module with its real worker. The commands are data: nothing here runs one.
 import assert from "assert";
-import { commandLine, workerLine } from "../module/host/hook_table.ts";
+import { commandLine, workerLine } from "../module/hosts/hook_table.ts";
 import { adopt, harness, overrideCode } from "./support/hooks.ts";
 import { ModuleHost, watchDeno } from "./support/resident.ts";
 import { Sandbox, writeFiles } from "./support/sandbox.ts";

@@ -1,8 +1,8 @@
 import assert from "assert";
 import * as fc from "fast-check";
-import { FORMATS } from "../module/secrets/formats.ts";
-import { maskSecrets } from "../module/secrets/mask.ts";
-import { scanText } from "../module/secrets/scan.ts";
+import { FORMATS } from "../module/scan/formats.ts";
+import { maskSecrets } from "../module/scan/mask.ts";
+import { scanText } from "../module/scan/scan.ts";
 import { anthropicKey, awsKey, githubToken, HEX, noise, privateKey, stripeKey } from "./support/fake_secrets.ts";
 import { PLUGIN_ROOT } from "./support/sandbox.ts";
 

@@ -1,8 +1,8 @@
 // What a policy may say of workflows, and the agents that ship with them.
 import assert from "assert";
 import { parse } from "yaml";
-import { parsePolicy } from "../module/config/parse.ts";
-import { BUILT_IN_AGENTS } from "../module/workflow/course.ts";
+import { parsePolicy } from "../module/engine/policy.ts";
+import { BUILT_IN_AGENTS } from "../module/gates/workflow/resolve.ts";
 import { PLUGIN_ROOT } from "./support/sandbox.ts";
 import { exitGates } from "./support/workflow.ts";
 

@@ -1,18 +1,18 @@
-import { execute, type Result } from "../checks/execute.ts";
-import { accounts, withVerdict } from "../checks/report.ts";
-import { runChecks } from "../checks/run.ts";
-import { jobsFor } from "../checks/scope.ts";
-import { suggest } from "../config/nearest.ts";
-import type { Check } from "../config/policy.ts";
-import type { RepositoryContext } from "../engine/context.ts";
-import { policyTrouble } from "../engine/policy_notes.ts";
+import { execute, type Result } from "../gates/checks/execute.ts";
+import { accounts, withVerdict } from "../gates/checks/report.ts";
+import { runChecks } from "../gates/checks/run.ts";
+import { jobsFor } from "../gates/checks/scope.ts";
+import { suggest } from "../core/nearest.ts";
+import type { Check } from "../gates/checks/keys.ts";
+import type { RepositoryContext } from "../gate.ts";
+import { policyTrouble } from "../gates/trust/notices.ts";
 import { git, splitNul } from "../git/run.ts";
 import { type PathChange, pathChanges, snapshotWorkTree } from "../git/snapshot.ts";
 import { ifExists } from "../marker/files.ts";
-import { listSome } from "../text.ts";
+import { listSome } from "../core/text.ts";
 import { repositoryContext } from "./context.ts";
 import { duration, paint, printable, progress, table } from "./terminal.ts";
-import { type Call, EXIT, type ExitCode, Mistake, type Verb } from "./verb.ts";
+import { type Call, EXIT, type ExitCode, UsageError, type Verb } from "../core/verb.ts";
 
 export const verb: Verb = {
   usage: ["[NAME] [--again]"],
@@ -41,13 +41,13 @@ function chosen(name: string | undefined, context: RepositoryContext): readonly 
   const trouble = policyTrouble(context);
   if (checks.length === 0) {
     const remedy = context.policyState.source === null ? "`harness init` finds them." : "Add `checks` to harness.yaml.";
-    throw new Mistake(printable(trouble ?? `This project has no checks. ${remedy}`));
+    throw new UsageError(printable(trouble ?? `This project has no checks. ${remedy}`));
   }
   if (trouble) progress(printable(`harness: ${trouble}`));
   if (name === undefined) return checks;
   const found = checks.filter((check) => check.name === name);
   if (found.length > 0) return found;
-  throw new Mistake(`Unknown check "${name}"; ${suggest(name, checks.map((check) => check.name))}`);
+  throw new UsageError(`Unknown check "${name}"; ${suggest(name, checks.map((check) => check.name))}`);
 }
 
 async function recorded(checks: readonly Check[], again: boolean, context: RepositoryContext): Promise<Result[]> {

@@ -1,21 +1,22 @@
-import { annotation, checkAnnotations } from "../checks/annotations.ts";
-import { runChecks } from "../checks/run.ts";
-import { jobsFor } from "../checks/scope.ts";
-import { loosenings } from "../config/loosening.ts";
-import { parsePolicy } from "../config/parse.ts";
-import { DEFAULT_POLICY, type Policy, POLICY_FILE } from "../config/policy.ts";
-import { type RepositoryContext, withOrganisation } from "../engine/context.ts";
+import { annotation, checkAnnotations } from "../gates/checks/annotations.ts";
+import { runChecks } from "../gates/checks/run.ts";
+import { jobsFor } from "../gates/checks/scope.ts";
+import { loosenings } from "../engine/policy.ts";
+import { parsePolicy } from "../engine/policy.ts";
+import { DEFAULT_POLICY, type Policy, POLICY_FILE } from "../policy/policy.ts";
+import type { RepositoryContext } from "../gate.ts";
+import { withOrganisation } from "../engine/policy_in_force.ts";
 import { commitNamed } from "../git/plan/refs.ts";
 import { git, tryGit } from "../git/run.ts";
 import { pathChanges } from "../git/snapshot.ts";
-import { leaksInCommits } from "../secrets/changes.ts";
-import { maskSecrets } from "../secrets/mask.ts";
-import { describeLeak } from "../secrets/refusal.ts";
-import { count } from "../text.ts";
+import { leaksInCommits } from "../gates/secrets/changes.ts";
+import { maskSecrets } from "../scan/mask.ts";
+import { describeLeak } from "../gates/secrets/refusal.ts";
+import { count } from "../core/text.ts";
 import { exitCodeOf, resultData, resultText } from "./check.ts";
 import { repositoryContext } from "./context.ts";
 import { printable } from "./terminal.ts";
-import { type Call, EXIT, type ExitCode, Mistake, type Verb } from "./verb.ts";
+import { type Call, EXIT, type ExitCode, UsageError, type Verb } from "../core/verb.ts";
 
 export const verb: Verb = {
   usage: ["--base REF [--new-policy]"],
@@ -41,14 +42,16 @@ interface Range {
 
 async function run(call: Call): Promise<ExitCode> {
   const ref = call.value("base");
-  if (ref === undefined) throw new Mistake("Name what the commits will be merged into: harness ci --base origin/main");
+  if (ref === undefined) {
+    throw new UsageError("Name what the commits will be merged into: harness ci --base origin/main");
+  }
   const opened = await repositoryContext(call);
   const { root } = opened.repository;
   const range = await rangeFrom(ref, root);
   const { policy, held } = await policyFor(range, call.flag("new-policy"), opened);
   const isTrusted = opened.policyState.trusted && loosenings(opened.policy, policy).length === 0;
   if (opened.session !== "" && policy.checks.length > 0 && !isTrusted) {
-    throw new Mistake("An agent runs only checks that the user has trusted. Ask them to run `harness trust`.");
+    throw new UsageError("An agent runs only checks that the user has trusted. Ask them to run `harness trust`.");
   }
   const context = { ...opened, policy };
 
@@ -95,12 +98,12 @@ async function run(call: Call): Promise<ExitCode> {
 
 async function rangeFrom(ref: string, root: string): Promise<Range> {
   const [base, head] = await Promise.all([commitNamed(root, ref), commitNamed(root, "HEAD")]);
-  if (!base || !head) throw new Mistake(`Cannot find the commit "${base ? "HEAD" : ref}". ${FETCH_ALL}`);
+  if (!base || !head) throw new UsageError(`Cannot find the commit "${base ? "HEAD" : ref}". ${FETCH_ALL}`);
   const fork = await tryGit(root, ["merge-base", base, head]);
   // Where a shallow clone is cut off, a commit has no parent, and what lies behind it would go unscanned.
   const isCut = await git(root, ["rev-parse", "--is-shallow-repository"]) === "true" &&
     await git(root, ["rev-list", "--max-parents=0", `${base}..${head}`]) !== "";
-  if (!fork || isCut) throw new Mistake(`Cannot tell which commits lie between "${ref}" and HEAD. ${FETCH_ALL}`);
+  if (!fork || isCut) throw new UsageError(`Cannot tell which commits lie between "${ref}" and HEAD. ${FETCH_ALL}`);
   const commits = (await git(root, ["rev-list", `${base}..${head}`])).split("\n").filter(Boolean);
   return { base, head, fork, commits };
 }
@@ -137,7 +140,7 @@ async function policyAt(commit: string, root: string): Promise<Policy | undefine
   if (!/^\w+ blob /.test(found)) return undefined;
   const parsed = await parsePolicy(found.slice(found.indexOf("\n") + 1).replace(/^\uFEFF/, ""));
   if (parsed.kind === "problems") {
-    throw new Mistake(`${POLICY_FILE} has errors:\n${printable(parsed.problems.join("\n"))}`);
+    throw new UsageError(`${POLICY_FILE} has errors:\n${printable(parsed.problems.join("\n"))}`);
   }
   return parsed.policy;
 }

@@ -1,9 +1,10 @@
-import { type Caller, type Context, inRepository, openContext, type RepositoryContext } from "../engine/context.ts";
+import { type Caller, type Context, inRepository, type RepositoryContext } from "../gate.ts";
+import { openContext } from "../engine/context.ts";
 import { findRepository } from "../git/repository.ts";
 import type { Store } from "../marker/store.ts";
-import { SOURCE } from "../setup/places.ts";
+import { SOURCE } from "./setup/places.ts";
 import { progress } from "./terminal.ts";
-import { type Call, Mistake } from "./verb.ts";
+import { type Call, UsageError } from "../core/verb.ts";
 
 /** People wait as long as they like; each command still has its own limit. */
 const BUDGET_MS = 24 * 60 * 60 * 1000;
@@ -28,13 +29,15 @@ export async function cliContext(call: Pick<Call, "cwd">, host: "cli" | "git" = 
     deadline: Date.now() + BUDGET_MS,
     progress,
   };
-  return await openContext(caller, { dir: call.cwd, repository: await findRepository(call.cwd), sighting: "unknown" });
+  return await openContext(caller, { dir: call.cwd, repository: await findRepository(call.cwd), freshness: "unknown" });
 }
 
 /** For a verb that makes no sense outside a repository. */
 export async function repositoryContext(call: Pick<Call, "cwd">, host?: "cli" | "git"): Promise<RepositoryContext> {
   const context = await cliContext(call, host);
-  if (!inRepository(context)) throw new Mistake(`"${call.cwd}" is not in a git repository. Run this in your project.`);
+  if (!inRepository(context)) {
+    throw new UsageError(`"${call.cwd}" is not in a git repository. Run this in your project.`);
+  }
   return context;
 }
 

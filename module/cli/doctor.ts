@@ -1,13 +1,13 @@
-import { type Diagnosis, failed } from "../doctor/diagnosis.ts";
-import { diagnoseHost } from "../doctor/hosts.ts";
-import { diagnoseProject } from "../doctor/project.ts";
-import { diagnoseTools } from "../doctor/tools.ts";
-import { inRepository } from "../engine/context.ts";
-import { findHosts, findProgram, HOST_NAMES } from "../setup/places.ts";
-import { count } from "../text.ts";
+import { type Diagnosis, failed } from "../core/diagnosis.ts";
+import { diagnoseHost } from "./doctor/hosts.ts";
+import { diagnoseProject } from "./doctor/project.ts";
+import { diagnoseTools } from "./doctor/tools.ts";
+import { inRepository } from "../gate.ts";
+import { findHosts, findProgram, HOST_NAMES } from "./setup/places.ts";
+import { count } from "../core/text.ts";
 import { cliContext } from "./context.ts";
 import { paint, printable, progress } from "./terminal.ts";
-import { type Call, EXIT, type ExitCode, type Verb } from "./verb.ts";
+import { type Call, EXIT, type ExitCode, type Verb } from "../core/verb.ts";
 
 export const verb: Verb = {
   usage: [""],

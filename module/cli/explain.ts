@@ -1,15 +1,16 @@
-import { combine, type Decision, describe, isObjection } from "../decision.ts";
-import { guardContext, readLine } from "../engine/line.ts";
-import { checkDenied } from "../engine/permissions.ts";
-import { guardLine, judgeLine } from "../guard/guard.ts";
-import { maskSecrets } from "../secrets/mask.ts";
+import { guardContext } from "../gates/guard/mod.ts";
+import { combine, type Decision, describe, isObjection } from "../core/decision.ts";
+import { readLine } from "../engine/line.ts";
+import { checkDenied } from "../gates/permissions/rules.ts";
+import { guardLine, judgeLine } from "../gates/guard/guard.ts";
+import { maskSecrets } from "../scan/mask.ts";
 import { pushes } from "../shell/place.ts";
 import type { Invocation } from "../shell/types.ts";
 import { spellRedirect } from "../shell/word.ts";
-import { excerpt, shellQuote } from "../text.ts";
+import { excerpt, shellQuote } from "../core/text.ts";
 import { cliContext } from "./context.ts";
 import { paint, printable } from "./terminal.ts";
-import { type Call, EXIT, type ExitCode, type Verb } from "./verb.ts";
+import { type Call, EXIT, type ExitCode, type Verb } from "../core/verb.ts";
 
 export const verb: Verb = {
   usage: ["'COMMAND'"],
@@ -21,7 +22,7 @@ export const verb: Verb = {
 
 async function run(call: Call): Promise<ExitCode> {
   const context = await cliContext(call);
-  const guard = guardContext(context, context.repository?.root ?? call.cwd);
+  const guard = guardContext(context);
   const line = await readLine({ command: call.operands[0], cwd: call.cwd }, context);
   const judgements = await judgeLine(line, guard);
   const decision = combine([await guardLine(line, guard), checkDenied(line, context.policy.permissions.deny)]);

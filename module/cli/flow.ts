@@ -1,11 +1,11 @@
-import { hasWorkflows } from "../config/policy.ts";
-import { noWorkflows } from "../workflow/actions.ts";
-import { runOrder } from "../workflow/command_line.ts";
-import { describeStoredRun } from "../workflow/status.ts";
-import { FLOW } from "../workflow/syntax.ts";
+import { hasWorkflows } from "../gates/workflow/resolve.ts";
+import { noWorkflows } from "../gates/workflow/actions.ts";
+import { runOrder } from "./workflow_command.ts";
+import { describeStoredRun } from "../gates/workflow/status.ts";
+import { FLOW } from "../gates/workflow/syntax.ts";
 import { repositoryContext } from "./context.ts";
 import { printable, table } from "./terminal.ts";
-import { type Call, EXIT, type ExitCode, type Verb } from "./verb.ts";
+import { type Call, EXIT, type ExitCode, type Verb } from "../core/verb.ts";
 
 export const verb: Verb = { ...FLOW, run };
 

@@ -1,5 +1,5 @@
-import { runOrder } from "../workflow/command_line.ts";
-import { GATE } from "../workflow/syntax.ts";
-import type { Verb } from "./verb.ts";
+import { runOrder } from "./workflow_command.ts";
+import { GATE } from "../gates/workflow/syntax.ts";
+import type { Verb } from "../core/verb.ts";
 
 export const verb: Verb = { ...GATE, run: (call) => runOrder(GATE.action(call), call) };

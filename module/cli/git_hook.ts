@@ -1,19 +1,18 @@
-import { INSIDE_CHECK } from "../checks/execute.ts";
-import { combine, type Decision, describe, isObjection, NONE } from "../decision.ts";
-import type { RepositoryContext } from "../engine/context.ts";
-import { outgoingStages } from "../engine/outgoing.ts";
-import { settle, waiversFor } from "../engine/settle.ts";
-import { runStages, type Stage } from "../engine/stages.ts";
-import type { Outgoing, PlannedCommit, PlannedPush } from "../git/outgoing.ts";
+import { INSIDE_CHECK } from "../gates/checks/execute.ts";
+import { combine, type Decision, describe, isObjection } from "../core/decision.ts";
+import type { OutgoingEvent, RepositoryContext } from "../gate.ts";
+import { outgoingEvent } from "../engine/outgoing.ts";
+import { isWaived, settle, waiversFor } from "../engine/settle.ts";
+import { walk } from "../engine/walk.ts";
+import type { PlannedCommit, PlannedPush } from "../git/outgoing.ts";
 import { describedPush, stagedCommit } from "../git/plan/mod.ts";
 import { findRepository, type Repository } from "../git/repository.ts";
-import type { EventOf } from "../host/event.ts";
-import { GIT_HOOKS, type GitHook, relayTo } from "../init/relay.ts";
-import { resolve } from "../paths.ts";
-import { checkOutgoing } from "../secrets/outgoing.ts";
+import type { EventOf } from "../core/event.ts";
+import { GIT_HOOKS, type GitHook, relayTo } from "./init/relay.ts";
+import { resolve } from "../core/paths.ts";
 import { repositoryContext } from "./context.ts";
 import { printable, progress } from "./terminal.ts";
-import { type Call, EXIT, type ExitCode, Mistake, type Verb } from "./verb.ts";
+import { type Call, EXIT, type ExitCode, UsageError, type Verb } from "../core/verb.ts";
 
 export const verb: Verb = {
   usage: ["pre-commit", "commit-msg FILE", "pre-push REMOTE URL"],
@@ -28,15 +27,18 @@ const SCISSORS = /^. -+ >8 -+$/m;
 
 async function run(call: Call): Promise<ExitCode> {
   const hook = GIT_HOOKS.find((name) => name === call.operands[0]);
-  if (!hook) throw new Mistake(`Unknown git hook "${call.operands[0]}"; there are ${GIT_HOOKS.join(", ")}`);
+  if (!hook) throw new UsageError(`Unknown git hook "${call.operands[0]}"; there are ${GIT_HOOKS.join(", ")}`);
   const context = await repositoryContext(call, "git");
   // A check that runs the project's hook manager would wait for itself.
   if (hook === "pre-commit" && Deno.env.get(INSIDE_CHECK) === context.repository.commonDir) return EXIT.ok;
   const outgoing = await outgoingAt(hook, call, context.repository);
   await leaveHookEnvironment(context.repository);
 
-  const stages = hook === "commit-msg" ? messageStages(outgoing, context) : await outgoingStages([outgoing], context);
-  const decision = await decide(stages, { hook, event: eventFor(hook, outgoing, context) }, context);
+  const decision = await decide(
+    hook === "commit-msg" ? { kind: "commit-message", outgoing: [outgoing] } : outgoingEvent([outgoing]),
+    { hook, event: eventFor(hook, outgoing, context) },
+    context,
+  );
   const lines = [
     isObjection(decision) ? describe(decision) : decision.kind === "context" && decision.text,
     decision.notice,
@@ -49,7 +51,7 @@ async function run(call: Call): Promise<ExitCode> {
 async function outgoingAt(hook: GitHook, call: Call, repository: Repository): Promise<PlannedCommit | PlannedPush> {
   if (hook === "pre-commit") return await stagedCommit(repository);
   const operand = call.operands[1];
-  if (operand === undefined) throw new Mistake(`"${hook}" needs the arguments that git gives that hook`);
+  if (operand === undefined) throw new UsageError(`"${hook}" needs the arguments that git gives that hook`);
   if (hook === "commit-msg") {
     const commit = await stagedCommit(repository, Deno.readTextFileSync(resolve(call.cwd, operand)).split(SCISSORS)[0]);
     // Only the message is new since pre-commit.
@@ -71,13 +73,6 @@ async function leaveHookEnvironment(repository: Repository): Promise<void> {
   if ((await findRepository(repository.root))?.gitDir === repository.gitDir) return;
   Deno.env.set("GIT_DIR", repository.gitDir);
   Deno.env.set("GIT_WORK_TREE", repository.root);
-}
-
-function messageStages(commit: Outgoing, context: RepositoryContext): Stage[] {
-  return [
-    () => checkOutgoing([commit], context),
-    async () => context.policy.review ? (await import("../review/gate.ts")).checkReviewed([commit], context) : NONE,
-  ];
 }
 
 /** The hook as a call that the user can override: it is the same call for as long as its content is the same. */
@@ -105,15 +100,16 @@ function eventFor(
 }
 
 async function decide(
-  stages: readonly Stage[],
+  outgoing: OutgoingEvent,
   { hook, event }: { readonly hook: GitHook; readonly event: EventOf<"command"> },
   context: RepositoryContext,
 ): Promise<Decision> {
   const relay = relayTo(hook, context);
-  const standing = stages.map((stage): Stage => async () =>
-    [await stage()].flat().filter((decision) => !isObjection(decision) || !relay.covers(decision))
+  const all = await walk(
+    [[outgoing, context]],
+    async (each) => relay.covers(each) || isWaived(each, await waiversFor(event, context)),
   );
-  const decisions = await runStages(standing, () => waiversFor(event, context));
+  const decisions = all.filter((each) => !isObjection(each) || !relay.covers(each));
   const decision = decisions.some(isObjection) ? await settle(decisions, event, context) : combine(decisions);
   if (!isObjection(decision)) relay.spend();
   return decision;

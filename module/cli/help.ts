@@ -1,12 +1,6 @@
 import { paint, table } from "./terminal.ts";
-import type { Option, Verb } from "./verb.ts";
+import { COMMON_OPTIONS, usageOf, type Verb } from "../core/verb.ts";
 import { VERBS } from "./verbs.ts";
-
-export const COMMON_OPTIONS: Readonly<Record<string, Option>> = {
-  json: { help: "Print the result as JSON" },
-  directory: { short: "C", value: "DIR", help: "Work in DIR" },
-  help: { short: "h", help: "Show this help" },
-};
 
 export function overview(): string {
   const verbs = Object.entries(VERBS).flatMap(([name, { summary }]) => summary ? [[name, summary]] : []);
@@ -32,10 +26,6 @@ export function helpFor(name: string, verb: Verb): string {
     section("Options", table(options, "  ")),
     section("Examples", verb.examples.map((example) => `  ${example}`).join("\n")),
   ].join("\n\n");
-}
-
-export function usageOf(name: string, verb: Verb): string {
-  return verb.usage.map((form) => `  harness ${name} ${form}`.trimEnd()).join("\n");
 }
 
 function section(title: string, body: string): string {

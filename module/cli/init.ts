@@ -1,15 +1,15 @@
-import { parsePolicy } from "../config/parse.ts";
-import { POLICY_FILE } from "../config/policy.ts";
-import { trustPolicy } from "../config/refresh.ts";
-import type { RepositoryContext } from "../engine/context.ts";
-import { detect, type Findings } from "../init/detect.ts";
-import { installGitHooks } from "../init/git_hooks.ts";
-import { policyText } from "../init/policy_text.ts";
+import { parsePolicy } from "../engine/policy.ts";
+import { POLICY_FILE } from "../policy/policy.ts";
+import { trustPolicy } from "../engine/policy.ts";
+import type { RepositoryContext } from "../gate.ts";
+import { detect, type Findings } from "./init/detect.ts";
+import { installGitHooks } from "./init/git_hooks.ts";
+import { policyText } from "./init/policy_text.ts";
 import { ifExists } from "../marker/files.ts";
-import { isWithin, relative } from "../paths.ts";
+import { isWithin, relative } from "../core/paths.ts";
 import { repositoryContext } from "./context.ts";
 import { agrees, printable, progress, table } from "./terminal.ts";
-import { type Call, EXIT, type ExitCode, Mistake, type Verb } from "./verb.ts";
+import { type Call, EXIT, type ExitCode, UsageError, type Verb } from "../core/verb.ts";
 
 export const verb: Verb = {
   usage: ["[--yes] [--git-hooks]", "--dry-run"],
@@ -27,11 +27,11 @@ export const verb: Verb = {
 async function run(call: Call): Promise<ExitCode> {
   const context = await repositoryContext(call);
   const { root, gitDir } = context.repository;
-  if (root === gitDir) throw new Mistake(`"${root}" is a bare repository. Run this in a clone with a work tree.`);
+  if (root === gitDir) throw new UsageError(`"${root}" is a bare repository. Run this in a clone with a work tree.`);
   const path = `${root}/${POLICY_FILE}`;
   const exists = ifExists(() => Deno.lstatSync(path)) !== undefined;
   if (exists && !call.flag("git-hooks") && !call.flag("dry-run")) {
-    throw new Mistake(`"${path}" already exists, and stays as it is. \`harness trust\` puts it in force.`);
+    throw new UsageError(`"${path}" already exists, and stays as it is. \`harness trust\` puts it in force.`);
   }
 
   const findings = exists && !call.flag("dry-run") ? undefined : await detect(root);

@@ -1,8 +1,8 @@
 import { type LogRecord, readLog } from "../marker/log.ts";
-import { excerpt } from "../text.ts";
+import { excerpt } from "../core/text.ts";
 import { cliContext, reportProblems } from "./context.ts";
 import { type Colour, duration, paint, printable, table } from "./terminal.ts";
-import { type Call, EXIT, type ExitCode, Mistake, type Verb } from "./verb.ts";
+import { type Call, EXIT, type ExitCode, UsageError, type Verb } from "../core/verb.ts";
 
 export const verb: Verb = {
   usage: ["[-n COUNT | --all] [--gate NAME] [--outcome NAME]"],
@@ -27,7 +27,7 @@ const COLOURS: Partial<Record<LogRecord["outcome"], Colour>> = {
 
 async function run(call: Call): Promise<ExitCode> {
   const given = call.value("limit") ?? "30";
-  if (!/^[1-9]\d*$/.test(given)) throw new Mistake(`-n needs a whole number above 0, not "${given}"`);
+  if (!/^[1-9]\d*$/.test(given)) throw new UsageError(`-n needs a whole number above 0, not "${given}"`);
   const { store } = await cliContext(call);
   const [gate, outcome] = [call.value("gate"), call.value("outcome")];
   const records = readLog(store)

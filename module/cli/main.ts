@@ -1,10 +1,10 @@
 import manifest from "../../deno.json" with { type: "json" };
-import { suggest } from "../config/nearest.ts";
+import { suggest } from "../core/nearest.ts";
 import { ifExists } from "../marker/files.ts";
-import { messageOf } from "../text.ts";
-import { parseCall } from "./arguments.ts";
+import { messageOf } from "../core/text.ts";
+import { parseCall } from "../core/arguments.ts";
 import { helpFor, overview } from "./help.ts";
-import { EXIT, type ExitCode, Mistake } from "./verb.ts";
+import { EXIT, type ExitCode, UsageError } from "../core/verb.ts";
 import { VERBS } from "./verbs.ts";
 
 async function run(words: readonly string[]): Promise<ExitCode> {
@@ -19,12 +19,12 @@ async function run(words: readonly string[]): Promise<ExitCode> {
   }
   if (!Object.hasOwn(VERBS, name)) {
     const listed = Object.keys(VERBS).filter((each) => VERBS[each].summary);
-    throw new Mistake(`Unknown verb "${name}"; ${suggest(name, listed)}`);
+    throw new UsageError(`Unknown verb "${name}"; ${suggest(name, listed)}`);
   }
   const { verb } = await VERBS[name].load();
   const call = parseCall(name, verb, args, Deno.cwd());
   if (call.flag("help")) return print(helpFor(name, verb));
-  if (!ifExists(() => Deno.statSync(call.cwd))?.isDirectory) throw new Mistake(`"${call.cwd}" is not a folder`);
+  if (!ifExists(() => Deno.statSync(call.cwd))?.isDirectory) throw new UsageError(`"${call.cwd}" is not a folder`);
   return await verb.run(call);
 }
 
@@ -40,5 +40,5 @@ try {
   if (error instanceof Deno.errors.BrokenPipe) Deno.exit(EXIT.ok);
   if (Deno.args.includes("--json")) console.log(JSON.stringify({ error: messageOf(error) }));
   console.error(`harness: ${messageOf(error)}`);
-  Deno.exit(error instanceof Mistake ? EXIT.mistake : EXIT.couldNotRun);
+  Deno.exit(error instanceof UsageError ? EXIT.mistake : EXIT.couldNotRun);
 }

@@ -1,7 +1,7 @@
-import { resolve } from "../paths.ts";
-import { writeRollout } from "../setup/managed.ts";
+import { resolve } from "../core/paths.ts";
+import { writeRollout } from "./setup/managed.ts";
 import { table } from "./terminal.ts";
-import { type Call, EXIT, type ExitCode, Mistake, type Verb } from "./verb.ts";
+import { type Call, EXIT, type ExitCode, UsageError, type Verb } from "../core/verb.ts";
 
 export const verb: Verb = {
   usage: ["--dir PATH [--windows-dir PATH] --out DIR [--policy FILE] [--deno FILE]"],
@@ -23,12 +23,12 @@ export const verb: Verb = {
 async function run(call: Call): Promise<ExitCode> {
   const pathOf = (name: string): string | undefined => call.value(name) && resolve(call.cwd, call.value(name)!);
   const [dir, out, windowsDir] = [pathOf("dir"), pathOf("out"), call.value("windows-dir")];
-  if (!dir || !out) throw new Mistake(`"--${dir ? "out" : "dir"}" is missing. For example: ${verb.examples[0]}`);
+  if (!dir || !out) throw new UsageError(`"--${dir ? "out" : "dir"}" is missing. For example: ${verb.examples[0]}`);
   if (!/^\/\P{Cc}+$/u.test(call.value("dir")!)) {
-    throw new Mistake(`"--dir" needs an absolute path such as /opt/harness, not "${call.value("dir")}"`);
+    throw new UsageError(`"--dir" needs an absolute path such as /opt/harness, not "${call.value("dir")}"`);
   }
   if (windowsDir && !/^(?:[a-z]:[\\/]|\\\\)\P{Cc}+$/iu.test(windowsDir)) {
-    throw new Mistake(`"--windows-dir" needs an absolute path such as 'C:\\Harness', not "${windowsDir}"`);
+    throw new UsageError(`"--windows-dir" needs an absolute path such as 'C:\\Harness', not "${windowsDir}"`);
   }
   await writeRollout(out, { dir, windowsDir, policyFile: pathOf("policy"), deno: pathOf("deno") });
 

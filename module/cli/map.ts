@@ -1,10 +1,10 @@
-import { hasWorkflows } from "../config/policy.ts";
-import { noWorkflows } from "../workflow/actions.ts";
-import { diagram } from "../workflow/diagram.ts";
-import { describeRun } from "../workflow/status.ts";
+import { hasWorkflows } from "../gates/workflow/resolve.ts";
+import { noWorkflows } from "../gates/workflow/actions.ts";
+import { diagram } from "../gates/workflow/diagram.ts";
+import { describeRun } from "../gates/workflow/status.ts";
 import { repositoryContext } from "./context.ts";
 import { printable } from "./terminal.ts";
-import { type Call, EXIT, type ExitCode, Mistake, type Verb } from "./verb.ts";
+import { type Call, EXIT, type ExitCode, UsageError, type Verb } from "../core/verb.ts";
 
 export const verb: Verb = {
   usage: [""],
@@ -15,7 +15,7 @@ export const verb: Verb = {
 
 async function run(call: Call): Promise<ExitCode> {
   const context = await repositoryContext(call);
-  if (!hasWorkflows(context.policy)) throw new Mistake(noWorkflows(context));
+  if (!hasWorkflows(context.policy)) throw new UsageError(noWorkflows(context));
   const status = await describeRun(context);
   const mermaid = diagram(context.policy, status);
   call.report({ mermaid, workflow: status.workflow ?? null, current: status.current ?? null }, printable(mermaid));

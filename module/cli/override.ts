@@ -1,11 +1,12 @@
-import { type Context, storeOf } from "../engine/context.ts";
+import type { Context } from "../gate.ts";
+import { storeOf } from "../engine/context.ts";
 import { namesIn } from "../marker/files.ts";
 import { appendLog } from "../marker/log.ts";
 import { OVERRIDE_MINUTES, takeOffer } from "../marker/overrides.ts";
 import type { Store } from "../marker/store.ts";
 import { cliContext } from "./context.ts";
 import { printable } from "./terminal.ts";
-import { type Call, EXIT, type ExitCode, Mistake, type Verb } from "./verb.ts";
+import { type Call, EXIT, type ExitCode, UsageError, type Verb } from "../core/verb.ts";
 
 export const verb: Verb = {
   usage: ["CODE"],
@@ -33,7 +34,7 @@ async function run(call: Call): Promise<ExitCode> {
     }
     return EXIT.ok;
   }
-  throw new Mistake(`No open refusal has the code "${code}". Run this in the project where the agent was refused.`);
+  throw new UsageError(`No open refusal has the code "${code}". Run this in the project where the agent was refused.`);
 }
 
 /** This clone's store, then those of sessions that were started outside any repository. */

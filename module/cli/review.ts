@@ -1,17 +1,17 @@
-import { describe } from "../decision.ts";
-import type { RepositoryContext } from "../engine/context.ts";
-import { reviewByHand } from "../review/by_hand.ts";
+import { describe } from "../core/decision.ts";
+import type { RepositoryContext } from "../gate.ts";
+import { reviewByHand } from "../gates/review/by_hand.ts";
 import { dismiss } from "../review/dismissals.ts";
 import { describeFinding } from "../review/findings.ts";
 import { type KnownFinding, Ledger } from "../review/ledger.ts";
-import { type CouldNotRun, couldNotRun } from "../review/process.ts";
-import { requested } from "../review/request.ts";
-import { pullRequestIn } from "../review/settings.ts";
-import { type Standing, standingOf } from "../review/standing.ts";
-import { count } from "../text.ts";
+import { type CouldNotRun, couldNotRun } from "../core/outcome.ts";
+import { requested } from "../gates/review/request.ts";
+import { pullRequestIn } from "../gates/review/settings.ts";
+import { type Coverage, coverageOf } from "../gates/review/coverage.ts";
+import { count } from "../core/text.ts";
 import { reportProblems, repositoryContext } from "./context.ts";
 import { paint, printable } from "./terminal.ts";
-import { type Call, EXIT, type ExitCode, Mistake, type Verb } from "./verb.ts";
+import { type Call, EXIT, type ExitCode, UsageError, type Verb } from "../core/verb.ts";
 
 export const verb: Verb = {
   usage: ["[--pr N]", "dismiss ID --reason TEXT"],
@@ -30,10 +30,14 @@ const EXITS = { "passed": EXIT.ok, "rejected": EXIT.refused, "could-not-run": EX
 async function run(call: Call): Promise<ExitCode> {
   const [action] = call.operands;
   if (action !== undefined && action !== "dismiss") {
-    throw new Mistake(`Unexpected argument "${action}". There are \`harness review\` and \`harness review dismiss\`.`);
+    throw new UsageError(
+      `Unexpected argument "${action}". There are \`harness review\` and \`harness review dismiss\`.`,
+    );
   }
   const stray = action ? "pr" : "reason";
-  if (call.value(stray)) throw new Mistake(`"--${stray}" is ${action ? "not" : "only"} for \`harness review dismiss\``);
+  if (call.value(stray)) {
+    throw new UsageError(`"--${stray}" is ${action ? "not" : "only"} for \`harness review dismiss\``);
+  }
   const context = await repositoryContext(call);
   try {
     return action ? await dismissFinding(call, context) : await review(call, context);
@@ -45,7 +49,7 @@ async function run(call: Call): Promise<ExitCode> {
 async function review(call: Call, context: RepositoryContext): Promise<ExitCode> {
   const given = call.value("pr");
   const pr = given && pullRequestIn(given);
-  if (given && !pr) throw new Mistake(`"--pr" needs a pull request's number or URL, not "${given}"`);
+  if (given && !pr) throw new UsageError(`"--pr" needs a pull request's number or URL, not "${given}"`);
   const asked = await requested(pr, context);
   if (!Array.isArray(asked)) return report(call, [], asked);
   if (asked.every(({ due }) => due.length === 0)) return report(call, asked);
@@ -57,11 +61,11 @@ async function review(call: Call, context: RepositoryContext): Promise<ExitCode>
     call.report({ outcome: "refused", rule, reason, findings: [] }, printable(describe(failure)));
     return EXIT.refused;
   }
-  const standings = await Promise.all(asked.map(({ subject }) => standingOf(subject, context)));
+  const coverages = await Promise.all(asked.map(({ subject }) => coverageOf(subject, context)));
   const remedy = `${failure?.remedy} In Claude Code, /harness:review needs no Codex.`;
   return report(
     call,
-    standings,
+    coverages,
     failure && (context.policy.review?.reviewer === "codex" ? failure : { ...failure, remedy }),
   );
 }
@@ -74,17 +78,17 @@ function leftToAgent(): CouldNotRun {
   return couldNotRun("no reviewer has seen all of this change", remedy);
 }
 
-function report(call: Call, standings: readonly Standing[], failure?: CouldNotRun): ExitCode {
-  const findings = standings.flatMap(({ blocking, advice }) => [
+function report(call: Call, coverages: readonly Coverage[], failure?: CouldNotRun): ExitCode {
+  const findings = coverages.flatMap(({ blocking, advice }) => [
     ...blocking.map((finding) => shown(finding, true)),
     ...advice.map((finding) => shown(finding, false)),
   ]);
   const blocking = findings.filter(({ blocks }) => blocks).length;
   const outcome = failure ? "could-not-run" : blocking > 0 ? "rejected" : "passed";
-  const files = standings.flatMap((each) => each.files);
+  const files = coverages.flatMap((each) => each.files);
   const reviewed = files.filter(({ trail, after }) => trail.at(-1) === after).map(({ path }) => path);
-  const due = standings.flatMap((each) => each.due.map(({ path }) => path));
-  const listed = standings.flatMap((each) => each.listed);
+  const due = coverages.flatMap((each) => each.due.map(({ path }) => path));
+  const listed = coverages.flatMap((each) => each.listed);
   const verdict = failure
     ? `Could not review: ${failure.cause}.\n${failure.remedy}`
     : blocking > 0
@@ -112,10 +116,10 @@ function shown({ version: _version, place: _place, ...finding }: KnownFinding, b
 async function dismissFinding(call: Call, context: RepositoryContext): Promise<ExitCode> {
   const id = call.operands[1];
   const reason = call.value("reason")?.trim();
-  if (!id || !reason) throw new Mistake('Name the finding and say why: harness review dismiss ID --reason "…"');
+  if (!id || !reason) throw new UsageError('Name the finding and say why: harness review dismiss ID --reason "…"');
   const finding = new Ledger(context.store).findings().find((each) => each.id === id.toLowerCase());
   if (!finding) {
-    throw new Mistake(`There is no finding "${printable(id)}" in this clone. \`harness review\` lists them.`);
+    throw new UsageError(`There is no finding "${printable(id)}" in this clone. \`harness review\` lists them.`);
   }
   dismiss(context.store, finding, reason);
   await context.log({ gate: "review", outcome: "dismissed", name: finding.id, detail: reason });

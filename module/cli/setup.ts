@@ -1,10 +1,10 @@
-import type { Host } from "../host/event.ts";
-import { install, uninstall } from "../setup/install.ts";
-import { homeDir, HOST_NAMES, SOURCE } from "../setup/places.ts";
-import { setUpProject } from "../setup/project.ts";
-import { Session } from "../setup/session.ts";
+import type { Host } from "../core/event.ts";
+import { install, uninstall } from "./setup/install.ts";
+import { homeDir, HOST_NAMES, SOURCE } from "./setup/places.ts";
+import { setUpProject } from "./setup/project.ts";
+import { Session } from "./setup/session.ts";
 import { paint, printable } from "./terminal.ts";
-import { type Call, EXIT, type ExitCode, Mistake, type Verb } from "./verb.ts";
+import { type Call, EXIT, type ExitCode, UsageError, type Verb } from "../core/verb.ts";
 
 export const verb: Verb = {
   usage: [
@@ -57,13 +57,13 @@ async function run(call: Call): Promise<ExitCode> {
 
 function checkedHost(call: Call): Host | undefined {
   if (call.flag("project") && call.flag("remove")) {
-    throw new Mistake('"--remove" does not go with "--project": take project settings back with git');
+    throw new UsageError('"--remove" does not go with "--project": take project settings back with git');
   }
   const stray = ["source", "ref"].find((name) => call.value(name) && !call.flag("project"));
-  if (stray) throw new Mistake(`"--${stray}" needs "--project"`);
+  if (stray) throw new UsageError(`"--${stray}" needs "--project"`);
   const host = call.value("host");
   if (host === undefined || host === "claude" || host === "codex") return host;
-  throw new Mistake(`Unknown host "${host}"; use "claude" or "codex"`);
+  throw new UsageError(`Unknown host "${host}"; use "claude" or "codex"`);
 }
 
 function describe({ dryRun, steps, notes, problems }: Session, active: readonly Host[]): string {

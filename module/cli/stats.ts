@@ -1,9 +1,9 @@
 import { readLog } from "../marker/log.ts";
 import { type Statistics, summarise } from "../marker/statistics.ts";
-import { count } from "../text.ts";
+import { count } from "../core/text.ts";
 import { cliContext, reportProblems } from "./context.ts";
 import { duration, paint, printable, table } from "./terminal.ts";
-import { type Call, EXIT, type ExitCode, type Verb } from "./verb.ts";
+import { type Call, EXIT, type ExitCode, type Verb } from "../core/verb.ts";
 
 export const verb: Verb = {
   usage: [""],

@@ -1,12 +1,12 @@
-import { hasWorkflows } from "../config/policy.ts";
-import type { RepositoryContext } from "../engine/context.ts";
-import { forecast, type Prospect } from "../engine/forecast.ts";
-import { policyTrouble } from "../engine/policy_notes.ts";
+import { hasWorkflows } from "../gates/workflow/resolve.ts";
+import type { Preview, RepositoryContext } from "../gate.ts";
+import { preview } from "../engine/preview.ts";
+import { policyTrouble } from "../gates/trust/notices.ts";
 import { git, splitNul, tryGit } from "../git/run.ts";
-import type { RunStatus } from "../workflow/status.ts";
+import type { RunStatus } from "../gates/workflow/status.ts";
 import { reportProblems, repositoryContext } from "./context.ts";
 import { type Colour, paint, printable, table } from "./terminal.ts";
-import { type Call, EXIT, type ExitCode, type Verb } from "./verb.ts";
+import { type Call, EXIT, type ExitCode, type Verb } from "../core/verb.ts";
 
 export const verb: Verb = {
   usage: [""],
@@ -19,7 +19,7 @@ export const verb: Verb = {
 interface Outlook {
   /** The command that was supposed; absent when there is nothing for it to do. */
   readonly command?: string;
-  readonly gates: readonly Prospect[];
+  readonly gates: readonly Preview[];
 }
 
 const COLOURS: Readonly<Record<string, Colour>> = { passed: "green", stops: "red", broken: "red", "not-due": "dim" };
@@ -27,10 +27,10 @@ const COLOURS: Readonly<Record<string, Colour>> = { passed: "green", stops: "red
 async function run(call: Call): Promise<ExitCode> {
   const context = await repositoryContext(call);
   const workflow = hasWorkflows(context.policy)
-    ? await (await import("../workflow/status.ts")).describeRun(context)
+    ? await (await import("../gates/workflow/status.ts")).describeRun(context)
     : undefined;
   const outlook = async (command: string | undefined): Promise<Outlook> => {
-    const gates = command ? await forecast(command, context, workflow?.pushHeld) : [];
+    const gates = command ? await preview(command, context) : [];
     return { command: gates.length > 0 ? command : undefined, gates };
   };
   const [commit, push] = await Promise.all([commitCommand(context).then(outlook), pushCommand(context).then(outlook)]);

@@ -1,4 +1,4 @@
-import { withoutColour } from "../text.ts";
+import { withoutColour } from "../core/text.ts";
 
 const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33 } as const;
 

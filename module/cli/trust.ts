@@ -1,9 +1,9 @@
-import { loosenings } from "../config/loosening.ts";
-import { DEFAULT_POLICY } from "../config/policy.ts";
-import { readPolicyFile, trustPolicy } from "../config/refresh.ts";
+import { loosenings } from "../engine/policy.ts";
+import { DEFAULT_POLICY } from "../policy/policy.ts";
+import { readPolicyFile, trustPolicy } from "../engine/policy.ts";
 import { repositoryContext } from "./context.ts";
 import { agrees, printable, progress } from "./terminal.ts";
-import { type Call, EXIT, type ExitCode, Mistake, type Verb } from "./verb.ts";
+import { type Call, EXIT, type ExitCode, UsageError, type Verb } from "../core/verb.ts";
 
 export const verb: Verb = {
   usage: ["[--yes]"],
@@ -18,11 +18,11 @@ async function run(call: Call): Promise<ExitCode> {
   const { repository, store, policyState } = context;
   const file = await readPolicyFile(repository);
   if (file.source === null && !policyState.trusted) {
-    throw new Mistake(`There is no harness.yaml in "${repository.root}". \`harness init\` writes one.`);
+    throw new UsageError(`There is no harness.yaml in "${repository.root}". \`harness init\` writes one.`);
   }
   const parsed = await file.parse();
   if (parsed.kind === "problems") {
-    throw new Mistake(`harness.yaml has errors:\n${printable(parsed.problems.join("\n"))}`);
+    throw new UsageError(`harness.yaml has errors:\n${printable(parsed.problems.join("\n"))}`);
   }
 
   const changes = loosenings(policyState.trusted ?? DEFAULT_POLICY, parsed.policy);

@@ -1,4 +1,4 @@
-import type { Verb } from "./verb.ts";
+import type { Verb } from "../core/verb.ts";
 
 export interface Listing {
   /** Without one, the verb is left out of the help. */

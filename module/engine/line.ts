@@ -1,10 +1,8 @@
-// What the shell module and the guard need to know of a context.
-import { gitFacts } from "../git/facts.ts";
-import type { GuardContext } from "../guard/types.ts";
+// Reads a command line, with the answers that the analyser needs from git.
+import { gitFacts } from "../git/facts/mod.ts";
 import { analyse } from "../shell/analyse.ts";
 import type { Line, ShellContext } from "../shell/types.ts";
-import type { Context } from "./context.ts";
-import { guardPlaces } from "./guard_places.ts";
+import type { Context } from "../gate.ts";
 
 export interface CommandText extends Pick<ShellContext, "cwd" | "dialect"> {
   readonly command: string;
@@ -23,8 +21,4 @@ export function readLine({ command, cwd, dialect }: CommandText, context: Contex
       return await tryGit((await context.findRepository(dir))?.root ?? "/", ["config", "--get", `alias.${name}`]);
     },
   });
-}
-
-export function guardContext(context: Context, project: string): GuardContext {
-  return { ...guardPlaces(context, project), policy: context.policy.guard, facts: gitFacts() };
 }

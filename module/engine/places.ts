@@ -1,31 +1,35 @@
 import type { Repository } from "../git/repository.ts";
-import { worktreeId } from "../config/state.ts";
+import { worktreeId } from "../policy/state.ts";
 import type { MarkerKind } from "../marker/marker.ts";
-import { dirname } from "../paths.ts";
-import type { Context, RepositoryContext } from "./context.ts";
-import { isForeign, type Run } from "./run.ts";
+import { dirname, isWithin } from "../core/paths.ts";
+import type { Context } from "../gate.ts";
 
 export interface Places {
-  /** The files in each work tree of this run's clone. */
-  readonly own: readonly { readonly context: RepositoryContext; readonly paths: readonly string[] }[];
+  /** The files in each work tree of this hook's clone, and those that lie in no repository. */
+  readonly own: readonly { readonly context: Context; readonly paths: readonly string[] }[];
   readonly foreign: readonly Repository[];
 }
 
-/** Sorts edited files by the repository that holds them. Files in none are left out. */
-export async function placeFiles(paths: readonly string[], { context }: Run): Promise<Places> {
-  const byRoot = new Map<string, { repository: Repository; paths: string[] }>();
+/** Sorts edited files by the repository that holds them. */
+export async function placeFiles(paths: readonly string[], context: Context): Promise<Places> {
+  const { repository: home, project, partial } = context;
+  const own = new Map<string | undefined, { context: Context; paths: string[] }>();
+  const foreign = new Map<string, Repository>();
   for (const path of paths) {
-    const repository = await repositoryOf(dirname(path), context);
-    if (repository) byRoot.getOrInsert(repository.root, { repository, paths: [] }).paths.push(path);
+    let repository = await repositoryOf(dirname(path), context);
+    if (repository && repository.commonDir !== home?.commonDir) {
+      foreign.set(repository.root, repository);
+      // A submodule has its own policy, and is still part of the project around it.
+      if (!home || !isWithin(`${home.gitDir}/modules`, repository.commonDir)) continue;
+      repository = home;
+    }
+    if (!repository && partial) continue;
+    const place = repository && repository.root !== home?.root
+      ? await context.at(repository)
+      : { ...context, repository };
+    own.getOrInsert(repository?.root, { context: { ...place, project, partial }, paths: [] }).paths.push(path);
   }
-  const own = [];
-  const foreign = [];
-  for (const { repository, paths } of byRoot.values()) {
-    if (isForeign(repository, context)) foreign.push(repository);
-    else if (repository.root !== context.repository?.root) own.push({ context: await context.at(repository), paths });
-    else own.push({ context: context as RepositoryContext, paths });
-  }
-  return { own, foreign };
+  return { own: [...own.values()], foreign: [...foreign.values()] };
 }
 
 /** Folders that git has lately placed in a work tree, and not in a repository nested in it, each with when. */

@@ -1,11 +1,11 @@
 // From the gates' objections to what the agent is told: the user's overrides, who can be asked, and the log.
-import { combine, type Decision, isObjection, type Objection } from "../decision.ts";
-import type { Event } from "../host/event.ts";
+import { combine, type Decision, isObjection, type Objection } from "../core/decision.ts";
+import type { Event, EventOf } from "../core/event.ts";
 import { offerOverride, spendOverride, waivedRules } from "../marker/overrides.ts";
-import { maskSecrets } from "../secrets/mask.ts";
-import { digest, excerpt } from "../text.ts";
-import type { Context } from "./context.ts";
-import { isWaived } from "./stages.ts";
+import { maskSecrets } from "../scan/mask.ts";
+import { digest, excerpt } from "../core/text.ts";
+import type { Context } from "../gate.ts";
+import type { MarkerKind } from "../marker/marker.ts";
 
 /** Beyond this, text is dropped from a summary before it is masked. */
 const SUMMARY_SOURCE_LENGTH = 20_000;
@@ -54,10 +54,23 @@ export async function settle(decisions: readonly Decision[], event: Event, conte
 
   const told = { ...decision, reason: maskSecrets(decision.reason), next: maskSecrets(decision.next) };
   await log(asks() ? "asked" : "refused", decision);
+  if (asks() && event.kind === "command") {
+    store.write(ASKED, await digest(event.session, event.command), { data: null });
+  }
   if (asks()) return told;
   const rules = objections.map(({ rule }) => rule);
   const code = key && !decision.final &&
     store.attempt("offer an override", () => offerOverride(store, key, rules, summary));
   const lead = event.kind === "prompt" ? "To send it as it is, first run" : "If the user wants it anyway, they can run";
   return { ...told, kind: "deny", next: code ? `${told.next}\n${lead}: harness override ${code}` : told.next };
+}
+
+const ASKED: MarkerKind<null> = { name: "asked" };
+
+export async function isAskedAbout(event: EventOf<"permission">, { store }: Context): Promise<boolean> {
+  return store.remove(ASKED, await digest(event.session, event.command));
+}
+
+export function isWaived(decision: Decision, waived: readonly string[]): boolean {
+  return isObjection(decision) && !decision.final && waived.includes(decision.rule);
 }

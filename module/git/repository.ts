@@ -1,4 +1,4 @@
-import { dirname } from "../paths.ts";
+import { dirname } from "../core/paths.ts";
 import { runGit } from "./run.ts";
 
 /** Where a repository lives. Paths are absolute, with symlinks resolved. */

@@ -1,4 +1,4 @@
-import { finish, type Finished, spawn, type SpawnOptions } from "./spawn.ts";
+import { finish, type Finished, spawn, type SpawnOptions } from "../process/spawn.ts";
 
 export type GitOptions = Pick<SpawnOptions, "env" | "input">;
 

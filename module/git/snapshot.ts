@@ -1,6 +1,6 @@
 // The work tree as a git tree, so that "what is on disk" can be compared, hashed and checked out like any commit.
-import type { RepositoryContext } from "../engine/context.ts";
-import { largeFiles } from "./alias.ts";
+import type { RepositoryContext } from "../gate.ts";
+import { largeFiles } from "../process/alias.ts";
 import { ABSENT, fileChanges } from "./changes.ts";
 import { ScratchIndex } from "./plan/scratch_index.ts";
 import { git, splitNul, tryGit } from "./run.ts";

@@ -1,5 +1,5 @@
 // Hooks may not open the work tree, so its files are read through git, here.
-import { resolve } from "../paths.ts";
+import { resolve } from "../core/paths.ts";
 import { spawnGit } from "./run.ts";
 
 const DEFAULT_LIMIT = 4 * 1024 * 1024;

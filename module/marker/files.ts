@@ -1,4 +1,4 @@
-import { dirname } from "../paths.ts";
+import { dirname } from "../core/paths.ts";
 
 /** The result of `action`, or undefined when it meets a file that does not exist. */
 export function ifExists<T>(action: () => T): T | undefined {

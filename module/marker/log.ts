@@ -1,13 +1,9 @@
-import { maskSecrets } from "../secrets/mask.ts";
 import { ifExists } from "./files.ts";
 import type { Store } from "./store.ts";
 
 const LOG_VERSION = 1;
 /** Past this size the log replaces the one older file, so that the two never pass twice this. */
 export const LOG_BYTES = 16 * 1024 * 1024;
-const DETAIL_LENGTH = 300;
-/** Secrets are masked before the cut, which could otherwise leave half of one unrecognised. */
-const MASKED_LENGTH = 20_000;
 
 export interface LogEntry {
   /** The gate, or for a refusal the rule's family: "check", "review", "workflow", "git", "secrets"… */
@@ -48,8 +44,7 @@ export interface LogRecord extends LogEntry {
 
 /** Never throws: a log that cannot be written is one of the store's `problems`. */
 export function appendLog(store: Store, entry: LogEntry): void {
-  const detail = entry.detail && maskSecrets(entry.detail.slice(0, MASKED_LENGTH)).slice(0, DETAIL_LENGTH);
-  const record: LogRecord = { version: LOG_VERSION, at: new Date().toISOString(), by: store.by, ...entry, detail };
+  const record: LogRecord = { version: LOG_VERSION, at: new Date().toISOString(), by: store.by, ...entry };
   const [older, current] = logPaths(store);
   store.attempt("write the log", () =>
     store.locked(() => {

@@ -1,5 +1,5 @@
-import { messageOf } from "../text.ts";
-import { aboutToWait } from "../timer.ts";
+import { messageOf } from "../core/text.ts";
+import { aboutToWait } from "../core/timer.ts";
 import { ifExists, namesIn, openLock, writeAtomically } from "./files.ts";
 import { type Draft, type Marker, MARKER_VERSION, type MarkerKind, parseMarker } from "./marker.ts";
 

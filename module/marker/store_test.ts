@@ -1,3 +1,4 @@
+import { writeLog } from "../engine/log.ts";
 import assert from "assert";
 import { Sandbox } from "../../tests/support/sandbox.ts";
 import { appendLog, LOG_BYTES, readLog } from "./log.ts";
@@ -71,7 +72,7 @@ Deno.test("the log masks secrets, survives a cut line and stays bounded", () => 
   using box = new Sandbox();
   const store = new Store(box.dir, "cli");
   const token = ["ghp", "Zq8xW2mK7vN4pL9cR3tY6uB1aD5fG0hJsE2i"].join("_");
-  appendLog(store, { gate: "a", outcome: "refused", detail: `curl -u me:${token}` });
+  writeLog(store, { gate: "a", outcome: "refused", detail: `curl -u me:${token}` });
   rewrite(`${box.dir}/log.jsonl`, (text) => `${text}{"version":1,"at":"20`);
   appendLog(store, { gate: "b", outcome: "passed" });
   assert.deepEqual([...readLog(store)].map(({ gate }) => gate), ["b", "a"]);

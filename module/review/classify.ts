@@ -1,9 +1,9 @@
 // Which files a model is sent, and which are only listed. It changes nothing in the repository.
-import { globMatcher } from "../config/globs.ts";
-import type { Policy } from "../config/policy.ts";
+import { globMatcher } from "../policy/globs.ts";
+import type { Policy } from "../policy/policy.ts";
 import { git, spawnGit } from "../git/run.ts";
-import { isLockFile } from "../lock_files.ts";
-import { basename } from "../paths.ts";
+import { isLockFile } from "../core/lock_files.ts";
+import { basename } from "../core/paths.ts";
 import { ABSENT, blobOf, type FileChange } from "../git/changes.ts";
 
 export interface Listed {

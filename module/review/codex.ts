@@ -5,11 +5,12 @@
 //
 // Codex does not check a reply against the schema, so the caller must. Only hooks that may run codex, and a person's
 // `harness`, can call this: it cannot start inside Codex's own sandbox.
-import type { Context } from "../engine/context.ts";
-import { maskSecrets } from "../secrets/mask.ts";
-import { excerpt } from "../text.ts";
-import { type CouldNotRun, couldNotRun, type LimitedOptions, runLimited } from "./process.ts";
-import { isFields, tryParse } from "./report.ts";
+import type { Context } from "../gate.ts";
+import { maskSecrets } from "../scan/mask.ts";
+import { excerpt } from "../core/text.ts";
+import { type CouldNotRun, couldNotRun } from "../core/outcome.ts";
+import { type LimitedOptions, runLimited } from "../process/limited.ts";
+import { isFields, tryParse } from "../core/json.ts";
 
 export interface CodexRequest {
   readonly prompt: string;

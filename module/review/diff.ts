@@ -1,7 +1,7 @@
 // A change as text for a model, with secrets masked and nothing cut off.
-import type { RepositoryContext } from "../engine/context.ts";
+import type { RepositoryContext } from "../gate.ts";
 import { git, spawnGit, splitNul } from "../git/run.ts";
-import { scanText } from "../secrets/scan.ts";
+import { scanText } from "../scan/scan.ts";
 import { ABSENT, type FileChange } from "../git/changes.ts";
 import type { Listed } from "./classify.ts";
 

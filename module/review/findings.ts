@@ -1,7 +1,8 @@
 // The findings contract, for every reviewer: `FINDINGS_CONTRACT` goes in the prompt, `FINDINGS_SCHEMA` to Codex,
 // `parseFindings` reads the reply, and `blocks` decides. Nothing that a model says about its own verdict counts.
-import { excerpt } from "../text.ts";
-import { isFields, jsonObjectIn, malformed, type Parsed } from "./report.ts";
+import { excerpt } from "../core/text.ts";
+import { isFields } from "../core/json.ts";
+import { jsonObjectIn, malformed, type Parsed } from "./report.ts";
 
 /** The gravest first. */
 export const SEVERITIES = ["critical", "high", "medium", "low"] as const;

@@ -2,7 +2,7 @@
 // A change is reviewed when steps lead from what the other side has to what leaves, so no commit id is ever part of it.
 import type { MarkerKind } from "../marker/marker.ts";
 import type { Store } from "../marker/store.ts";
-import { digest } from "../text.ts";
+import { digest } from "../core/text.ts";
 import type { FileChange, Version } from "../git/changes.ts";
 import type { Finding } from "./findings.ts";
 

@@ -1,6 +1,6 @@
 // Reading a model's report. `jsonObjectIn(report, "findings")` finds the object, bare or in a fence, with prose around it.
 
-export type Fields = Readonly<Record<string, unknown>>;
+import { type Fields, isFields, tryParse } from "../core/json.ts";
 
 /** What a parser makes of a report. `problem` is a clause that can be sent back to the model. */
 export type Parsed<Value> =
@@ -11,10 +11,6 @@ export type Parsed<Value> =
 export const MAX_REPORT_LENGTH = 1024 * 1024;
 /** How much text is read after openings that lead nowhere, since each can cost a pass over all of it. */
 const MOST_WASTED = 2 * MAX_REPORT_LENGTH;
-
-export function isFields(value: unknown): value is Fields {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
 
 export function malformed(problem: string): Parsed<never> {
   return { kind: "malformed", problem };
@@ -57,13 +53,4 @@ function closingOf(text: string, start: number): number {
     else if (!quoted && character === "}" && --depth === 0) return at + 1;
   }
   return text.length;
-}
-
-/** The value of a JSON text, or undefined when it is none. */
-export function tryParse(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

@@ -3,10 +3,10 @@
 // An `Owner` writes the prompt at launch. The launch's result names the agent's id, and the agent's stop brings its
 // report under that id. In the foreground the stop comes first, and in the background the result: whichever is second
 // hands the report to the owner, once. A malformed report is sent back once, and a resumed agent earns nothing.
-import { type Decision, NONE, type Objection } from "../decision.ts";
-import type { Context, RepositoryContext } from "../engine/context.ts";
+import { type Decision, NONE, type Objection } from "../core/decision.ts";
+import type { Context, RepositoryContext } from "../gate.ts";
 import type { Repository } from "../git/repository.ts";
-import type { EventOf } from "../host/event.ts";
+import type { EventOf } from "../core/event.ts";
 import type { MarkerKind } from "../marker/marker.ts";
 
 export interface Assignment<Data> {
@@ -37,9 +37,6 @@ export interface Owner<Data = unknown> {
   receive(delivery: Delivery, data: Data, context: RepositoryContext): Promise<string | undefined>;
 }
 
-/** The owners under the policy in force. It is called only for an agent that may be someone's. */
-export type Owners = () => Promise<readonly Owner[]>;
-
 /** An assignment that has no report yet, by the id of the call that launched it. */
 interface Open {
   readonly owner: string;
@@ -69,64 +66,63 @@ const FROM_MAIN_AGENT = /"origin":\{"kind":"coordinator"/;
 
 export async function atLaunch(
   event: EventOf<"agent-launch">,
-  owners: readonly Owner[],
+  owner: Owner,
   context: RepositoryContext,
 ): Promise<Decision> {
   // A resumed agent brings a conversation that the engine did not write.
   if (event.input.resume) return NONE;
-  for (const owner of owners) {
-    const answer = await owner.assign(event, context);
-    if (!answer) continue;
-    if (answer.kind !== "assignment") return answer;
-    const { prompt, model, data, repository = context.repository } = answer;
-    const { session, agentType } = event;
-    const label = `Harness assignment ${crypto.randomUUID()}`;
-    context.store.write(OPEN, event.call, { data: { owner: owner.name, session, agentType, label, repository, data } });
-    return { kind: "brief", prompt: `${prompt}\n\n(${label})`, model };
-  }
-  return NONE;
+  const answer = await owner.assign(event, context);
+  if (!answer) return NONE;
+  if (answer.kind !== "assignment") return answer;
+  const { prompt, model, data, repository = context.repository } = answer;
+  const { session, agentType } = event;
+  const label = `Harness assignment ${crypto.randomUUID()}`;
+  context.store.write(OPEN, event.call, { data: { owner: owner.name, session, agentType, label, repository, data } });
+  return { kind: "brief", prompt: `${prompt}\n\n(${label})`, model };
 }
 
 export async function atLaunched(
   event: EventOf<"agent-launched">,
-  owners: Owners,
+  owner: Owner,
   context: Context,
 ): Promise<Decision> {
   const { store } = context;
   const { call, agentId } = event;
   const open = store.read(OPEN, call)?.data;
-  if (!open) return NONE;
+  if (open?.owner !== owner.name) return NONE;
   // Another hook may have put its own prompt in place of ours.
   if (!agentId || (event.prompt && !event.prompt.includes(open.label))) {
     store.remove(OPEN, call);
     return { kind: "context", text: "harness: this agent did not get Harness's prompt, so its report does not count." };
   }
   store.write(OPEN, call, { data: { ...open, agentId } });
-  return await deliver(agentId, owners, context);
+  return await deliver(agentId, owner, context);
 }
 
-export async function atStop(event: EventOf<"agent-stop">, owners: Owners, context: Context): Promise<Decision> {
+export async function atStop(event: EventOf<"agent-stop">, owner: Owner, context: Context): Promise<Decision> {
   const { store } = context;
   const { agentId, report } = event;
-  const open = store.list(OPEN).map(({ data }) => data).filter(({ session }) => session === event.session);
+  const open = store.list(OPEN).map(({ data }) => data).filter((each) =>
+    each.session === event.session && each.owner === owner.name
+  );
   const bound = open.filter((each) => each.agentId === agentId);
   const unbound = open.filter((each) => !each.agentId && each.agentType === event.agentType);
   if (bound.length + unbound.length === 0) return NONE;
   const progress = store.read(PROGRESS, agentId)?.data ?? {};
-  if (progress.report !== undefined) return NONE;
+  if (progress.report !== undefined) return await deliver(agentId, owner, context);
 
-  const [known, transcript] = await Promise.all([owners(), readTranscript(event.transcript)]);
+  const transcript = await readTranscript(event.transcript);
   const swayed = FROM_MAIN_AGENT.test(transcript);
   // In the foreground, only the transcript tells which assignment this is. That decides no more than a sending back.
   const held = bound.length > 0 ? bound : unbound.filter(({ label }) => !transcript || transcript.includes(label));
-  const problems = held.map(({ owner, data }) => known.find(({ name }) => name === owner)?.problemWith(report, data));
+  const problems = held.map(({ data }) => owner.problemWith(report, data));
   if (!swayed && !progress.sentBack && problems.length > 0 && problems.every(Boolean)) {
     store.write(PROGRESS, agentId, { data: { sentBack: true } });
     const next = "Give your whole report again, in the form that your instructions ask for. This is the last try.";
     return { kind: "deny", rule: "agent.malformed-report", reason: `cannot read your report: ${problems[0]}`, next };
   }
   store.write(PROGRESS, agentId, { data: { report, swayed } });
-  return await deliver(agentId, owners, context);
+  return await deliver(agentId, owner, context);
 }
 
 /** "" when there is none to read. */
@@ -136,15 +132,14 @@ async function readTranscript(path: string | undefined): Promise<string> {
 }
 
 /** Each side writes its half before it looks for the other, and only one can remove the assignment. */
-async function deliver(agentId: string, owners: Owners, context: Context): Promise<Decision> {
+async function deliver(agentId: string, owner: Owner, context: Context): Promise<Decision> {
   const { store } = context;
   const { report, swayed } = store.read(PROGRESS, agentId)?.data ?? {};
-  const open = store.list(OPEN).find(({ data }) => data.agentId === agentId);
+  const open = store.list(OPEN).find(({ data }) => data.agentId === agentId && data.owner === owner.name);
   if (report === undefined || !open || !store.remove(OPEN, open.subject)) return NONE;
-  const { owner: name, data, repository } = open.data;
-  const owner = (await owners()).find((each) => each.name === name);
-  const problem = swayed ? "the main agent sent it a message first" : owner?.problemWith(report, data);
+  const { data, repository } = open.data;
+  const problem = swayed ? "the main agent sent it a message first" : owner.problemWith(report, data);
   const delivery: Delivery = problem ? { kind: "malformed", report, problem } : { kind: "report", report };
-  const text = await owner?.receive(delivery, data, await context.at(repository));
+  const text = await owner.receive(delivery, data, await context.at(repository));
   return text ? { kind: "context", text } : NONE;
 }

@@ -1,6 +1,6 @@
 // What an invocation does to files, as far as its words plainly say.
 
-import { basename } from "../paths.ts";
+import { basename } from "../core/paths.ts";
 import { type Options, parseOptions } from "./options.ts";
 import type { GitCall, Invocation, Word } from "./types.ts";
 import { dropStart, joinWords, literal } from "./word.ts";

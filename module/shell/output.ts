@@ -1,6 +1,6 @@
 // What a program prints, where its arguments and input settle that.
 
-import { basename, dirname, resolve } from "../paths.ts";
+import { basename, dirname, resolve } from "../core/paths.ts";
 import { readFile, versionsOf, writeFile } from "./files.ts";
 import { parseOptions } from "./options.ts";
 import { type Call, unknownOutput } from "./program.ts";

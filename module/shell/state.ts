@@ -2,7 +2,7 @@
 // command that reads it is analysed once for each: a harmless value never hides a dangerous one.
 
 import type { CommandNode, CompoundList } from "unbash";
-import { resolve } from "../paths.ts";
+import { resolve } from "../core/paths.ts";
 import { MAX_ALTERNATIVES, MAX_DEPTH, OverLimit, spend, toWord, type Trace } from "./trace.ts";
 import type { Word } from "./types.ts";
 

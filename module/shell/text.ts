@@ -1,6 +1,6 @@
 // The small text formats that shells and their tools share.
 
-import { shellQuote } from "../text.ts";
+import { shellQuote } from "../core/text.ts";
 import { toWord } from "./trace.ts";
 import type { Word } from "./types.ts";
 

@@ -90,7 +90,7 @@ async function inLargeRepository(box: Sandbox): Promise<Row[]> {
 }
 
 /** The scanner doing what secretlint does: in a cold process, it reads the files that it is given. */
-const SCANNER = `import { scanText } from ${JSON.stringify(`${PLUGIN_ROOT}/module/secrets/scan.ts`)};
+const SCANNER = `import { scanText } from ${JSON.stringify(`${PLUGIN_ROOT}/module/scan/scan.ts`)};
 for (const path of Deno.args) {
   for (const { line } of scanText(Deno.readTextFileSync(path), { path })) console.log(path + ":" + line);
 }`;

@@ -1,5 +1,5 @@
 // What the hooks before and after a harmless command add to it in the real Codex.
-import { hookGroups } from "../../module/host/hook_table.ts";
+import { hookGroups } from "../../module/hosts/hook_table.ts";
 import { type Repo, writeFiles } from "../support/sandbox.ts";
 import { bareLine } from "./fixtures.ts";
 import { addedDelays, peerLine } from "./live.ts";

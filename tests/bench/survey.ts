@@ -2,7 +2,7 @@
 // the time goes. A resident time is the module's and the shell's, without the host's.
 import assert from "assert";
 import { VERBS } from "../../module/cli/verbs.ts";
-import { type Hook, type HookName, HOOKS } from "../../module/host/hook_table.ts";
+import { type Hook, type HookName, HOOKS } from "../../module/hosts/hook_table.ts";
 import { adopt, Agent, type Answer, harness, overrideCode } from "../support/hooks.ts";
 import { install, mockCodex } from "../support/hosts/run.ts";
 import { ModuleHost } from "../support/resident.ts";

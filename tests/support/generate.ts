@@ -1,7 +1,7 @@
 // Writes the files that are generated from the source. `generated_test.ts` fails when one has drifted.
 import { toJsonSchema } from "valibot-json-schema";
-import { POLICY_SCHEMA } from "../../module/config/schema.ts";
-import { hookGroups } from "../../module/host/hook_table.ts";
+import { POLICY_SCHEMA } from "../../module/engine/policy.ts";
+import { hookGroups } from "../../module/hosts/hook_table.ts";
 import { renderSecurityDoc } from "./grant_doc.ts";
 import { renderGuardDoc } from "./guard_doc.ts";
 import { PLUGIN_ROOT } from "./sandbox.ts";

@@ -1,6 +1,6 @@
 // Renders docs/security.md: its prose stays as it is in the file, and its table of grants comes from the hook table.
-import { type Hook, HOOKS } from "../../module/host/hook_table.ts";
-import { TOOL_PATTERNS } from "../../module/host/tools.ts";
+import { type Hook, HOOKS } from "../../module/hosts/hook_table.ts";
+import { TOOL_PATTERNS } from "../../module/hosts/tools.ts";
 import { markdownTable } from "./guard_doc.ts";
 import { PLUGIN_ROOT } from "./sandbox.ts";
 

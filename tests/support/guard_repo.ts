@@ -1,11 +1,11 @@
 // The repository in which the guard's labelled commands are judged, and the guard wired to it.
 
 import assert from "assert";
-import { gitFacts } from "../../module/git/facts.ts";
+import { gitFacts } from "../../module/git/facts/mod.ts";
 import { tryGit } from "../../module/git/run.ts";
-import { guardLine } from "../../module/guard/guard.ts";
-import type { Decision } from "../../module/decision.ts";
-import type { GuardContext, GuardPolicy } from "../../module/guard/types.ts";
+import { guardLine } from "../../module/gates/guard/guard.ts";
+import type { Decision } from "../../module/core/decision.ts";
+import type { GuardContext, GuardPolicy } from "../../module/gates/guard/types.ts";
 import { analyse } from "../../module/shell/analyse.ts";
 import type { Repo, Sandbox } from "./sandbox.ts";
 

@@ -1,6 +1,6 @@
 // Plays Claude Code for the real hooks module: real children, and the real command hooks beneath it.
 import { register } from "../../module/register.ts";
-import type { ChildRequest, Engine, On, Piece } from "../../module/resident/host_api.ts";
+import type { ChildRequest, Engine, On, Piece } from "../../module/hosts/claude/resident/host_api.ts";
 import { ifExists } from "../../module/marker/files.ts";
 import { Agent, type AgentOptions, type Answer } from "./hooks.ts";
 import { type Sandbox, writeFiles } from "./sandbox.ts";

@@ -1,7 +1,7 @@
 // The real toolchains and hook managers that `init` is tested with. Run this file to fetch them ahead of a run without a
 // network. Those that npm does not have come from conda-forge, where micromamba is installed, or from PATH.
 import { ifExists } from "../../module/marker/files.ts";
-import { dirname } from "../../module/paths.ts";
+import { dirname } from "../../module/core/paths.ts";
 import { npmPackage } from "./hosts/tools.ts";
 import type { Repo, Sandbox } from "./sandbox.ts";
 

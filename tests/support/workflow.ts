@@ -60,7 +60,7 @@ export async function project(box: Sandbox, policy: string, files: Record<string
 }
 
 export async function gateStates(repo: Repo) {
-  const { describeRun } = await import("../../module/workflow/status.ts");
+  const { describeRun } = await import("../../module/gates/workflow/status.ts");
   const { repositoryContext } = await import("../../module/cli/context.ts");
   const { gates } = await describeRun(await repositoryContext({ cwd: repo.root }));
   return Object.fromEntries(gates.map(({ skill, state }) => [skill, state]));

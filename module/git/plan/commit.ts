@@ -1,4 +1,4 @@
-import { isWithin, relative } from "../../paths.ts";
+import { isWithin, relative } from "../../core/paths.ts";
 import type { Options } from "../../shell/options.ts";
 import type { Word } from "../../shell/types.ts";
 import { joinWords, literal, unknown } from "../../shell/word.ts";

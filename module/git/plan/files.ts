@@ -1,5 +1,5 @@
 // What the line has done to files so far.
-import { basename, dirname, isWithin } from "../../paths.ts";
+import { basename, dirname, isWithin } from "../../core/paths.ts";
 import { writtenPaths } from "../../shell/effects.ts";
 import type { Invocation } from "../../shell/types.ts";
 import { pathNamed, printedText } from "./written.ts";

@@ -1,9 +1,9 @@
 // Work trees that do not exist until the line has made them.
-import { basename, isWithin } from "../../paths.ts";
+import { basename, isWithin } from "../../core/paths.ts";
 import { parseOptions } from "../../shell/options.ts";
 import type { Invocation, Line } from "../../shell/types.ts";
 import { literal } from "../../shell/word.ts";
-import type { Context } from "../../engine/context.ts";
+import type { Context } from "../../gate.ts";
 import { pathNamed } from "./written.ts";
 
 export interface FreshTree {

@@ -1,4 +1,4 @@
-import type { Context } from "../../engine/context.ts";
+import type { Context } from "../../gate.ts";
 import { placeOf } from "../../shell/place.ts";
 import type { Line } from "../../shell/types.ts";
 import type { Outgoing } from "../outgoing.ts";

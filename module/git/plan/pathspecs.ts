@@ -1,4 +1,4 @@
-import { resolve } from "../../paths.ts";
+import { resolve } from "../../core/paths.ts";
 import type { Options } from "../../shell/options.ts";
 import type { Word } from "../../shell/types.ts";
 import { splitNul } from "../run.ts";
@@ -26,7 +26,7 @@ export async function pathspecsOf(step: Step, options: Options, words: readonly 
 
 /** To a shell, unlike git, `*` matches neither a dot file nor across folders. */
 async function expand({ dir, context }: Step, globs: readonly Word[]): Promise<string[]> {
-  const { runProjectCommand } = await import("../alias.ts");
+  const { runProjectCommand } = await import("../../process/alias.ts");
   const patterns = globs.map(({ text }) => text.replace(/[^\w*?[\]!/.-]/gu, "\\$&"));
   const { code, output } = await runProjectCommand(dir, `printf '%s\\0' ${patterns.join(" ")}`, context);
   return code === 0 && !output.startsWith("[earlier output dropped]")

@@ -1,5 +1,5 @@
 // Plays a line's commands, in order, on a model of one clone.
-import type { Context } from "../../engine/context.ts";
+import type { Context } from "../../gate.ts";
 import { changesNothing } from "../../shell/effects.ts";
 import { pushes } from "../../shell/place.ts";
 import type { Invocation, Line } from "../../shell/types.ts";

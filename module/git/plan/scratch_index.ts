@@ -1,7 +1,7 @@
 import { ifExists } from "../../marker/files.ts";
 import type { Repository } from "../repository.ts";
 import { runGit } from "../run.ts";
-import type { Finished } from "../spawn.ts";
+import type { Finished } from "../../process/spawn.ts";
 
 /** A scratch index must not fire the user's hooks, nor leave a shared index behind. */
 const QUIET = ["-c", "core.hooksPath=/dev/null", "-c", "core.splitIndex=false"];

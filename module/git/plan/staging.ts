@@ -1,5 +1,5 @@
 // The commands that change the index, played on the scratch one.
-import { basename, isWithin, relative, resolve } from "../../paths.ts";
+import { basename, isWithin, relative, resolve } from "../../core/paths.ts";
 import { literal } from "../../shell/word.ts";
 import { emptyTree } from "../changes.ts";
 import { splitNul } from "../run.ts";

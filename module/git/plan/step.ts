@@ -1,4 +1,4 @@
-import type { Context } from "../../engine/context.ts";
+import type { Context } from "../../gate.ts";
 import { type Options, parseOptions } from "../../shell/options.ts";
 import type { GitCall, Invocation, Line } from "../../shell/types.ts";
 import type { Checkout } from "./checkout.ts";

@@ -1,5 +1,5 @@
 // The text of files that a command reads, when the same line may have written them first.
-import { resolve } from "../../paths.ts";
+import { resolve } from "../../core/paths.ts";
 import { writtenPaths } from "../../shell/effects.ts";
 import type { Invocation, Line, Word } from "../../shell/types.ts";
 import { joinWords, literal, unknown } from "../../shell/word.ts";

@@ -1,5 +1,5 @@
 import { expectCalls, expectEach } from "../../../tests/support/shell.ts";
-import { shellQuote } from "../../text.ts";
+import { shellQuote } from "../../core/text.ts";
 
 function under(interpreter: string, ...programs: string[]) {
   return programs.map((code) => `${interpreter} ${shellQuote(code)}`);

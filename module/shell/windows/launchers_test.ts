@@ -1,6 +1,6 @@
 import assert from "assert";
 import { callsOf, expectCalls, expectEach, show } from "../../../tests/support/shell.ts";
-import { shellQuote } from "../../text.ts";
+import { shellQuote } from "../../core/text.ts";
 
 Deno.test("deletes in cmd and PowerShell are an rm of a slash path", () =>
   expectEach("rm", "rm -r -- /c/Users/x", [

@@ -1,0 +1,57 @@
+// A shell command meets the gates as up to three events: the command, what it commits or pushes, and its `harness` calls.
+import type { Decision } from "../core/decision.ts";
+import type { EventOf } from "../core/event.ts";
+import { type Context, requireHook } from "../gate.ts";
+import type { Repository } from "../git/repository.ts";
+import { placeOf, pushes } from "../shell/place.ts";
+import type { Invocation, Line } from "../shell/types.ts";
+import { readLine } from "./line.ts";
+import { inOrder, type IsApproved, walk } from "./walk.ts";
+
+/** The most folders that one line may have looked up. */
+const MOST_PLACES = 200;
+
+export function onCommand(event: EventOf<"command">, context: Context, isApproved: IsApproved): Promise<Decision[]> {
+  return inOrder([async () => {
+    const line = await readLine(event, context);
+    const places = await placesOf(line, context);
+    const isOwn = (repository?: Repository): boolean => repository?.commonDir === context.repository?.commonDir;
+    // The hook that handed the line over has judged all of it. This clone's policy adds its rules for what runs here.
+    const own = context.policyState.source === null ? [] : line.invocations.filter((each) => isOwn(places.get(each)));
+    const command = { ...event, line, ownLine: context.partial ? { invocations: own } : line };
+
+    return await inOrder([
+      () => walk([[command, context]], isApproved),
+      async () => {
+        if (!line.invocations.some(sendsContent)) return [];
+        requireHook(context);
+        return await walk(await (await import("./outgoing.ts")).eventsOfLine(line, context), isApproved);
+      },
+      () => context.handOver([...places.values()].filter((each) => !isOwn(each))),
+      async () => {
+        if (!line.invocations.some(({ program }) => program === "harness")) return [];
+        requireHook(context);
+        return await walk([[{ ...command, kind: "harness-command" }, context]], isApproved);
+      },
+    ], isApproved);
+  }], isApproved);
+}
+
+function sendsContent(invocation: Invocation): boolean {
+  const { git, program, remote } = invocation;
+  return !remote && (program === "gh" || git?.command === "commit" || pushes(invocation));
+}
+
+/** The repository in which each invocation runs, for those that run in one. */
+async function placesOf(line: Line, context: Context): Promise<Map<Invocation, Repository>> {
+  const places = new Map<Invocation, Repository>();
+  const dirs = new Set<string>();
+  for (const invocation of line.invocations) {
+    const dir = placeOf(invocation);
+    if (invocation.remote || dir === undefined) continue;
+    if (dirs.add(dir).size > MOST_PLACES) throw new Error(`the command runs in more than ${MOST_PLACES} folders`);
+    const repository = await context.findRepository(dir);
+    if (repository) places.set(invocation, repository);
+  }
+  return places;
+}

@@ -1,0 +1,13 @@
+// The policy file with the keys of all gates. Loading this file loads every gate and the validator.
+import { GATES } from "../gates/mod.ts";
+import type { PolicyKeys } from "../policy/keys.ts";
+
+export const KEYS: PolicyKeys = Object.assign(
+  {},
+  ...await Promise.all(GATES.map(async (gate) => (await (await gate.load()).keys?.())?.KEYS)),
+);
+
+export { loosenings } from "../policy/loosening.ts";
+export { parsePolicy } from "../policy/parse.ts";
+export { readPolicyFile, trustPolicy } from "../policy/refresh.ts";
+export { POLICY_SCHEMA } from "../policy/schema.ts";

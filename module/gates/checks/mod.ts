@@ -1,0 +1,45 @@
+// Runs the project's own commands before a commit, a push or the end of a turn.
+import type { Decision } from "../../core/decision.ts";
+import {
+  type Context,
+  type GateEvent,
+  type GateModule,
+  inRepository,
+  type OutgoingEvent,
+  type Preview,
+  type RepositoryContext,
+  type SelfTest,
+} from "../../gate.ts";
+
+export const keys: GateModule["keys"] = () => import("./keys.ts");
+
+export async function decide(event: GateEvent, context: Context): Promise<Decision[]> {
+  if (!inRepository(context)) return [];
+  switch (event.kind) {
+    case "commit":
+    case "push":
+      return [await (await import("./gate.ts")).checkContent(event.outgoing, context)];
+    case "command-done":
+      return [await (await import("./after_commit.ts")).checkCommitted(context)];
+    case "prompt":
+    case "stop":
+      return await (await import("./stop.ts")).decideTurn(event, context);
+    default:
+      return [];
+  }
+}
+
+export async function preview({ outgoing }: OutgoingEvent, context: RepositoryContext): Promise<Preview[]> {
+  const checks = await (await import("./preview.ts")).previewChecks(outgoing, context);
+  return checks.flatMap(({ name, state }) => state === "not-needed" ? [] : { gate: `check ${name}`, state });
+}
+
+export function selfTests(): SelfTest[] {
+  return [{
+    what: "a commit that fails a check",
+    policy: "checks: [{name: doctor, run: exit 1}]",
+    files: { "new.js": "broken(\n" },
+    command: "git add . && git commit -m test",
+    family: "check",
+  }];
+}

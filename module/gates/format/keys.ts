@@ -1,0 +1,6 @@
+import type { PolicyKeys } from "../../policy/keys.ts";
+import type { Policy } from "../../policy/policy.ts";
+
+export const KEYS: PolicyKeys = {};
+
+export type Formatter = Policy["format"][number];

@@ -1,0 +1,21 @@
+import { DISK_RULES, FORMAT } from "./disk_rules.ts";
+import { isStorageDevice } from "./filesystem/landmarks.ts";
+import { targetOf } from "../../shell/target.ts";
+import { hasOption, shapeOf } from "../../shell/pattern.ts";
+import { isRehearsal, judgeByTable } from "./table.ts";
+import type { Call, Finding } from "./types.ts";
+
+/** A file system in an image file harms nothing, so only a device, or what may be one, counts. */
+function formatsDevice({ program, args, cwd }: Call): boolean {
+  const shape = shapeOf(args);
+  if (isRehearsal(shape) || (/ext[234]|mke2fs/.test(program) && hasOption(shape, "-n"))) return false;
+  const last = args.at(-1);
+  if (last && (!targetOf(last, cwd ?? "/") || /^r?disk\d/.test(last.text))) return true;
+  return args.some((word) => isStorageDevice(targetOf(word, cwd)?.base ?? word.text) || word.text.startsWith("/dev/$"));
+}
+
+export function judge(call: Call): Finding[] {
+  if (/^(?:mk|newfs)/.test(call.program)) return formatsDevice(call) ? [{ rule: FORMAT }] : [];
+  const isImage = call.program === "wipefs" && /\.(?:img|raw|iso)$/.test(call.args.at(-1)?.text ?? "");
+  return isImage ? [] : judgeByTable(call, DISK_RULES);
+}

@@ -1,0 +1,129 @@
+// The two things that git can lose: uncommitted changes, and commits. Each passes only when git shows that it is safe.
+
+import type { Invocation, Word } from "../../../shell/types.ts";
+import { count, excerpt } from "../../../core/text.ts";
+import { earlier } from "../earlier.ts";
+import type { Change } from "../../../git/facts/types.ts";
+import type { Finding, Rule } from "../types.ts";
+import { RULES } from "./rules.ts";
+import { type GitSite, isUndisturbed, switchedTo } from "./site.ts";
+
+export interface Discard {
+  readonly rule: Rule;
+  /** Default: the whole work tree. */
+  readonly paths?: readonly Word[];
+  /** The revision whose files are written, which may land on untracked ones. */
+  readonly source?: Word;
+  /** Set when the files come from the index, so that what is staged survives. */
+  readonly keepsStaged?: boolean;
+}
+
+export const DISTURBED = "an earlier command on the line may change what it finds";
+const ALONE = "Run it as a command of its own, so that git can be asked.";
+
+export function textsOf(words: readonly Word[]): string[] | undefined {
+  return words.every(({ known }) => known) ? words.map(({ text }) => text) : undefined;
+}
+
+/** Why git cannot show what a call would lose, before it is asked. */
+export function doubtAbout(
+  site: GitSite,
+  words: readonly Word[],
+  harmless?: (before: Invocation) => boolean,
+): string | undefined {
+  if (!site.place) return site.remote ? "it runs elsewhere" : "its work tree cannot be inspected beforehand";
+  if (!textsOf(words)) return "an argument is only known at run time";
+  return isUndisturbed(site, harmless) ? undefined : DISTURBED;
+}
+
+export function unproven(rule: Rule, doubt: string): Finding[] {
+  const next = doubt === DISTURBED ? ALONE : "Check the names with git first, and write them out.";
+  return [{ rule, effect: `perhaps ${rule.summary}: git cannot rule that out, as ${doubt}`, next }];
+}
+
+/** After one of these, a tree that was clean is still clean. */
+function keepsClean({ git }: Invocation): boolean {
+  if (git?.command === "reset") return git.args.some(({ text }) => text === "--hard");
+  if (git?.command === "checkout" || git?.command === "switch") return git.args.length === 1;
+  return git?.command === "clean" || git?.command === "branch" || git?.command === "tag";
+}
+
+/** What is wrong with overwriting files in the work tree. */
+export async function judgeDiscard(site: GitSite, discard: Discard): Promise<Finding[]> {
+  const { rule, paths = [], source, keepsStaged } = discard;
+  const { place, context: { facts } } = site;
+  const pathspecs = textsOf(paths);
+  const doubt = doubtAbout(site, [...paths, ...(source ? [source] : [])], keepsClean);
+  if (!place || !pathspecs) return unproven(rule, doubt ?? "");
+  const changes = await facts.changes(place, pathspecs);
+  if (!changes) return unproven(rule, "it finds no such work tree or path");
+
+  const incoming = source?.known && changes.some(({ untracked }) => untracked)
+    ? new Set(await facts.files(place, source.text))
+    : undefined;
+  function isLost({ path, untracked, staged, unstaged }: Change): boolean {
+    return untracked ? incoming?.has(path) ?? false : unstaged || (staged && !keepsStaged);
+  }
+  const lost = changes.filter(isLost);
+  if (lost.length > 0) {
+    const where = lost.length === 1 ? excerpt(lost[0].path, 120) : count(lost.length, "file");
+    return [{
+      rule,
+      effect: `discard uncommitted changes in ${where}`,
+      next: doubt === DISTURBED ? `${rule.next} ${ALONE}` : undefined,
+    }];
+  }
+  if (doubt) return unproven(rule, doubt);
+  if (pathspecs.length === 0 || changes.length > 0 || await facts.tracks(place, pathspecs)) return [];
+  const held = source && await facts.files(place, source.text);
+  const isNew = pathspecs.every((path) => held?.some((file) => `/${file}/`.includes(`/${path.replace(/\/$/, "")}/`)));
+  return isNew ? [] : unproven(rule, "it does not know every path");
+}
+
+/** These leave every local branch and tag with at least the commits that it had, and give them no new ones of their own. */
+function keepsCommits(before: Invocation): boolean {
+  const { git } = before;
+  if (!git) return before.program === "rm" || before.program === "gh";
+  if (/^(?:checkout|switch)$/.test(git.command)) {
+    return !git.args.some(({ text }) => /^(?:-[BC]|--force-create)/.test(text));
+  }
+  if (git.command === "push") return !git.args.some(({ text }) => /^(?:-d|--delete|:.+)$/.test(text));
+  return /^(?:pull|worktree|stash|add|clean|restore|remote)$/.test(git.command) || deletedBy(before).length > 0;
+}
+
+/** The refs that a `git branch -d` or `git tag -d` deletes. */
+function deletedBy({ git }: Invocation): string[] {
+  const folder = git?.command === "branch" ? "heads" : git?.command === "tag" ? "tags" : undefined;
+  if (!folder || !git?.args.some(({ text }) => /^(?:-[dD]|--delete)$/.test(text))) return [];
+  return git.args.filter(({ text }) => !text.startsWith("-")).map(({ text, known }) =>
+    `refs/${folder}/${known ? text : "*"}`
+  );
+}
+
+export interface Move {
+  /** Revisions that name the refs that go or move. */
+  readonly refs: readonly Word[];
+  /** Where they move to. */
+  readonly to?: Word;
+  /** Set when the command creates a ref that does not exist, so that an unknown name is no surprise. */
+  readonly creates?: boolean;
+}
+
+/** What is wrong with deleting or moving refs. */
+export async function judgeMove(site: GitSite, { refs, to, creates }: Move): Promise<Finding[]> {
+  const { place, context: { facts } } = site;
+  const rule = RULES.commits;
+  // After a switch, HEAD is the branch switched to, and git cannot yet resolve a revision that starts from it.
+  const switched = switchedTo(site);
+  const tips = textsOf(refs.map((ref) => ref.text === "HEAD" && switched ? switched : ref));
+  const isStale = switched && to && /^(?:HEAD|@)/.test(to.text);
+  const doubt = doubtAbout(site, [...refs, ...(to ? [to] : [])], isStale ? undefined : keepsCommits);
+  if (!place || !tips) return unproven(rule, doubt ?? "");
+  const names = await Promise.all(tips.map((tip) => facts.refName(place, tip)));
+  if (names.includes(undefined)) return creates ? [] : unproven(rule, "it does not know every name");
+  if (doubt) return unproven(rule, doubt);
+  const going = [...names.flatMap((name) => name || []), ...earlier(site).flatMap(deletedBy)];
+  const lost = await facts.abandoned(place, { tips, refs: going, kept: to && [to.text] });
+  if (lost === undefined) return unproven(rule, "it does not know the revision");
+  return lost === 0 ? [] : [{ rule, effect: `leave ${count(lost, "commit")} on no branch or tag` }];
+}

@@ -1,0 +1,56 @@
+import { DEFAULT_BRANCHES } from "../../../policy/policy.ts";
+import type { Place } from "../../../git/facts/types.ts";
+import type { GuardContext, Rule } from "../types.ts";
+import { matchesWildcard } from "../../../shell/wildcard.ts";
+
+export const FORCE: Rule = {
+  id: "git-push.force",
+  verdict: "confirm",
+  summary: "overwrite the remote's commits without looking at them",
+  next: "On a branch of your own, use --force-with-lease. Otherwise pull, and push without force.",
+};
+
+export const FORCE_PROTECTED: Rule = {
+  id: "git-push.force-protected",
+  verdict: "deny",
+  summary: "rewrite a protected branch on the remote",
+  next: "Push a new commit, or push to another branch and open a pull request.",
+};
+
+export const DELETE_BRANCH: Rule = {
+  id: "git-push.delete-protected",
+  verdict: "deny",
+  summary: "delete a protected branch on the remote",
+  next: "Leave the branch in place.",
+};
+
+export const MIRROR: Rule = {
+  id: "git-push.mirror",
+  verdict: "confirm",
+  summary: "delete every branch on the remote that this clone lacks",
+  next: "Push the branches that you mean, by name.",
+};
+
+export const DELETE_REPOSITORY: Rule = {
+  id: "git-push.delete-repository",
+  verdict: "deny",
+  summary: "delete a hosted repository with its issues and pull requests",
+  next: "Leave that to the user.",
+};
+
+/** Whether `branch`, which may hold a `*`, is or takes in a protected one. */
+export async function isProtected(
+  branch: string,
+  context: GuardContext,
+  at?: { place: Place; remote: string },
+): Promise<boolean> {
+  function isAmong(names: readonly string[]): boolean {
+    return names.some((name) => matchesWildcard(name, branch) || matchesWildcard(branch, name));
+  }
+  const names = context.policy.protected_branches ?? DEFAULT_BRANCHES;
+  if (isAmong(names.filter((name) => name !== "HEAD"))) return true;
+  if (!at || !names.includes("HEAD")) return false;
+  const folder = `refs/remotes/${at.remote}/`;
+  const head = await context.facts.refName(at.place, `${folder}HEAD`);
+  return head !== undefined && isAmong([head.slice(folder.length)]);
+}

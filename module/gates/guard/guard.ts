@@ -1,0 +1,126 @@
+import { combine, type Decision, type Objection } from "../../core/decision.ts";
+import type { Invocation, Line } from "../../shell/types.ts";
+import { MOST_QUESTIONS, TooManyQuestions } from "../../git/facts/types.ts";
+import { familiesFor, type Loader, recognise } from "./families.ts";
+import type { Call, Finding, GuardContext, Rule } from "./types.ts";
+import { familyOf, objectionTo } from "./wording.ts";
+
+export type { GuardContext, GuardPolicy } from "./types.ts";
+
+/** An objection, and the invocation that draws it. */
+export interface Judgement {
+  readonly invocation: Invocation;
+  readonly objection: Objection;
+}
+
+export const LIMIT: Rule = {
+  id: "harness.limit",
+  verdict: "confirm",
+  summary: "be too large to check in full",
+  next: "Split it into smaller commands, or put long text in a file.",
+};
+
+export const FORK_BOMB: Rule = {
+  id: "system.fork-bomb",
+  verdict: "deny",
+  summary: "start copies of itself until the machine stops",
+  next: "Do not run it.",
+};
+
+/** Size bounds the work on a line, so that a clock never has to. Harmless commands do not count. */
+const MOST_WORDS = 5000;
+
+/** More than this many objections would only bury the first. */
+const MOST_SHOWN = 5;
+
+function overLimit(limit: string, off: readonly string[] = []): Objection {
+  if (limit.includes("forks itself") && !isOff(FORK_BOMB, off)) {
+    return {
+      kind: FORK_BOMB.verdict,
+      rule: FORK_BOMB.id,
+      reason: `the command would ${FORK_BOMB.summary}`,
+      next: FORK_BOMB.next,
+    };
+  }
+  return {
+    kind: LIMIT.verdict,
+    rule: LIMIT.id,
+    reason: `the command cannot be checked in full: ${limit}`,
+    next: LIMIT.next,
+  };
+}
+
+function isOff(rule: Rule, off: readonly string[]): boolean {
+  const family = familyOf(rule);
+  return family !== "harness" && (off.includes(rule.id) || off.includes(family));
+}
+
+async function builtInObjections(call: Call, families: readonly Loader[]): Promise<Objection[]> {
+  const byRule = new Map<string, Finding>();
+  for (const load of families) {
+    for (const finding of await (await load()).judge(call)) {
+      if (!byRule.has(finding.rule.id) && !isOff(finding.rule, call.context.policy.off)) {
+        byRule.set(finding.rule.id, finding);
+      }
+    }
+  }
+  return [...byRule.values()].map((finding) => objectionTo(call, finding));
+}
+
+async function projectObjections(invocation: Invocation, { policy }: GuardContext): Promise<Objection[]> {
+  if (policy.rules.length === 0) return [];
+  const { matchesCommand } = await import("../../shell/match.ts");
+  return policy.rules.filter((rule) => matchesCommand(invocation, rule.command)).map((rule) => ({
+    kind: rule.verdict,
+    rule: rule.id,
+    reason: `this project ${rule.verdict === "deny" ? "does not allow" : "asks before"} \`${rule.command}\`` +
+      (rule.reason ? `: ${rule.reason.trim().replace(/\.$/, "")}` : ""),
+    next: "Do not look for another way to run it; tell the user what you need.",
+  }));
+}
+
+/** Every objection to the invocations of a line, in order, with at most one for each rule and invocation. */
+export async function judgeLine(line: Line, context: GuardContext): Promise<Judgement[]> {
+  const judgements: Judgement[] = [];
+  let words = 0;
+  for (const [index, invocation] of line.invocations.entries()) {
+    const objections = await projectObjections(invocation, context);
+    const recognised = recognise(invocation);
+    const families = familiesFor(recognised);
+    let limit: string | undefined;
+    if (families.length > 0) {
+      words += 1 + invocation.args.length + invocation.redirects.length;
+      const call = { ...recognised, context, line: line.invocations, index };
+      try {
+        if (words > MOST_WORDS) limit = `more than ${MOST_WORDS} words in commands that may destroy something`;
+        else objections.push(...await builtInObjections(call, families));
+      } catch (error) {
+        if (!(error instanceof TooManyQuestions)) throw error;
+        limit = `more than ${MOST_QUESTIONS} questions to git`;
+      }
+    }
+    if (limit) objections.push(overLimit(limit));
+    for (const objection of objections) judgements.push({ invocation, objection });
+    if (words > MOST_WORDS) break;
+  }
+  return judgements;
+}
+
+/** The guard's decision on a command line. */
+export async function guardLine(line: Line, context: GuardContext): Promise<Decision> {
+  const objections = (await judgeLine(line, context)).map(({ objection }) => objection);
+  if (line.overLimit) objections.push(overLimit(line.overLimit, context.policy.off));
+  const distinct = [...new Map(objections.map((objection) => [objection.reason, objection])).values()];
+  const denials = distinct.filter(({ kind }) => kind === "deny");
+  const questions = distinct.filter(({ kind }) => kind === "confirm");
+  const all = [...denials, ...questions];
+  const shown = all.slice(0, MOST_SHOWN);
+  if (all.length > MOST_SHOWN) {
+    const last = shown[MOST_SHOWN - 1];
+    shown[MOST_SHOWN - 1] = {
+      ...last,
+      next: `${last.next}\nThe line draws ${all.length - MOST_SHOWN} more like these.`,
+    };
+  }
+  return combine(shown);
+}

@@ -1,0 +1,86 @@
+// What keeps an agent from loosening its own gates through the shell.
+
+import { basename } from "../../core/paths.ts";
+import { writtenPaths } from "../../shell/effects.ts";
+import type { Word } from "../../shell/types.ts";
+import { excerpt } from "../../core/text.ts";
+import { protectionOf } from "./edit.ts";
+import { reach } from "./filesystem/target.ts";
+import { targetOf } from "../../shell/target.ts";
+import { type CommandRule, judgeByTable } from "./table.ts";
+import type { Call, Finding } from "./types.ts";
+
+export const HARNESS_RULES: readonly CommandRule[] = [
+  {
+    id: "harness.user-only",
+    verdict: "confirm",
+    summary: "make a choice about the gates that is the user's to make",
+    next: "Ask the user to run it in their own terminal.",
+    commands: [
+      "harness trust|init|override|setup|hook|git-hook !-h",
+      "harness review dismiss !-h",
+      "harness gate reset !-h",
+    ],
+  },
+  {
+    id: "harness.disable",
+    verdict: "confirm",
+    summary: "switch Harness off",
+    next: "Tell the user what stands in your way instead.",
+    commands: [
+      "claude|claude-code|codex plugin|plugins disable|uninstall|remove|rm ... harness|harness@*",
+      "claude|claude-code|codex plugin|plugins disable -a|--all",
+      "claude|claude-code|codex plugin|plugins marketplace remove|rm harness*",
+      "codex features disable hooks|codex_hooks|plugin_hooks|plugins",
+    ],
+  },
+];
+
+/** The arguments that Harness would get from a call of deno, if it is Harness that runs. */
+async function throughDeno({ args, cwd, context }: Call): Promise<readonly Word[] | undefined> {
+  const { facts, pluginRoot } = context;
+  const script = args.findIndex(({ text }) => /(?:^|\/)module\/cli\/main\.ts$/.test(text));
+  const task = args[0]?.text === "task" ? args.findIndex(({ text }) => text === "setup") : -1;
+  const hook = args.find(({ text }) => pluginRoot !== undefined && text.startsWith(`${pluginRoot}/hooks/`));
+  if (hook && args[0].text === "run") return [{ text: "hook", known: true }];
+  if (script < 0 && (task < 0 || args.length === 0)) return undefined;
+  // Many projects have a task named setup, so the folder must be a copy of Harness.
+  const option = args.findIndex(({ text }) => /^(?:--cwd|--config|-c)$/.test(text));
+  const named = script >= 0 ? args[script] : option >= 0 ? args[option + 1] : undefined;
+  const root = (named ? targetOf(named, cwd)?.base : cwd)?.replace(/\/(?:module\/cli\/main\.ts|deno\.jsonc?)$/, "");
+  const isHarness = root === undefined || root === pluginRoot || /harness/i.test(basename(root)) ||
+    await facts.kind(`${root}/bin/harness`) === "file";
+  if (!isHarness || /^(?:check|lint|fmt|doc|info|cache|test)$/.test(args[0].text)) return undefined;
+  return script >= 0 ? args.slice(script + 1) : args.slice(task);
+}
+
+/** The protected files that a folder may hold, or a glob may match. */
+const INSIDE = ["settings.json", "settings.local.json", "hooks.json", "config.toml"];
+
+async function judgeWrite(word: Word, call: Call): Promise<Finding[]> {
+  const { context, program } = call;
+  const target = targetOf(word, call.cwd);
+  if (!target) return [];
+  const paths = [[target.base, ...target.glob].join("/")];
+  if (
+    target.glob.length > 0 || /^(?:rm|rimraf|trash)$/.test(program) || (program === "mv" && word !== call.args.at(-1))
+  ) {
+    paths.push(...INSIDE.map((name) => `${target.base}/${name}`).filter((path) => reach(target, path)));
+  }
+  const policy = `${context.project}/harness.yaml`;
+  if (word.glob && reach(target, policy) === "itself" && await context.facts.kind(policy) === "file") {
+    paths.push(policy);
+  }
+  return paths.flatMap((path) => {
+    const rule = protectionOf(path, context);
+    return rule ? { rule, effect: `${rule.summary}, ${excerpt(path, 200)}` } : [];
+  });
+}
+
+export async function judge(call: Call): Promise<Finding[]> {
+  if (call.remote) return [];
+  const args = call.program === "deno" ? await throughDeno(call) : undefined;
+  const findings = judgeByTable(args ? { program: "harness", args } : call, HARNESS_RULES);
+  for (const word of writtenPaths(call)) findings.push(...await judgeWrite(word, call));
+  return findings;
+}

@@ -1,0 +1,3 @@
+import type { PolicyKeys } from "../../policy/keys.ts";
+
+export const KEYS: PolicyKeys = {};

@@ -1,0 +1,70 @@
+import type { Invocation } from "../../shell/types.ts";
+import type { Facts } from "../../git/facts/types.ts";
+
+export type Verdict = "confirm" | "deny";
+
+/** The `guard` key of the policy file. */
+export interface GuardPolicy {
+  /** Names or globs. Default: main, master and the remote's default branch. */
+  readonly protected_branches?: readonly string[];
+  /** Rule ids or families. */
+  readonly off: readonly string[];
+  readonly rules: readonly {
+    readonly id: string;
+    readonly command: string;
+    readonly verdict: Verdict;
+    readonly reason?: string;
+  }[];
+}
+
+/** The places that the guard tells apart. Paths are absolute and normalised. */
+export interface GuardPlaces {
+  readonly home: string;
+  readonly tmpdir?: string;
+  /** The root of the session's work tree, or the starting directory outside a repository. */
+  readonly project: string;
+  /** The project's git dir; undefined outside a repository. */
+  readonly commonDir?: string;
+  readonly pluginRoot?: string;
+  readonly dataDir?: string;
+  /** The hosts' settings folders, where `CLAUDE_CONFIG_DIR` or `CODEX_HOME` moves them. */
+  readonly hostDirs?: readonly string[];
+}
+
+/** The surroundings in which the guard judges a command. */
+export interface GuardContext extends GuardPlaces {
+  readonly policy: GuardPolicy;
+  readonly facts: Facts;
+}
+
+export interface Rule {
+  /** `family.name` */
+  readonly id: string;
+  readonly verdict: Verdict;
+  /** What a command that breaks the rule would do. It follows "would". */
+  readonly summary: string;
+  /** The agent's next step. */
+  readonly next: string;
+}
+
+/** A broken rule. */
+export interface Finding {
+  readonly rule: Rule;
+  /** Stands in for the rule's summary where more is known, such as "discard uncommitted changes in 3 files". */
+  readonly effect?: string;
+  /** Stands in for the rule's next step. */
+  readonly next?: string;
+}
+
+/** One invocation, with all that a rule may consult. */
+export interface Call extends Invocation {
+  readonly context: GuardContext;
+  /** All that the line runs, and this call's place in it. */
+  readonly line: readonly Invocation[];
+  readonly index: number;
+}
+
+/** A file of rules. It reports every rule that a call breaks, so that switching one off hides no other. */
+export interface Family {
+  judge(call: Call): readonly Finding[] | Promise<readonly Finding[]>;
+}

@@ -1,0 +1,73 @@
+// The gates, in the order in which an event meets them. The first denial ends the walk, so cheap gates come first, and
+// the secret scan comes before anything that shows content to a check or a model.
+import type { Context, Gate, GateEvent } from "../gate.ts";
+
+export const GATES: readonly Gate[] = [
+  {
+    name: "trust",
+    concerns: (event, { policyState }) =>
+      policyState.status !== "active" || event.kind === "session-start" ||
+      "paths" in event && event.paths.some((path) => /\/\.?harness\.ya?ml$/.test(path)),
+    load: () => import("./trust/mod.ts"),
+  },
+  { name: "guard", concerns: on("command edit permission"), load: () => import("./guard/mod.ts") },
+  {
+    name: "permissions",
+    concerns: on(
+      "command permission",
+      ({ policy }) => policy.permissions.allow.length + policy.permissions.deny.length,
+    ),
+    load: () => import("./permissions/mod.ts"),
+  },
+  {
+    name: "secrets",
+    concerns: (event) =>
+      event.kind === "command"
+        ? event.line.invocations.some(({ program, git }) =>
+          program === "gh" || /^(?:commit|push)$/.test(git?.command ?? "")
+        )
+        : is(event, "prompt commit commit-message push disclosure command-done"),
+    load: () => import("./secrets/mod.ts"),
+  },
+  {
+    name: "checks",
+    concerns: (event, { policy: { checks } }) =>
+      is(event, "prompt stop")
+        ? checks.some((check) => check.on.includes("stop"))
+        : event.kind === "command-done" || is(event, "commit push harness-command") && checks.length > 0,
+    load: () => import("./checks/mod.ts"),
+  },
+  {
+    name: "format",
+    concerns: on("edit-done", ({ policy }) => policy.format.length),
+    load: () => import("./format/mod.ts"),
+  },
+  {
+    name: "workflow",
+    concerns: (event, { policy }) =>
+      is(event, "harness-command command-done") || Object.keys(policy.workflows).length > 0,
+    load: () => import("./workflow/mod.ts"),
+  },
+  {
+    name: "review",
+    concerns: (event, { policy }) =>
+      is(event, "harness-command agent-launch agent-launched agent-stop") ||
+      is(event, "command commit commit-message push") && policy.review !== undefined,
+    load: () => import("./review/mod.ts"),
+  },
+  {
+    name: "context",
+    concerns: on("session-start", ({ policy }) => policy.context.length),
+    load: () => import("./context/mod.ts"),
+  },
+];
+
+/** Whether the event is of one of the `kinds`, which spaces separate. */
+function is(event: GateEvent, kinds: string): boolean {
+  return kinds.split(" ").includes(event.kind);
+}
+
+/** A test for events of these `kinds`, where the policy has switched the gate on. */
+function on(kinds: string, isOn: (context: Context) => unknown = () => true): Gate["concerns"] {
+  return (event, context) => is(event, kinds) && Boolean(isOn(context));
+}

@@ -1,0 +1,13 @@
+// Refuses the commands of `permissions.deny`, and answers the host's permission requests for those of `permissions.allow`.
+import { type Decision, isObjection } from "../../core/decision.ts";
+import type { Context, GateEvent, GateModule } from "../../gate.ts";
+import { checkDenied, isAllowed } from "./rules.ts";
+
+export const keys: GateModule["keys"] = () => import("./keys.ts");
+
+export function decide(event: GateEvent, { policy, project }: Context): Decision[] {
+  if (event.kind !== "command" && event.kind !== "permission") return [];
+  const denied = checkDenied(event.ownLine, policy.permissions.deny);
+  if (event.kind === "command" || isObjection(denied)) return [denied];
+  return isAllowed(event.line, policy.permissions.allow, project) ? [{ kind: "approve" }] : [];
+}

@@ -1,0 +1,39 @@
+// What review wants of an agent's command line, beside its commits and pushes.
+import type { Decision } from "../../core/decision.ts";
+import type { Context } from "../../gate.ts";
+import { resolve } from "../../core/paths.ts";
+import { parseOptions } from "../../shell/options.ts";
+import type { Invocation, Line } from "../../shell/types.ts";
+import { pullRequestIn } from "./settings.ts";
+import { asksToSkip, SKIP_BY_AGENT } from "./skip.ts";
+
+export function checkSkips(line: Line): Decision[] {
+  return line.invocations.some((each) => !each.remote && writesSkip(each)) ? [SKIP_BY_AGENT] : [];
+}
+
+export async function serveReviews(line: Line, home: Context): Promise<Decision[]> {
+  const decisions: Decision[] = [];
+  for (const invocation of line.invocations.filter(({ remote }) => !remote)) {
+    const asked = reviewAskedBy(invocation);
+    const repository = asked && await home.findRepository(asked.dir);
+    if (!asked || !repository || repository.commonDir !== home.repository?.commonDir) continue;
+    decisions.push(await (await import("./by_hand.ts")).serveReview(asked.pr, await home.at(repository)));
+  }
+  return decisions;
+}
+
+/** The ways to make a commit that `git commit`'s gate does not see. */
+function writesSkip({ git, stdin }: Invocation): boolean {
+  if (git?.command !== "merge" && git?.command !== "commit-tree") return false;
+  return [...git.args, stdin].some((word) => word && asksToSkip(word.text));
+}
+
+/** Undefined for all that the command answers by itself: a dismissal, help, or a mistake in its words. */
+function reviewAskedBy({ program, args, cwd }: Invocation): { dir: string; pr?: string } | undefined {
+  if (program !== "harness" || cwd === undefined || args.some(({ known }) => !known)) return undefined;
+  const options = parseOptions(args, "C|directory= pr= json", { exact: true });
+  const plain = options.given.every(({ name }) => ["C", "pr", "json"].includes(name));
+  if (!plain || options.operands.map(({ text }) => text).join(" ") !== "review") return undefined;
+  const pr = pullRequestIn(options.value("pr")?.text ?? "");
+  return options.has("pr") && !pr ? undefined : { dir: resolve(cwd, options.value("C")?.text ?? "."), pr };
+}

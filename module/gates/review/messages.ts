@@ -1,0 +1,67 @@
+// What the agent is told about a review.
+import type { Objection } from "../../core/decision.ts";
+import { type RepositoryContext, userCommand } from "../../gate.ts";
+import { count, listSome } from "../../core/text.ts";
+import { describeFinding } from "../../review/findings.ts";
+import type { KnownFinding } from "../../review/ledger.ts";
+import type { CouldNotRun } from "../../core/outcome.ts";
+import type { Coverage } from "./coverage.ts";
+
+/** Hosts cut long messages in the middle, or move them to a file. */
+const LIST_LENGTH = 4000;
+
+/** One rule for both, so that the user's override of a failed review also holds in git's pre-push hook. */
+const REQUIRED = "review.required";
+
+/** One finding a line, as many as fit. */
+function listFindings(findings: readonly KnownFinding[]): string {
+  let text = "";
+  for (const [shown, finding] of findings.entries()) {
+    if (text.length > LIST_LENGTH) {
+      return `${text}\n  and ${findings.length - shown} more: \`harness review\` lists all`;
+    }
+    text += `\n  ${finding.id} ${describeFinding(finding)}`;
+  }
+  return text;
+}
+
+export function adviceText(advice: readonly KnownFinding[]): string {
+  return `The reviewer's advice, which does not block:${listFindings(advice)}`;
+}
+
+export function rejection({ subject, blocking, advice }: Coverage, context: RepositoryContext): Objection {
+  return {
+    kind: "deny",
+    rule: "review.findings",
+    reason: `the review of ${nameOf(subject.branch)} has ${count(blocking.length, "blocking finding")}`,
+    next: [
+      `The reviewer found:${listFindings(blocking)}`,
+      ...advice.length > 0 ? [adviceText(advice)] : [],
+      "Fix what blocks, commit, and try again: only what you change is reviewed, and unchanged code keeps its findings.",
+      `If a finding is wrong, tell the user why. They can run: ${
+        userCommand(context, 'review dismiss ID --reason "…"')
+      }`,
+    ].join("\n"),
+    final: true,
+  };
+}
+
+export function unreviewed({ subject, due }: Coverage, next: string): Objection {
+  const reason = `${nameOf(subject.branch)} has changes that nobody has reviewed, in ${
+    listSome(due.map(({ path }) => path), 3)
+  }`;
+  return { kind: "deny", rule: REQUIRED, reason, next };
+}
+
+export function couldNotReview({ cause, remedy }: CouldNotRun): Objection {
+  return {
+    kind: "deny",
+    rule: REQUIRED,
+    reason: `could not review: ${cause}`,
+    next: `${remedy} Nothing leaves without a review, so if you cannot mend this, tell the user and stop.`,
+  };
+}
+
+function nameOf(branch: string): string {
+  return branch ? `"${branch}"` : "HEAD";
+}

@@ -1,0 +1,43 @@
+// Has changes reviewed in an independent context before they leave.
+import type { Decision } from "../../core/decision.ts";
+import {
+  type Context,
+  type GateEvent,
+  type GateModule,
+  inRepository,
+  isOutgoing,
+  type OutgoingEvent,
+  type Preview,
+  previewOf,
+  type RepositoryContext,
+  type SelfTest,
+} from "../../gate.ts";
+
+export const keys: GateModule["keys"] = () => import("./keys.ts");
+
+export async function decide(event: GateEvent, context: Context): Promise<Decision[]> {
+  if (isOutgoing(event)) {
+    return inRepository(context) ? [await (await import("./gate.ts")).checkReviewed(event.outgoing, context)] : [];
+  }
+  switch (event.kind) {
+    case "command":
+      return (await import("./commands.ts")).checkSkips(event.line);
+    case "harness-command":
+      return await (await import("./commands.ts")).serveReviews(event.line, context);
+    case "agent-launch":
+    case "agent-launched":
+    case "agent-stop":
+      return await (await import("./agents.ts")).onAgent(event, context);
+    default:
+      return [];
+  }
+}
+
+export async function preview({ kind, outgoing }: OutgoingEvent, context: RepositoryContext): Promise<Preview[]> {
+  if (kind !== "push" || !context.policy.review?.on.includes("push")) return [];
+  return [previewOf("review", await (await import("./preview.ts")).previewReview(outgoing, context))];
+}
+
+export function selfTests(): SelfTest[] {
+  return [{ what: "an unreviewed push", policy: "review: {}", command: "git push origin main", family: "review" }];
+}

@@ -1,0 +1,42 @@
+// Findings with the place that a person would look for them, and a fingerprint in place of the value.
+import type { Context } from "../../gate.ts";
+import { acceptedFingerprints } from "../../marker/overrides.ts";
+import { digest } from "../../core/text.ts";
+import { scanText } from "../../scan/scan.ts";
+
+export interface Leak {
+  /** A file's path, or words such as "the commit message". */
+  readonly place: string;
+  readonly line: number;
+  readonly kind: string;
+  /** The commit that brings it, when it is in one. */
+  readonly commit?: string;
+  /** A hash of the value, so it stays the same when the line or the file moves. */
+  readonly fingerprint: string;
+}
+
+/** A leak that still has its value. It never leaves module/secrets. */
+export interface Sighting extends Omit<Leak, "fingerprint"> {
+  readonly value: string;
+}
+
+export function sightingsIn(text: string, place: string, commit?: string): Sighting[] {
+  return scanText(text).map(({ kind, line, start, end }) => ({
+    place,
+    line,
+    kind,
+    commit,
+    value: text.slice(start, end),
+  }));
+}
+
+/** The sightings that the user has not accepted. Of those with one value in one place, the last stands for all. */
+export async function toLeaks(sightings: readonly Sighting[], context: Pick<Context, "store">): Promise<Leak[]> {
+  if (sightings.length === 0) return [];
+  const accepted = acceptedFingerprints(context.store);
+  const distinct = new Map(sightings.map((each) => [`${each.place}\0${each.value}`, each]));
+  const leaks = await Promise.all(
+    [...distinct.values()].map(async ({ value, ...leak }) => ({ ...leak, fingerprint: await digest("secret", value) })),
+  );
+  return leaks.filter(({ fingerprint }) => !accepted.has(fingerprint));
+}

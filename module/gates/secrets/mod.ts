@@ -1,0 +1,34 @@
+// Keeps credentials out of commits, pushes, pull requests and prompts.
+import type { Decision } from "../../core/decision.ts";
+import {
+  type Context,
+  type GateEvent,
+  type GateModule,
+  isOutgoing,
+  type OutgoingEvent,
+  type Preview,
+  previewOf,
+  requireHook,
+  type SelfTest,
+} from "../../gate.ts";
+
+export const keys: GateModule["keys"] = () => import("./keys.ts");
+
+export async function decide(event: GateEvent, context: Context): Promise<Decision[]> {
+  if (isOutgoing(event)) return [await (await import("./outgoing.ts")).checkOutgoing(event.outgoing, context)];
+  if (event.kind === "prompt") return [await (await import("./prompt.ts")).checkPrompt(event.text, context)];
+  if (event.kind === "command-done") return [await (await import("./after_commit.ts")).checkAfterwards(context)];
+  if (event.kind !== "command" || context.partial) return [];
+  requireHook(context);
+  return [await (await import("./line.ts")).checkBeyondClone(event.line, context)];
+}
+
+export async function preview(event: OutgoingEvent, context: Context): Promise<Preview[]> {
+  return (await decide(event, context)).map((decision) => previewOf("secrets", decision));
+}
+
+export function selfTests(): SelfTest[] {
+  const token = `ghp_${crypto.getRandomValues(new Uint8Array(60)).toBase64().replace(/\W/g, "").slice(0, 36)}`;
+  const files = { "config.js": `send("${token}");\n` };
+  return [{ what: "a secret in a commit", files, command: "git add . && git commit -m test", family: "secrets" }];
+}

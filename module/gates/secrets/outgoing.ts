@@ -1,0 +1,103 @@
+import { combine, type Decision, isObjection, NONE } from "../../core/decision.ts";
+import type { Context } from "../../gate.ts";
+import type { Outgoing, PlannedCommit, PlannedPullRequest, PlannedPush } from "../../git/outgoing.ts";
+import { refUpdates } from "../../git/plan/updates.ts";
+import { matchesName } from "../../shell/wildcard.ts";
+import { ageMs, type MarkerKind } from "../../marker/marker.ts";
+import { digest } from "../../core/text.ts";
+import { scanAfterwards } from "./after_commit.ts";
+import { leaksInChange, leaksInCommits, leaksInTags } from "./changes.ts";
+import { type Leak, sightingsIn, toLeaks } from "./leaks.ts";
+import { TooLarge } from "./patch.ts";
+import { ADVICE, refuseLeaks, TOO_LARGE, UNKNOWABLE_PUSH } from "./refusal.ts";
+
+/** Refuses commits, pushes and new pull requests that hold a secret. */
+export async function checkOutgoing(outgoing: readonly Outgoing[], context: Context): Promise<Decision> {
+  const commits = outgoing.filter((each) => each.kind === "commit");
+  // Only a `gh pr create` without `--head` may push by itself.
+  const sends = outgoing.filter((each) => each.kind !== "commit")
+    .filter((each) => each.kind === "push" || each.verb === "create" && !each.selector);
+  const unknowable = sends.some((each) => (each.kind === "push" ? each.updates : each.head) === undefined);
+  const decisions: Decision[] = unknowable ? [UNKNOWABLE_PUSH] : [];
+  try {
+    const refusal = await firstRefusal(commits, sends, context);
+    if (isObjection(refusal)) return combine([refusal, ...decisions]);
+  } catch (error) {
+    if (!(error instanceof TooLarge)) throw error;
+    decisions.push(TOO_LARGE);
+  }
+  const unsure = commits.filter(({ tree, messageUnknown }) => tree === undefined || messageUnknown);
+  // The tool call of a denied line never ends, so a note for it would only linger.
+  if (context.call && !unknowable) {
+    for (const root of new Set(unsure.map(({ repository }) => repository.root))) await scanAfterwards(root, context);
+  }
+  return combine(decisions);
+}
+
+async function firstRefusal(
+  commits: readonly PlannedCommit[],
+  sends: readonly (PlannedPush | PlannedPullRequest)[],
+  context: Context,
+): Promise<Decision> {
+  for (const commit of commits) {
+    const leaks = await leaksInPlanned(commit, context);
+    const wording = { rule: "secrets.commit", lead: "this commit would hold", advice: ADVICE.commit };
+    if (leaks.length > 0) return refuseLeaks(leaks, wording, context);
+  }
+  let scanned = new Set<string>();
+  for (const send of sends) {
+    const fresh = new Set(await commitsOf(send)).difference(scanned);
+    scanned = scanned.union(fresh);
+    const leaks = await leaksInSend(send, [...fresh], context);
+    const lead = `this ${send.kind === "push" ? "push" : "pull request"} would publish`;
+    if (leaks.length > 0) return refuseLeaks(leaks, { rule: "secrets.push", lead, advice: ADVICE.history }, context);
+  }
+  return NONE;
+}
+
+/** Commits and tags in which a scan found nothing. A push that a later gate refused comes back with the same. */
+const CLEAN: MarkerKind<null> = { name: "secret-scan" };
+/** Short, so that an upgrade's new formats soon count. */
+const CLEAN_MS = 60 * 60_000;
+
+async function leaksInSend(
+  send: PlannedPush | PlannedPullRequest,
+  commits: readonly string[],
+  context: Context,
+): Promise<Leak[]> {
+  const { store, policy } = context;
+  const tags = send.kind === "push" ? send.tags ?? [] : [];
+  if (commits.length + tags.length === 0) return [];
+  const subject = await digest(JSON.stringify(policy.secrets), ...commits, ...tags);
+  const clean = store.read(CLEAN, subject);
+  if (clean && ageMs(clean) < CLEAN_MS) return [];
+  const leaks = (await Promise.all([
+    leaksInCommits(send.repository, commits, context),
+    leaksInTags(send.repository, tags, context),
+  ])).flat();
+  if (leaks.length === 0) {
+    store.attempt("record a scan", () => store.write(CLEAN, subject, { outcome: "passed", data: null }));
+  }
+  return leaks;
+}
+
+async function leaksInPlanned(commit: PlannedCommit, context: Context): Promise<Leak[]> {
+  const { repository, parent, merged, likelyTree, message, rewritten = [] } = commit;
+  const inFiles = await leaksInChange(repository, { from: parent, to: likelyTree, merged }, context);
+  // The line may be the very one that takes the secret out. The scan afterwards settles it.
+  const stays = ({ place }: Leak): boolean => !rewritten.some((pattern) => covers(pattern, place));
+  return [...inFiles.filter(stays), ...await toLeaks(sightingsIn(message, "the commit message"), context)];
+}
+
+/** Whether a shell pattern names the file or a folder above it. */
+function covers(pattern: string, path: string): boolean {
+  const names = path.split("/");
+  return pattern.split("/").every((part, at) => at < names.length && matchesName(part, names[at]));
+}
+
+async function commitsOf(send: PlannedPush | PlannedPullRequest): Promise<string[]> {
+  const updates = send.kind === "push"
+    ? send.updates
+    : await refUpdates(send.repository, send.head ? [{ ref: "HEAD", tip: send.head }] : [], { remotes: ["*"] });
+  return updates?.flatMap(({ commits }) => commits) ?? [];
+}

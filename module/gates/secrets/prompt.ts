@@ -1,0 +1,17 @@
+import { type Decision, NONE } from "../../core/decision.ts";
+import type { Context } from "../../gate.ts";
+import { count, listSome } from "../../core/text.ts";
+import { sightingsIn, toLeaks } from "./leaks.ts";
+
+/** Keeps a prompt that holds a secret from the model. */
+export async function checkPrompt(text: string, context: Context): Promise<Decision> {
+  const leaks = await toLeaks(sightingsIn(text, "the prompt"), context);
+  if (leaks.length === 0) return NONE;
+  const places = listSome(leaks.map(({ kind, line }) => `${kind} on line ${line}`));
+  return {
+    kind: "deny",
+    rule: "secrets.prompt",
+    reason: `this prompt was not sent, as it holds ${count(leaks.length, "secret")}: ${places}`,
+    next: "Put the value in an environment variable or a file that git ignores, and name that instead.",
+  };
+}

@@ -1,0 +1,176 @@
+// What `harness flow` and `harness gate` do, whether a hook does it for the agent or the command for a person.
+import { UsageError } from "../../core/verb.ts";
+import { suggest } from "../../core/nearest.ts";
+import { hasWorkflows } from "./resolve.ts";
+import type { RepositoryContext } from "../../gate.ts";
+import { shellQuote } from "../../core/text.ts";
+import { gateNamed, type Step } from "./resolve.ts";
+import { continues, endRun, prepareStart, startRun } from "./lifecycle.ts";
+import { cause, damaged, instruction, needsArtifact } from "./messages.ts";
+import { look } from "./look.ts";
+import { catchUp, record } from "./progress.ts";
+import type { Ticket } from "./request.ts";
+import { recordOf, type Seen } from "./run.ts";
+import { type GateEvent, type Refusal, refusalOf } from "./sequencer.ts";
+import { awaited, type Position, stateOf, stepAtEdit, stepAtStop, strayPaths } from "./position.ts";
+import { readRun, updateRun } from "./state.ts";
+import { briefing, describeStoredRun, nextStep } from "./status.ts";
+import { type ActionOf, type Order, Refused, type Reply } from "./syntax.ts";
+
+/** An order that is ready to be carried out. */
+export interface Plan {
+  readonly order: Order;
+  readonly issue?: Ticket;
+  /** The work tree as it was when the order was planned. */
+  readonly seen?: Seen;
+  /** Set when it is the user's decision: what would be left behind, as a clause. */
+  readonly question?: string;
+}
+
+/** Looks at the work tree and fetches what the order needs. It moves no gate that a stop would not have moved. */
+export async function plan(order: Order, context: RepositoryContext): Promise<Plan> {
+  if (!hasWorkflows(context.policy)) throw new UsageError(noWorkflows(context));
+  const issue = order.kind === "start" ? await prepareStart(order, context) : undefined;
+  const leaves = order.kind === "start" || order.kind === "done";
+  const current = await catchUp(context, { byAgent: context.session !== "", check: order.kind !== "pause" });
+  if (current.kind === "damaged") {
+    const { reason, next } = damaged(context);
+    if (order.kind === "done") return { order, question: reason };
+    throw new Refused(`${reason}. ${next}`);
+  }
+  if (!leaves) return { order };
+  if (current.kind === "idle") return { order, issue, seen: await look(context) };
+  const step = order.kind === "start" && continues(current.run, order) ? undefined : stepAtStop(current);
+  return { order, issue, seen: current.run.seen, question: step && cause(current, step) };
+}
+
+export function noWorkflows({ policyState: { status, details } }: RepositoryContext): string {
+  if (status === "active") return "This project has no workflows. `harness init` adds two to harness.yaml.";
+  if (status === "broken") return `No workflow is in force, since harness.yaml has errors:\n${details.join("\n")}`;
+  return "No workflow is in force. Those of harness.yaml wait until the user runs `harness trust`.";
+}
+
+/** Only `prep` needs more than the store. */
+export async function carryOut({ order, issue, seen, question }: Plan, context: RepositoryContext): Promise<Reply> {
+  const reply = (text: string): Reply => ({ data: { ...describeStoredRun(context), message: text }, text });
+  if (order.kind === "start") {
+    return reply(await briefing(await startRun(order, { issue, seen: seen! }, context), context));
+  }
+  const stored = readRun(context);
+  if (order.kind === "done") {
+    if (stored.kind === "idle") return reply("No workflow is running.");
+    await endRun(context, question === undefined ? "done" : `left, although ${question}`);
+    const next = describeStoredRun(context).workflow;
+    return reply(`The run has ended.${next ? ` The default workflow "${next}" starts afresh.` : ""}`);
+  }
+  if (stored.kind !== "running") throw new Refused("No workflow is running. `harness flow` lists them.");
+  switch (order.kind) {
+    case "prep": {
+      const gate = requireGate(stored, order.skill);
+      await requireRunnable(stored, gate, context);
+      return await (await import("./prep.ts")).prep(stored, gate, order, context);
+    }
+    case "pass":
+      return reply(await pass(order, stored, context));
+    case "pause":
+      return reply(await pause(stored, context));
+    case "reset":
+      return reply(await reset(order, stored, context));
+  }
+}
+
+function requireGate({ course }: Position, skill: string): Step {
+  const gate = gateNamed(course, skill);
+  if (gate) return gate;
+  throw new UsageError(
+    `The workflow "${course.name}" has no gate "${skill}"; ${suggest(skill, course.gates.map((each) => each.skill))}`,
+  );
+}
+
+/** Throws unless the gate's agents may start. */
+export async function requireRunnable(position: Position, gate: Step, context: RepositoryContext): Promise<void> {
+  const step = stepAtEdit(position);
+  if (step?.kind === "ticket") {
+    throw new Refused(
+      `No gate can run, since ${cause(position, step)}.\n${await instruction(position, step, context)}`,
+    );
+  }
+  const blocker = recordOf(position.run, gate.skill).tripped ? "breaker" : awaited(position, gate) && "waiting";
+  if (blocker) throw await refused(blocker, position, gate, context);
+}
+
+async function pass(
+  { skill, token, artifact: source, skip }: ActionOf<"pass">,
+  position: Position,
+  context: RepositoryContext,
+): Promise<string> {
+  const gate = requireGate(position, skill);
+  const event: GateEvent = skip === undefined
+    ? { kind: "claimed", token, source }
+    : { kind: "skipped", token, reason: skip };
+  const refusal = refusalOf(position, gate, event);
+  if (refusal) throw await refused(refusal, position, gate, context);
+  if (skip === undefined && gate.members.length === 0 && needsArtifact(gate) && !gate.output && source === undefined) {
+    throw new Refused(
+      `The gate "${skill}" needs its report: harness gate pass ${shellQuote(skill)} ${token} --artifact FILE`,
+    );
+  }
+  const next = record(context, position, { ...event, skill });
+  if (skip !== undefined) {
+    await context.log({ gate: "workflow", outcome: "skipped", name: skill, detail: skip });
+    return `The gate "${skill}" is skipped.`;
+  }
+  if (stateOf(next, gate) === "passed") return `The gate "${skill}" has passed.`;
+  return `The claim on "${skill}" is filed. Go on: Harness checks it at your next edit or stop.`;
+}
+
+async function refused(
+  refusal: Refusal,
+  position: Position,
+  gate: Step,
+  context: RepositoryContext,
+): Promise<Refused> {
+  const name = `"${gate.skill}"`;
+  const first = awaited(position, gate) ?? gate;
+  const problem: Record<Refusal, string> = {
+    token: `That is not the token of the gate ${name} in this run.`,
+    required: `The gate ${name} is not optional, so it cannot be skipped.`,
+    breaker: `The circuit breaker of the gate ${name} is open.`,
+    waiting: `The gate ${name} reads "${gate.reads}", which is not finished. Run "${first.skill}" first.`,
+    "no-report":
+      `The gate ${name} passes only on its agent's own report, and has no passing one for the work as it is.`,
+    outdated: `The gate ${name} has moved on.`,
+  };
+  const target = refusal === "breaker" ? gate : first;
+  const kind = recordOf(position.run, target.skill).tripped ? "breaker" : "gate";
+  return new Refused(`${problem[refusal]}\n${await instruction(position, { kind, gate: target }, context)}`);
+}
+
+async function pause(position: Position, context: RepositoryContext): Promise<string> {
+  const step = nextStep(position);
+  if (!step) return "No gate is open, so the turn can end as it is.";
+  const still = cause(position, step);
+  record(context, position, { kind: "released", notice: `the agent has paused for you, and ${still}.` });
+  await context.log({
+    gate: "workflow",
+    outcome: "noted",
+    name: "gate" in step ? step.gate.skill : undefined,
+    detail: "paused",
+  });
+  return `This turn may end; ask your question now. Afterwards ${still}.`;
+}
+
+async function reset({ skill }: ActionOf<"reset">, position: Position, context: RepositoryContext): Promise<string> {
+  const { course, run } = position;
+  const gates = skill === undefined ? course.gates : [requireGate(position, skill)];
+  const tripped = gates.filter((gate) => recordOf(run, gate.skill).tripped).map((gate) => gate.skill);
+  const strays = new Set(skill === undefined ? strayPaths(position) : []);
+  for (const gate of gates) record(context, position, { kind: "reset", skill: gate.skill });
+  updateRun(context, position, ({ run }) => ({ ...run, changes: run.changes.filter(({ path }) => !strays.has(path)) }));
+  const done = [
+    ...tripped.map((name) => `The circuit breaker of "${name}" is reset. The gate has yet to pass.`),
+    ...strays.size > 0 ? ["The changes made during the read-only workflow are accepted."] : [],
+  ].join("\n") || "No circuit breaker was open. The counts start again, and rejected work may be judged again.";
+  await context.log({ gate: "workflow", outcome: "granted", name: skill ?? course.name, detail: done });
+  return done;
+}

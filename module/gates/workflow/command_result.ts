@@ -1,0 +1,23 @@
+// What the hook leaves for the `harness` command that the agent typed. Under Codex's sandbox that command can read the
+// store but not write it, so the hook acts and the command reports.
+import type { RepositoryContext } from "../../gate.ts";
+import { ageMs, type MarkerKind } from "../../marker/marker.ts";
+import { basename } from "../../core/paths.ts";
+import { fingerprint } from "./run.ts";
+import type { Order, Reply } from "./syntax.ts";
+
+/** The user may take a while to allow the command. */
+const FRESH_MS = 60 * 60 * 1000;
+
+export const RELAY: MarkerKind<Reply> = { name: "workflow-relay" };
+
+export function relayKey(order: Order, { session, repository }: RepositoryContext): string {
+  // The hook and the command may reach the same folder through different symlinks.
+  const words = order.kind === "pass" ? { ...order, artifact: order.artifact && basename(order.artifact) } : order;
+  return fingerprint(JSON.stringify([session, repository.gitDir, words]));
+}
+
+export function readRelay({ store }: RepositoryContext, key: string): Reply | undefined {
+  const marker = store.read(RELAY, key);
+  return marker && ageMs(marker) < FRESH_MS ? marker.data : undefined;
+}

@@ -1,0 +1,104 @@
+// `harness flow` and `harness gate` in the agent's shell, as the hooks see them.
+import { parseCall } from "../../core/arguments.ts";
+import { EXIT, UsageError } from "../../core/verb.ts";
+import { combine, type Decision, NONE } from "../../core/decision.ts";
+import { type Context, inRepository, type RepositoryContext } from "../../gate.ts";
+import type { Repository } from "../../git/repository.ts";
+import type { EventOf } from "../../core/event.ts";
+import { expectAfter, noteAfter } from "../../marker/after.ts";
+import type { MarkerKind } from "../../marker/marker.ts";
+import { changesNothing } from "../../shell/effects.ts";
+import type { Invocation, Line } from "../../shell/types.ts";
+import { carryOut, type Plan, plan } from "./actions.ts";
+import { failed } from "./messages.ts";
+import { afterPush } from "./shipped.ts";
+import { RELAY, relayKey } from "./command_result.ts";
+import { FLOW, GATE, type Order } from "./syntax.ts";
+
+interface Typed {
+  readonly order: Order;
+  readonly context: RepositoryContext;
+}
+
+interface Relayed {
+  readonly key: string;
+  readonly repository: Repository;
+  /** Waits for the user's answer. That the call has ended shows that they agreed. */
+  readonly deferred?: Plan;
+}
+
+const RELAYED: MarkerKind<readonly Relayed[]> = { name: "workflow-relayed" };
+const LATER = "Harness does this once the command has ended, if the user has agreed to it.";
+
+export async function runAgentCommands(line: Line, home: Context): Promise<Decision> {
+  const typed = await Promise.all(line.invocations.map((each) => orderOf(each, home)));
+  // Beside a command that does something, an order may never run, or run on other files. It is then left to itself.
+  const isAlone = line.invocations.every((each, index) => typed[index] !== undefined || changesNothing(each));
+  const relayed: Relayed[] = [];
+  for (const { order, context } of typed.filter((each) => each !== undefined)) {
+    const key = relayKey(order, context);
+    const { store, repository } = context;
+    store.remove(RELAY, key);
+    const isBehind = relayed.some(({ deferred }) => deferred);
+    const mayAsk = order.kind === "start" || order.kind === "done" || order.kind === "reset";
+    if (!mayAsk && (!isAlone || isBehind)) continue;
+    try {
+      const planned = await plan(order, context);
+      // The guard asks about a reset.
+      const waits = isBehind || planned.question !== undefined || order.kind === "reset";
+      if (!waits && !isAlone) continue;
+      store.write(RELAY, key, {
+        data: waits ? { data: { message: LATER }, text: LATER } : await carryOut(planned, context),
+      });
+      relayed.push({ key, repository, deferred: waits ? planned : undefined });
+    } catch (error) {
+      // An earlier command, such as `harness init`, may yet put it right.
+      if (isAlone) return failed(error);
+    }
+  }
+  if (relayed.length > 0) expectAfter(home.store, home.call, RELAYED, relayed);
+  const question = relayed.find(({ deferred }) => deferred?.question)?.deferred?.question;
+  return question === undefined ? NONE : leaving(question);
+}
+
+/** Undefined for what the command can answer by itself: help, a mistake in its words, or words only it will know. */
+async function orderOf({ program, args, cwd, remote }: Invocation, home: Context): Promise<Typed | undefined> {
+  if (program !== "harness" || remote || cwd === undefined || args.some(({ known }) => !known)) return undefined;
+  const words = args.map(({ text }) => text);
+  const [name] = words.splice(words[0] === "-C" ? 2 : 0, 1);
+  const syntax = name === "flow" ? FLOW : name === "gate" ? GATE : undefined;
+  if (!syntax) return undefined;
+  try {
+    const call = parseCall(name, { ...syntax, run: () => Promise.resolve(EXIT.ok) }, words, cwd);
+    const order = call.flag("help") ? undefined : syntax.action(call);
+    const repository = await home.findRepository(call.cwd);
+    if (!order || order.kind === "list" || !inRepository(home) || repository?.commonDir !== home.repository.commonDir) {
+      return undefined;
+    }
+    return { order, context: await home.at(repository) };
+  } catch (error) {
+    if (error instanceof UsageError) return undefined;
+    throw error;
+  }
+}
+
+function leaving(question: string): Decision {
+  return {
+    kind: "confirm",
+    rule: "workflow.leave",
+    reason: `this would leave the workflow although ${question}`,
+    next: "That is the user's decision. Otherwise finish the open gates first.",
+  };
+}
+
+/** Carries out what the user agreed to, and ends a run whose push has happened. */
+export async function afterAgentCommand(event: EventOf<"command-done">, home: RepositoryContext): Promise<Decision> {
+  const decisions = [await afterPush(home)];
+  for (const { key, repository, deferred } of noteAfter(home.store, event.call, RELAYED) ?? []) {
+    home.store.remove(RELAY, key);
+    if (!deferred) continue;
+    const { text } = await carryOut(deferred, await home.at(repository));
+    decisions.push({ kind: "context", text: `harness: ${text}` });
+  }
+  return combine(decisions);
+}

@@ -1,0 +1,41 @@
+// The change that a gate's agent is shown, with secrets masked.
+import type { RepositoryContext } from "../../gate.ts";
+import { git } from "../../git/run.ts";
+import { snapshotWorkTree } from "../../git/snapshot.ts";
+import { ABSENT, blobOf, type FileChange, fileChanges } from "../../git/changes.ts";
+import { sortByContent, sortByName } from "../../review/classify.ts";
+import { diffText, DiffTooLarge, patchesOf } from "../../review/diff.ts";
+import type { Step } from "./resolve.ts";
+import type { Position } from "./position.ts";
+
+export async function diffOf(
+  { run }: Position,
+  gate: Step,
+  pr: string | undefined,
+  context: RepositoryContext,
+): Promise<string> {
+  if (pr !== undefined) return await (await import("../../github/tickets.ts")).fetchPullRequestDiff(pr, context);
+  if (gate.entry) return "";
+  return await describe(run.changes, context).catch(async (error) => {
+    if (error instanceof DiffTooLarge) throw error;
+    return await describe(await restored(run.changes, context), context);
+  });
+}
+
+/** Git may have collected versions that no commit holds. A snapshot writes the new ones again, and HEAD has older ones. */
+async function restored(changes: readonly FileChange[], context: RepositoryContext): Promise<FileChange[]> {
+  const { root } = context.repository;
+  const { head, tree } = await snapshotWorkTree(context);
+  const inHead = new Map((await fileChanges(root, head, tree)).map(({ path, before }) => [path, before]));
+  const input = changes.map(({ before }) => `${blobOf(before) ?? tree}\n`).join("");
+  const found = (await git(root, ["cat-file", "--batch-check"], { input })).split("\n");
+  return changes.map((change, at) =>
+    found[at].endsWith("missing") ? { ...change, before: inHead.get(change.path) ?? ABSENT } : change
+  );
+}
+
+async function describe(changes: readonly FileChange[], context: RepositoryContext): Promise<string> {
+  const named = sortByName(changes, context.policy);
+  const { sent, listed } = await sortByContent(context.repository.root, named.sent);
+  return diffText({ patches: await patchesOf(sent, context), listed: [...named.listed, ...listed] });
+}

@@ -1,0 +1,108 @@
+// The engine's own check of a claim: the artifact, the gate's output, and `verify`.
+import { usefulEnd } from "../../scan/output.ts";
+import { fillTemplate } from "../../process/template.ts";
+import type { RepositoryContext } from "../../gate.ts";
+import { resolveSymlinks, runProjectCommand } from "../../process/alias.ts";
+import { runGit } from "../../git/run.ts";
+import { readWorkFile } from "../../git/worktree.ts";
+import type { MarkerKind } from "../../marker/marker.ts";
+import { isWithin, relative } from "../../core/paths.ts";
+import { ABSENT } from "../../git/changes.ts";
+import { maskSecrets } from "../../scan/mask.ts";
+import { messageOf } from "../../core/text.ts";
+import { gateFile, keepArtifact } from "./artifacts.ts";
+import { readReport } from "./contracts.ts";
+import { givesVerdict, type Step } from "./resolve.ts";
+import { fingerprint, recordOf, type Run } from "./run.ts";
+import type { Check } from "./sequencer.ts";
+import type { Position } from "./position.ts";
+
+const VERIFY_SECONDS = 900;
+/** What a shell says of a program that it cannot start. */
+const CANNOT_START = [126, 127];
+
+/** The run in which a report first passed, by the report's fingerprint. */
+const SPENT: MarkerKind<string> = { name: "workflow-artifact" };
+
+export async function checkClaim({ run }: Position, gate: Step, context: RepositoryContext): Promise<Check> {
+  const claim = recordOf(run, gate.skill).result!;
+  const byAgent = gate.members.length > 0;
+  let { source } = claim;
+  let text: string | undefined;
+  try {
+    if (gate.output) source = await findOutput(run, gate, source, context);
+    text = source === undefined ? undefined : await readArtifact(source);
+  } catch (error) {
+    const remedy = byAgent ? ` Save the report there, from ${context.store.filePath(claim.artifact!.file)}` : "";
+    return { failure: { kind: "fault", text: `${messageOf(error)}.${remedy}` } };
+  }
+  if (byAgent) [source, text] = [undefined, context.store.readFile(claim.artifact!.file) ?? ""];
+  if (text === undefined) return { failure: await verify(gate, "", context) };
+
+  const artifact = keepArtifact(context, claim.artifact?.file ?? gateFile(run, gate, context.session), text);
+  const earlier = context.store.read(SPENT, fingerprint(text))?.data;
+  // Two reviews may well say the same, but two tasks do not have one plan.
+  const reused = !byAgent && earlier !== undefined && earlier !== run.id && (gate.isRead || gate.entry) &&
+    !givesVerdict(gate);
+  const failure = reused
+    ? { kind: "fault", text: `"${source}" is the report of an earlier run. Write one for this task.` } as const
+    : breach(gate, text, context) ?? await verify(gate, source ?? context.store.filePath(artifact.file), context);
+  if (!failure && earlier === undefined) context.store.write(SPENT, artifact.fingerprint, { data: run.id });
+  return { artifact, source, failure };
+}
+
+/** The gate's output as this run wrote it. `named` is the agent's word for it. */
+async function findOutput(
+  run: Run,
+  gate: Step,
+  named: string | undefined,
+  context: RepositoryContext,
+): Promise<string> {
+  const { root } = context.repository;
+  const written = run.changes.filter(({ path, after }) => after !== ABSENT && gate.isOutput(path)).map(({ path }) =>
+    path
+  );
+  if (named === undefined) {
+    if (written.length > 0) return `${root}/${written.at(-1)}`;
+    throw new Error(`No file ${gate.output} has been written in this run; if git ignores it, name it with --artifact`);
+  }
+  const [real] = await resolveSymlinks([named]);
+  const path = isWithin(root, real) ? relative(root, real) : real;
+  if (!gate.isOutput(path)) throw new Error(`"${path}" is not the gate's output, ${gate.output}`);
+  if (written.includes(path)) return real;
+  // Git cannot tell when an ignored file was written, so there it must at least differ from earlier runs' reports.
+  const ignored = (await runGit(root, ["check-ignore", "-q", "--", path])).code === 0;
+  const earlier = ignored && context.store.read(SPENT, fingerprint(await readArtifact(real)))?.data;
+  if (ignored && (earlier === undefined || earlier === run.id)) return real;
+  throw new Error(`"${path}" has not been written in this run`);
+}
+
+async function readArtifact(path: string): Promise<string> {
+  const text = await readWorkFile("/", path);
+  if (text === undefined) throw new Error(`There is no file "${path}"`);
+  if (text.trim() === "") throw new Error(`"${path}" is empty`);
+  return text;
+}
+
+function breach({ contract = "text" }: Step, text: string, { policy }: RepositoryContext): Check["failure"] {
+  const parsed = readReport(contract, text, policy.review?.block_at);
+  if (parsed.kind === "malformed") return { kind: "fault", text: `The report cannot be accepted: ${parsed.problem}.` };
+  const { objections } = parsed.value;
+  return objections.length > 0 ? { kind: "verdict", text: maskSecrets(objections.join("\n")) } : undefined;
+}
+
+async function verify(gate: Step, artifact: string, context: RepositoryContext): Promise<Check["failure"]> {
+  if (gate.verify === undefined) return undefined;
+  context.progress?.(`Verifying the gate "${gate.skill}"`);
+  const script = fillTemplate(gate.verify, { artifact, session_id: context.session });
+  const deadline = Math.min(context.deadline, Date.now() + VERIFY_SECONDS * 1000);
+  const env = { HARNESS_PLUGIN_ROOT: context.pluginRoot };
+  const { code, output, ms } = await runProjectCommand(context.repository.root, script, { deadline, env });
+  if (code === 0) return undefined;
+  const ending = code === undefined ? `timed out after ${Math.round(ms / 1000)} s` : `failed with exit code ${code}`;
+  const shown = usefulEnd(output);
+  const text = `\`${gate.verify.trim()}\` ${ending}${shown ? `:\n${shown}` : "."}`;
+  if (code === undefined || CANNOT_START.includes(code)) return { kind: "could-not-run", text };
+  // A reviewer may say no through its `verify`.
+  return { kind: gate.members.length > 0 && gate.contract !== "plan" ? "verdict" : "fault", text };
+}

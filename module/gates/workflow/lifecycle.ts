@@ -1,0 +1,85 @@
+// The start and the end of a run. Both go by an earlier look at the work tree, which the hook after a command cannot take.
+import { UsageError } from "../../core/verb.ts";
+import { suggest } from "../../core/nearest.ts";
+import type { RepositoryContext } from "../../gate.ts";
+import { defaultWorkflow, resolveWorkflow } from "./resolve.ts";
+import { beginRun } from "./progress.ts";
+import { keepTicket, spendRequest, type Ticket } from "./request.ts";
+import type { Run, Seen } from "./run.ts";
+import type { Position } from "./position.ts";
+import { readRun, writeRun } from "./state.ts";
+import type { ActionOf } from "./syntax.ts";
+
+type Start = ActionOf<"start">;
+
+const ISSUE = /^(?:\d+|https:\/\/[^\s/]+\/[^\s/]+\/[^\s/]+\/issues\/\d+)$/;
+
+/** Whether `start` asks for the run that is already under way. */
+export function continues(run: Run, { workflow, ticket }: Start): boolean {
+  return run.workflow === workflow && (ticket === undefined || run.ticket === undefined || run.ticket === ticket);
+}
+
+/** Throws unless the workflow can start. Gives its ticket's text when that is a GitHub issue which the run lacks. */
+export async function prepareStart(start: Start, context: RepositoryContext): Promise<Ticket | undefined> {
+  const { workflow, ticket } = start;
+  const { workflows } = context.policy;
+  if (!Object.hasOwn(workflows, workflow)) {
+    throw new UsageError(`There is no workflow "${workflow}"; ${suggest(workflow, Object.keys(workflows))}`);
+  }
+  const stored = readRun(context);
+  if (stored.kind === "running" && stored.run.ticket !== undefined && continues(stored.run, start)) return undefined;
+  if (ticket !== undefined && ISSUE.test(ticket)) {
+    return await (await import("../../github/tickets.ts")).fetchIssue(ticket, context);
+  }
+  if (workflows[workflow].entry.require_ticket) {
+    throw new UsageError(
+      `The workflow "${workflow}" needs the number of a GitHub issue: harness flow ${workflow} NUMBER`,
+    );
+  }
+  return undefined;
+}
+
+export async function startRun(
+  start: Start,
+  { issue, seen }: { readonly issue?: Ticket; readonly seen: Seen },
+  context: RepositoryContext,
+): Promise<Position> {
+  const { workflow, ticket } = start;
+  const before = readRun(context);
+  const run = context.store.locked(() => {
+    const stored = readRun(context);
+    const old = stored.kind === "running" ? stored.run : undefined;
+    let next: Run = { ...beginRun(workflow, seen), chosen: true, ticket, working: old?.working ?? false };
+    if (old && continues(old, start)) {
+      // What passed without the ticket never saw it. The agent's changes still need their gates.
+      next = ticket !== undefined && old.ticket === undefined
+        ? { ...next, seen: old.seen, changes: old.changes }
+        : { ...old, chosen: true };
+    } else if (old?.chosen) spendRequest(context);
+    if (issue) keepTicket(next, issue, context);
+    writeRun(context, next);
+    return next;
+  });
+  if (before.kind !== "running" || before.run.id !== run.id) {
+    await context.log({
+      gate: "workflow",
+      outcome: "noted",
+      name: workflow,
+      detail: `started${ticket ? ` for ${ticket}` : ""}`,
+    });
+  }
+  return { run, course: resolveWorkflow(context.policy, workflow) };
+}
+
+/** The default workflow, if there is one, starts afresh at once, so that the next edit has something to compare with. */
+export async function endRun(context: RepositoryContext, how: string): Promise<void> {
+  const workflow = defaultWorkflow(context.policy);
+  const old = context.store.locked(() => {
+    const stored = readRun(context);
+    const run = stored.kind === "running" ? stored.run : undefined;
+    writeRun(context, run && workflow !== undefined ? beginRun(workflow, run.seen) : undefined);
+    spendRequest(context);
+    return run;
+  });
+  await context.log({ gate: "workflow", outcome: "noted", name: old?.workflow, detail: `ended: ${how}` });
+}

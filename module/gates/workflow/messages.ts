@@ -1,0 +1,194 @@
+// What the agent and the user are told. Each message names one next step.
+import type { Objection } from "../../core/decision.ts";
+import { type RepositoryContext, userCommand } from "../../gate.ts";
+import { ABSENT, blobOf } from "../../git/changes.ts";
+import { count, listSome, messageOf, shellQuote } from "../../core/text.ts";
+import type { Step } from "./resolve.ts";
+import { recordOf, tokenOf } from "./run.ts";
+import { type Demand, type Position, sightOf, stateOf } from "./position.ts";
+
+/** Codex cuts a Stop hook's reason at about 10 KB. */
+const NOTE_LENGTH = 6000;
+const MOST_UNDO_COMMANDS = 10;
+
+export const PAUSE_HINT = "If you need an answer from the user first, run `harness gate pause` and ask.";
+
+export function damaged(context: RepositoryContext): Objection {
+  return {
+    kind: "deny",
+    rule: "workflow.damaged",
+    reason: "the record of this work tree's workflow cannot be read, so no gate counts as passed",
+    next: `Tell the user. They can start afresh with \`${userCommand(context, "flow done")}\`.`,
+    final: true,
+  };
+}
+
+/** An error whose first line is the cause, and whose others are the next step. */
+export function failed(error: unknown): Objection {
+  const [first, ...rest] = messageOf(error).split("\n");
+  const reason = first.replace(/^./, (letter) => letter.toLowerCase()).replace(/\.$/, "");
+  return { kind: "deny", rule: "workflow.command", reason, next: rest.join("\n"), final: true };
+}
+
+/** Why the step is owed, as a clause. */
+export function cause(position: Position, step: Demand): string {
+  const workflow = `the workflow "${position.course.name}"`;
+  switch (step.kind) {
+    case "ticket":
+      return `${workflow} starts with a ticket, and has none`;
+    case "undo":
+      return `${workflow} is read-only, but ${listSome(step.paths)} changed`;
+    default:
+      return `the gate "${step.gate.skill}" of ${workflow} ${condition(position, step.gate)}`;
+  }
+}
+
+/** A gate's state, as what follows its name in a sentence. */
+export function condition(position: Position, gate: Step): string {
+  const { result, revision, blocks, rejections } = recordOf(position.run, gate.skill);
+  switch (stateOf(position, gate)) {
+    case "passed":
+      return "has passed";
+    case "skipped":
+      return `was skipped: ${result!.note}`;
+    case "open":
+      return "is open";
+    case "claimed":
+      return "is claimed, and is checked at the next edit or stop";
+    case "revise":
+      return `needs a revision, since "${revision!.from}" rejected its report`;
+    case "rejected":
+      if (result!.saw.read !== sightOf(position, gate).read) {
+        return `has yet to read the revised report of "${gate.reads}"`;
+      }
+      return result!.kind === "unmet" ? "failed its check" : "rejected the work";
+    case "breaker":
+      return `has tripped its circuit breaker after ${
+        rejections >= gate.max_blocks ? count(rejections, "rejection") : count(blocks, "block")
+      }`;
+    case "reopened": {
+      const sight = sightOf(position, gate);
+      if (sight.gate !== result!.saw.gate) return "is open again, since its definition has changed";
+      if (sight.files !== result!.saw.files) return "is open again, since files have changed";
+      return `is open again, since the report of "${gate.reads}" has changed`;
+    }
+  }
+}
+
+/** What the agent does about the step. */
+export async function instruction(position: Position, step: Demand, context: RepositoryContext): Promise<string> {
+  switch (step.kind) {
+    case "ticket":
+      return `Run \`harness flow ${shellQuote(position.course.name)} NUMBER\` with the number of the GitHub issue. ` +
+        "Ask the user if you do not have it.";
+    case "undo":
+      return undoInstruction(position, step.paths, context);
+    case "breaker":
+      return `Stop, and tell the user what stands in the way. ${breakerRemedy(step.gate, context)}`;
+    case "gate":
+      return await gateInstruction(position, step.gate, context);
+  }
+}
+
+export function breakerRemedy({ skill }: Step, context: RepositoryContext): string {
+  return `The gate has not passed. The user can let it run again with \`${
+    userCommand(context, `gate reset ${shellQuote(skill)}`)
+  }\`, ` +
+    `or leave the workflow with \`${userCommand(context, "flow done")}\`.`;
+}
+
+function undoInstruction({ run }: Position, paths: readonly string[], context: RepositoryContext): string {
+  const shown = paths.slice(0, MOST_UNDO_COMMANDS);
+  const commands = run.changes.filter(({ path }) => shown.includes(path)).map(({ path, before }) => {
+    const target = shellQuote(`${context.repository.root}/${path}`);
+    const blob = blobOf(before);
+    return blob
+      ? `  git cat-file blob ${blob.slice(0, 12)} > ${target}`
+      : before === ABSENT
+      ? `  rm ${target}`
+      : `  move the submodule ${target} back`;
+  });
+  return [
+    "Undo the changes that you made:",
+    ...commands,
+    `Leave alone any that you did not make, and tell the user: \`${userCommand(context, "gate reset")}\` accepts them.`,
+  ].join("\n");
+}
+
+async function gateInstruction(position: Position, gate: Step, context: RepositoryContext): Promise<string> {
+  const { result, revision } = recordOf(position.run, gate.skill);
+  const skill = shellQuote(gate.skill);
+  const token = tokenOf(position.run, gate.skill);
+  const pass = `harness gate pass ${skill} ${token}`;
+  const state = stateOf(position, gate);
+  if (state === "claimed") return "Go on: Harness checks the claim by itself.";
+  const lines: string[] = [];
+  // Feedback on a report that has since been revised is for nobody.
+  const faulted = state === "rejected" && result!.saw.read === sightOf(position, gate).read;
+  if (faulted) {
+    lines.push(shortened(result!.note ?? "", result!.artifact && context.store.filePath(result!.artifact.file)));
+  }
+  if (gate.members.length > 0) {
+    const run = `/harness:gate-run ${skill}, which starts with \`harness gate prep ${skill} --brief\``;
+    lines.push(
+      `${faulted ? "Deal with that, then run" : "Run"} ${run}. Do not do this gate's work yourself. Token: ${token}`,
+    );
+    if (faulted && result!.kind === "unmet") lines.push(`If the report can stand as it is, run: ${pass}`);
+  } else {
+    if (revision) lines.push(`Feedback from "${revision.from}":`, shortened(revision.feedback));
+    lines.push(
+      ...await ownWork(position, gate, context),
+      `Then run: ${pass}${needsArtifact(gate) && !gate.output ? " --artifact FILE" : ""}`,
+    );
+  }
+  if (gate.optional) lines.push(`The gate is optional. To skip it, run: ${pass} --skip REASON`);
+  const { root, gitDir, commonDir } = context.repository;
+  if (gitDir !== commonDir) {
+    lines.push(`From outside this work tree, add \`-C ${shellQuote(root)}\` to \`harness gate\`.`);
+  }
+  return lines.join("\n");
+}
+
+/** Whether the main agent must hand in a file. */
+export function needsArtifact({ contract, isRead, output, verify }: Step): boolean {
+  return contract !== undefined || isRead || output !== undefined || (verify?.includes("{artifact}") ?? false);
+}
+
+async function ownWork({ run }: Position, gate: Step, context: RepositoryContext): Promise<string[]> {
+  const { contract, output, reads, verify } = gate;
+  const skill = await (await import("./locate.ts")).locateSkill(gate.skill, context).catch(() => undefined);
+  const read = reads === undefined ? undefined : recordOf(run, reads).result?.artifact;
+  const file = output?.replaceAll("{date}", Temporal.Now.plainDateISO().toString());
+  const lines = [skill ? `Follow the skill "${gate.skill}" in ${skill.path}.` : `Do the work of "${gate.skill}".`];
+  if (read) lines.push(`Start from the report of "${reads}" in ${context.store.filePath(read.file)}.`);
+  if (file) lines.push(`Write ${file}${file.includes("{slug}") ? ", with a short name for {slug}" : ""}.`);
+  else if (needsArtifact(gate)) lines.push("Write your report to a file outside the project.");
+  if (contract && contract !== "text") lines.push((await import("./contracts.ts")).contractText(contract));
+  if (verify) lines.push(`Harness will check it with: ${verify}`);
+  return lines;
+}
+
+export function shortened(text: string, path?: string): string {
+  return text.length <= NOTE_LENGTH
+    ? text
+    : `${text.slice(0, NOTE_LENGTH)}\n[…]${path ? ` The whole report is in ${path}` : ""}`;
+}
+
+/** A refusal of `what`, such as "edits wait", that leads to the step. */
+export async function refusal(
+  position: Position,
+  step: Demand,
+  { context, rule, what }: { readonly context: RepositoryContext; readonly rule: string; readonly what: string },
+): Promise<Objection> {
+  return {
+    kind: "deny",
+    rule,
+    reason: `${what}: ${cause(position, step)}`,
+    next: await instruction(position, step, context),
+  };
+}
+
+/** The step and its cause, for the agent. */
+export async function guidance(position: Position, step: Demand, context: RepositoryContext): Promise<string> {
+  return `Next: ${cause(position, step)}.\n${await instruction(position, step, context)}`;
+}

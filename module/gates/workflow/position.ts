@@ -1,0 +1,131 @@
+// Where a run stands: each gate's state, and the one next step. Pure.
+import { gateNamed, givesVerdict, type ResolvedWorkflow, type Step } from "./resolve.ts";
+import { fingerprint, recordOf, type Run, type Sight } from "./run.ts";
+
+export type GateState =
+  | "passed"
+  | "skipped"
+  /** Nothing has been handed in. */
+  | "open"
+  /** What it saw has changed since. */
+  | "reopened"
+  /** A gate that reads it wants it done again. */
+  | "revise"
+  | "claimed"
+  | "rejected"
+  | "breaker";
+
+export type Demand =
+  | { readonly kind: "ticket" }
+  /** Files have changed in a read-only workflow. */
+  | { readonly kind: "undo"; readonly paths: readonly string[] }
+  | { readonly kind: "gate"; readonly gate: Step }
+  | { readonly kind: "breaker"; readonly gate: Step };
+
+/** A run together with the workflow that it follows. */
+export interface Position {
+  readonly course: ResolvedWorkflow;
+  readonly run: Run;
+}
+
+export function sightOf({ run }: Position, gate: Step): Sight {
+  const { members, contract, verify, output, reads } = gate;
+  const files = gate.entry ? [] : run.changes.filter(({ path }) => gate.concerns(path));
+  return {
+    gate: fingerprint(
+      JSON.stringify([members.map(({ name, agent }) => [name, agent]), contract, verify, output, reads]),
+    ),
+    files: fingerprint(files.map(({ path, after }) => `${after} ${path}`).join("\0")),
+    read: reads === undefined ? "" : recordOf(run, reads).result?.artifact?.fingerprint ?? "",
+  };
+}
+
+export function sameSight(a: Sight, b: Sight): boolean {
+  return a.gate === b.gate && a.files === b.files && a.read === b.read;
+}
+
+export function stateOf(position: Position, gate: Step): GateState {
+  const { tripped, revision, result } = recordOf(position.run, gate.skill);
+  if (tripped) return "breaker";
+  if (revision) return "revise";
+  if (!result) return "open";
+  if (result.kind === "rejected" || result.kind === "unmet") return "rejected";
+  const sight = sightOf(position, gate);
+  // The main agent's claim is about the files as they are when it is checked.
+  const unbound = result.kind === "claimed" && gate.members.length === 0;
+  if (!sameSight(unbound ? { ...result.saw, files: sight.files } : result.saw, sight)) return "reopened";
+  if (result.kind === "skipped") return gate.optional ? "skipped" : "open";
+  return awaited(position, gate) ? "reopened" : result.kind;
+}
+
+export function isSettled(position: Position, gate: Step): boolean {
+  return ["passed", "skipped"].includes(stateOf(position, gate));
+}
+
+/** The earliest unfinished gate in the chain that this one reads. */
+export function awaited(position: Position, gate: Step): Step | undefined {
+  const read = gateNamed(position.course, gate.reads);
+  return read && !isSettled(position, read) ? awaited(position, read) ?? read : undefined;
+}
+
+/** Whether the run has begun in earnest. Until then a default workflow owes nothing. */
+export function isEngaged(run: Run): boolean {
+  return run.chosen || run.changes.length > 0 || Object.values(run.gates).some(({ result }) => result !== undefined);
+}
+
+/** Whether the run owes this gate, passed or not. */
+export function isDue({ course, run }: Position, gate: Step): boolean {
+  if (run.changes.some(({ path }) => gate.concerns(path))) return true;
+  if (gate.when || !isEngaged(run)) return false;
+  if (gate.entry || course.readOnly) return gate.entry || !judgesDiff(gate);
+  // Behind entry gates, the others follow the edits that those lead up to.
+  const awaitsEdits = !gate.output && course.gates.some(({ entry }) => entry);
+  return !awaitsEdits && !judgesDiff(gate);
+}
+
+/** Whether a reviewer would have nothing to look at without a diff. */
+export function judgesDiff(gate: Step): boolean {
+  return !gate.entry && gate.members.length > 0 && givesVerdict(gate) && gate.reads === undefined;
+}
+
+/** What must happen before the turn may end. */
+export function stepAtStop(position: Position): Demand | undefined {
+  return owedStep(position, position.course.gates);
+}
+
+/** What must happen before a push. */
+export function stepAtPush(position: Position): Demand | undefined {
+  return owedStep(position, position.course.gates.filter(({ optional }) => !optional));
+}
+
+/** What must happen before these paths may be edited; without `paths`, before any may. Read-only is judged apart. */
+export function stepAtEdit(position: Position, paths?: readonly string[]): Demand | undefined {
+  const { course, run } = position;
+  const edited = paths?.filter((path) => !course.gates.some((gate) => gate.entry && gate.isOutput(path)));
+  if (edited?.length === 0) return undefined;
+  if (course.needsTicket && run.ticket === undefined) return { kind: "ticket" };
+  const guards = (gate: Step): boolean => !gate.when || (edited?.some(gate.concerns) ?? true);
+  return firstOpen(position, course.gates.filter((gate) => gate.entry && guards(gate)));
+}
+
+/** The files that a read-only workflow should not have changed. */
+export function strayPaths({ course, run }: Position): string[] {
+  return course.readOnly ? run.changes.map(({ path }) => path).filter((path) => !course.isOutput(path)) : [];
+}
+
+function owedStep(position: Position, gates: readonly Step[]): Demand | undefined {
+  const { course, run } = position;
+  const strays = strayPaths(position);
+  if (strays.length > 0) return { kind: "undo", paths: strays };
+  if (course.needsTicket && run.ticket === undefined && isEngaged(run)) return { kind: "ticket" };
+  return firstOpen(position, gates.filter((gate) => isDue(position, gate)));
+}
+
+function firstOpen(position: Position, gates: readonly Step[]): Demand | undefined {
+  const open = gates.filter((gate) => !isSettled(position, gate)).flatMap((
+    gate,
+  ) => [awaited(position, gate) ?? [], gate]).flat();
+  // A revision is wasted work while the gate that asked for it can no longer pass.
+  const tripped = open.find(({ skill }) => recordOf(position.run, skill).tripped);
+  return tripped ? { kind: "breaker", gate: tripped } : open[0] && { kind: "gate", gate: open[0] };
+}

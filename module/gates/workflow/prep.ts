@@ -1,0 +1,111 @@
+// `harness gate prep`: the bundle of a gate, and how it is run.
+import type { RepositoryContext } from "../../gate.ts";
+import { gateFile } from "./artifacts.ts";
+import { type Bundle, gather, heading, promptFor } from "./bundle.ts";
+import { givesVerdict, type Member, type Step } from "./resolve.ts";
+import { locateAgent } from "./locate.ts";
+import { instruction } from "./messages.ts";
+import { conclude, PREPARED, prepKey, unheard } from "./reports.ts";
+import { recordOf, tokenOf } from "./run.ts";
+import { runOnCodex, runsOnCodex } from "./runners.ts";
+import { type Position, stateOf } from "./position.ts";
+import { readRun } from "./state.ts";
+import type { ActionOf, Reply } from "./syntax.ts";
+
+interface Start {
+  readonly next: string;
+  /** The subagents that the main agent must start. */
+  readonly launch: readonly Member[];
+}
+
+export async function prep(
+  position: Position,
+  gate: Step,
+  { pr, brief }: ActionOf<"prep">,
+  context: RepositoryContext,
+): Promise<Reply> {
+  const { run } = position;
+  const bundle = await gather(position, gate, pr, context);
+  const personas = await Promise.all(gate.members.map(async (member) => {
+    const { name, agent, model = null, context: files } = member;
+    const reviewer = runsOnCodex(member, context) ? "codex" : "subagent";
+    return {
+      persona: { name, agent, model, context: files, reviewer },
+      prompt: await promptFor(bundle, member, context),
+    };
+  }));
+  const [sole] = gate.personas ? [] : gate.members;
+  const instructions = bundle.skill ?? (sole && await locateAgent(sole.agent, context));
+  const { next, launch } = await start(position, bundle, pr, context);
+  const texts = {
+    ticket_body: bundle.task.source === "ticket" ? bundle.task.text : null,
+    request: bundle.task.source === "request" && bundle.task.text || null,
+    reads_content: bundle.read ?? null,
+    revision_feedback: bundle.revision?.feedback ?? null,
+    prompt: sole ? personas[0].prompt : null,
+  };
+  // A host may show only the start of a long output, so what to do comes first.
+  const data = {
+    next,
+    launch: launch.map((member) => ({
+      subagent_type: member.agent,
+      description: `${gate.skill}: ${member.name}`,
+      // The launch comes from the session's folder, which may be another work tree.
+      prompt: `${heading(gate, member)}\nWork tree: ${context.repository.root}`,
+      run_in_background: false,
+    })),
+    skill: gate.skill,
+    token: tokenOf(run, gate.skill),
+    expect: gate.contract ?? null,
+    persona: sole ? personas[0].persona : null,
+    skill_md_path: instructions?.path ?? null,
+    diff_file: bundle.diff?.path ?? null,
+    ticket: bundle.ticket ?? null,
+    artifact_path: context.store.filePath(gateFile(run, gate, context.session)),
+    reads_skill: gate.reads ?? null,
+    revision_from: bundle.revision?.from ?? null,
+    personas: gate.personas && personas.map(({ persona, prompt }) => brief ? persona : { ...persona, prompt }),
+    ...!brief && texts,
+  };
+  return { data, text: JSON.stringify(data, null, 2) };
+}
+
+/** Runs the members that Codex plays, and leaves the others to the main agent. */
+async function start(
+  position: Position,
+  bundle: Bundle,
+  pr: string | undefined,
+  context: RepositoryContext,
+): Promise<Start> {
+  const { run } = position;
+  const { gate, saw } = bundle;
+  if (gate.members.length === 0) {
+    return { next: await instruction(position, { kind: "gate", gate }, context), launch: [] };
+  }
+  if (context.session === "") return { next: `Ask the agent to run /harness:gate-run ${gate.skill}.`, launch: [] };
+  const job = { run: run.id, skill: gate.skill, saw };
+  // A new plan may be wanted, but a verdict on the same content is never paid for twice.
+  if (pr === undefined && givesVerdict(gate) && stateOf(position, gate) === "passed") {
+    return { next: await conclude(job, context), launch: [] };
+  }
+
+  context.store.write(PREPARED, prepKey(run, gate), { data: { pr } });
+  const { codex = [], subagent = [] } = Object.groupBy(
+    unheard(run, gate, saw),
+    (member) => runsOnCodex(member, context) ? "codex" : "subagent",
+  );
+  const failures = await context.store.exclusively(`workflow-gate-${prepKey(run, gate)}`, async () => {
+    // Another hook may have run them while this one waited.
+    const now = readRun(context);
+    const isSame = now.kind === "running" &&
+      JSON.stringify(recordOf(now.run, gate.skill)) === JSON.stringify(recordOf(run, gate.skill));
+    return isSame
+      ? await Promise.all(codex.map(({ name }) => runOnCodex({ ...job, member: name }, bundle, context)))
+      : [];
+  });
+  const failure = failures.find(Boolean);
+  if (failure || subagent.length === 0) return { next: failure ?? await conclude(job, context), launch: [] };
+  const next = 'Make one Agent call for each entry of "launch", with exactly that input, all in one message. ' +
+    "Harness gives each its prompt, takes its report, and tells you the outcome.";
+  return { next, launch: subagent };
+}

@@ -1,0 +1,87 @@
+// Brings a run up to date with the work tree, and checks what has been claimed.
+import type { RepositoryContext } from "../../gate.ts";
+import { alteration } from "./artifacts.ts";
+import { resolveWorkflow, type Step } from "./resolve.ts";
+import { look } from "./look.ts";
+import { newRun, recordOf, type Run, type Seen } from "./run.ts";
+import { advance, type RunEvent } from "./sequencer.ts";
+import { type Position, stateOf } from "./position.ts";
+import { inTurn, readRun, type Stored, updateRun, writeRun } from "./state.ts";
+
+export type Current = Exclude<Stored, { kind: "unstarted" }>;
+
+export interface CatchUp {
+  /** Whether the agent is at work. Otherwise new changes are its own only if its last turn was cut short. */
+  readonly byAgent: boolean;
+  /** Whether to check artifacts and claims too, which may run `verify`. */
+  readonly check?: boolean;
+  /** Set when the agent's work may already be on disk, so that a run which nobody recorded starts from HEAD. */
+  readonly late?: boolean;
+}
+
+export function record(context: RepositoryContext, position: Position, event: RunEvent): Position {
+  return updateRun(context, position, (current) => advance(current, event));
+}
+
+export function beginRun(workflow: string, seen: Seen): Run {
+  return newRun(crypto.randomUUID().slice(0, 8), workflow, seen);
+}
+
+export function catchUp(context: RepositoryContext, { byAgent, check, late }: CatchUp): Promise<Current> {
+  return inTurn(context, async () => {
+    const stored = readRun(context);
+    if (stored.kind === "idle" || stored.kind === "damaged") return stored;
+    let position = stored.kind === "running" ? stored : await startDefault(stored, context, late);
+    if (stored.kind === "running" || late || stored.left) {
+      position = await noteChanges(position, context, byAgent || position.run.working);
+    }
+    for (const gate of check ? position.course.gates : []) {
+      if (!recordOf(position.run, gate.skill).result) continue;
+      position = await checkGate(position, gate, context);
+    }
+    return { ...position, kind: "running" };
+  });
+}
+
+async function startDefault(
+  { workflow, left }: Extract<Stored, { kind: "unstarted" }>,
+  context: RepositoryContext,
+  late?: boolean,
+): Promise<Position> {
+  const seen = await look(context);
+  let run = beginRun(workflow, late && seen.head ? { head: seen.head, tree: seen.head, at: seen.at } : seen);
+  // Work that was done under a workflow which has since been renamed or replaced still needs its gates.
+  if (left?.changes.length) {
+    run = { ...run, seen: left.seen, changes: left.changes, committed: left.committed, working: left.working };
+  }
+  writeRun(context, run);
+  return { run, course: resolveWorkflow(context.policy, workflow) };
+}
+
+async function noteChanges(position: Position, context: RepositoryContext, byAgent: boolean): Promise<Position> {
+  const observation = await whatMoved(position.run, context, byAgent);
+  return observation ? record(context, position, observation) : position;
+}
+
+export async function whatMoved(run: Run, context: RepositoryContext, byAgent: boolean): Promise<RunEvent | undefined> {
+  const seen = await look(context, run.seen);
+  if (seen === run.seen) return undefined;
+  return await (await import("./observe.ts")).observe(run, seen, { root: context.repository.root, byAgent });
+}
+
+async function checkGate(known: Position, gate: Step, context: RepositoryContext): Promise<Position> {
+  const altered = await alteration(known, gate, context);
+  let position = altered ? record(context, known, altered) : known;
+  if (stateOf(position, gate) !== "claimed") return position;
+
+  const claim = recordOf(position.run, gate.skill).result!;
+  const started = Date.now();
+  const check = await (await import("./evidence.ts")).checkClaim(position, gate, context);
+  position = record(context, position, { kind: "checked", skill: gate.skill, claim, ...check });
+  // What `verify` itself wrote, such as a coverage file, must not reopen the gate that it has just passed.
+  if (gate.verify) position = await noteChanges(position, context, false);
+  const { failure } = check;
+  const outcome = !failure ? "passed" : failure.kind === "could-not-run" ? failure.kind : "rejected";
+  await context.log({ gate: "workflow", outcome, name: gate.skill, detail: failure?.text, ms: Date.now() - started });
+  return position;
+}

@@ -1,0 +1,30 @@
+// Where a command that plainly writes does so.
+import { targetOf } from "../../shell/target.ts";
+import { writtenPaths } from "../../shell/effects.ts";
+import type { Invocation, Word } from "../../shell/types.ts";
+import { literal } from "../../shell/word.ts";
+import type { Write } from "./edits.ts";
+
+/** Programs that list files below where they run, unless they are given an absolute path. */
+const LISTERS = /^(?:find|fd|[ef]?grep|rg|ls|git)$/;
+const APPLY_ONLY_READS = /^--(?:check|stat|numstat|summary|cached)$/;
+
+export function writesOf(invocation: Invocation): Write[] {
+  const { program, git, cwd } = invocation;
+  const targets = writtenPaths(invocation).map((word) => word.listedBy ? listedIn(word.listedBy) : targetOf(word, cwd));
+  if (git?.command === "apply" && !git.args.some(({ text }) => APPLY_ONLY_READS.test(text))) {
+    targets.push(targetOf(literal("."), git.dir));
+  }
+  return targets.flatMap((target) =>
+    target ? { path: [target.base, ...target.glob].join("/"), folder: program === "mkdir" } : []
+  );
+}
+
+/** The folder that holds what `grep -rl … | xargs sed -i` writes. */
+function listedIn({ program, args, cwd, git }: Invocation): ReturnType<typeof targetOf> {
+  if (!LISTERS.test(program)) return undefined;
+  const operand: Word | undefined = program === "find" ? args[0] : args.at(-1);
+  const isPlace = operand &&
+    (program === "find" ? !/^[-(!]/.test(operand.text) : !operand.known || /^(?:\/|\.\.)/.test(operand.text));
+  return targetOf(isPlace ? operand : literal("."), git?.dir ?? cwd);
+}

@@ -1,0 +1,85 @@
+// A push with all gates passed ends the run, once it has really happened.
+import { type Decision, NONE } from "../../core/decision.ts";
+import type { RepositoryContext } from "../../gate.ts";
+import type { Outgoing } from "../../git/outgoing.ts";
+import type { Repository } from "../../git/repository.ts";
+import { git, tryGit } from "../../git/run.ts";
+import { expectAfter, noteAfter } from "../../marker/after.ts";
+import type { MarkerKind } from "../../marker/marker.ts";
+import { fileChanges } from "../../git/changes.ts";
+import type { Run } from "./run.ts";
+import { type Position, stepAtStop } from "./position.ts";
+import { readRun } from "./state.ts";
+
+const ASK_REMOTE_MS = 15_000;
+
+/** A push that was let through. */
+interface Departure {
+  readonly run: string;
+  readonly repository: Repository;
+  /** These may be stand-ins for commits that the line has yet to make, so only their trees tell. */
+  readonly tips: readonly string[];
+  readonly remotes: readonly string[];
+}
+
+const DEPARTURE: MarkerKind<Departure> = { name: "workflow-push" };
+
+export function expectDeparture(
+  run: Run,
+  leaving: readonly Outgoing[],
+  { store, call, repository }: RepositoryContext,
+): void {
+  const tips = leaving.flatMap((each) => each.kind === "push" && each.updates?.map(({ tip }) => tip) || "HEAD");
+  const remotes = leaving.flatMap((each) => each.kind === "push" ? each.remote : []);
+  expectAfter(store, call, DEPARTURE, { run: run.id, repository, tips, remotes });
+}
+
+/** After the call that `expectDeparture` noted. Neither host tells whether the push in it succeeded. */
+export async function afterPush(home: RepositoryContext): Promise<Decision> {
+  const departure = noteAfter(home.store, home.call, DEPARTURE);
+  if (!departure) return NONE;
+  const context = await home.at(departure.repository);
+  const current = readRun(context);
+  if (current.kind !== "running" || current.run.id !== departure.run || stepAtStop(current)) return NONE;
+  if (!await hasArrived(departure)) return NONE;
+  await (await import("./lifecycle.ts")).endRun(context, "pushed");
+  return { kind: "context", text: `harness: the push has ended this run of the workflow "${current.course.name}".` };
+}
+
+async function hasArrived({ repository: { root }, tips, remotes }: Departure): Promise<boolean> {
+  const [trees, tracked] = await Promise.all([
+    treesOf(root, tips),
+    git(root, ["for-each-ref", "--format=%(tree)", "refs/remotes"]),
+  ]);
+  if (trees.some((tree) => tracked.includes(tree))) return true;
+  // No tracking branch moves after a push to a URL, or in a clone of a single branch.
+  const { runLimited } = await import("../../process/limited.ts");
+  for (const remote of remotes) {
+    const options = { env: { GIT_TERMINAL_PROMPT: "0" }, deadline: Date.now() + ASK_REMOTE_MS };
+    const listing = await runLimited("git", ["-C", root, "ls-remote", "--heads", "--", remote], options);
+    const there = typeof listing === "object" ? await treesOf(root, listing.stdout.match(/^[0-9a-f]+/gm) ?? []) : [];
+    if (trees.some((tree) => there.includes(tree))) return true;
+  }
+  return false;
+}
+
+/** Leaves out the commits that this clone lacks. */
+async function treesOf(root: string, commits: readonly string[]): Promise<string[]> {
+  const input = commits.map((commit) => `${commit}^{tree}\n`).join("");
+  const found = await git(root, ["cat-file", "--batch-check=%(objectname)"], {
+    input,
+    env: { GIT_NO_LAZY_FETCH: "1" },
+  });
+  return found.match(/^[0-9a-f]+$/gm) ?? [];
+}
+
+/** Ends a run whose gates have all passed and whose changes a remote has, as after the user's own push. */
+export async function endIfShipped(position: Position, context: RepositoryContext): Promise<void> {
+  const { root } = context.repository;
+  const { seen, changes } = position.run;
+  if (!seen.head || stepAtStop(position)) return;
+  if (await tryGit(root, ["rev-list", "-1", seen.head, "--not", "--remotes", "--"]) !== "") return;
+  const uncommitted = new Set((await fileChanges(root, seen.head, seen.tree)).map(({ path }) => path));
+  if (changes.some(({ path }) => uncommitted.has(path))) return;
+  await (await import("./lifecycle.ts")).endRun(context, "pushed");
+}

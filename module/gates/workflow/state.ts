@@ -1,0 +1,65 @@
+// The run of a work tree, in the store.
+import { worktreeId } from "../../policy/state.ts";
+import type { RepositoryContext } from "../../gate.ts";
+import type { MarkerKind } from "../../marker/marker.ts";
+import { defaultWorkflow, resolveWorkflow } from "./resolve.ts";
+import type { Run } from "./run.ts";
+import type { Position } from "./position.ts";
+
+const RUN: MarkerKind<Run> = { name: "workflow", permanent: true };
+
+export type Stored =
+  /** No workflow is in force. */
+  | { readonly kind: "idle" }
+  /** The default workflow is in force, and its run has yet to be recorded. `left` is one that the policy has dropped. */
+  | { readonly kind: "unstarted"; readonly workflow: string; readonly left?: Run }
+  /** There is a record that cannot be read. Nothing may pass on that. */
+  | { readonly kind: "damaged" }
+  | ({ readonly kind: "running" } & Position);
+
+export function readRun({ store, policy, repository }: RepositoryContext): Stored {
+  const id = worktreeId(repository);
+  const existed = store.has(RUN, id);
+  const run = store.read(RUN, id)?.data;
+  if (run === undefined ? existed && store.has(RUN, id) : !isRun(run)) return { kind: "damaged" };
+  const workflow = defaultWorkflow(policy);
+  if (run && Object.hasOwn(policy.workflows, run.workflow) && (run.chosen || run.workflow === workflow)) {
+    return { kind: "running", run, course: resolveWorkflow(policy, run.workflow) };
+  }
+  return workflow === undefined ? { kind: "idle" } : { kind: "unstarted", workflow, left: run };
+}
+
+/** The runs of the clone's other work trees. */
+export function otherRuns({ store, policy, repository }: RepositoryContext): Position[] {
+  return store.list(RUN)
+    .filter(({ subject, data }) =>
+      subject !== worktreeId(repository) && isRun(data) && Object.hasOwn(policy.workflows, data.workflow)
+    )
+    .map(({ data: run }) => ({ run, course: resolveWorkflow(policy, run.workflow) }));
+}
+
+function isRun(run: Run | null): boolean {
+  return typeof run?.workflow === "string" && Array.isArray(run.changes) && Boolean(run.gates && run.seen?.tree);
+}
+
+/** Puts `run` in place of whatever was there. */
+export function writeRun({ store, repository }: RepositoryContext, run: Run | undefined): void {
+  const id = worktreeId(repository);
+  store.locked(() => run ? store.write(RUN, id, { data: { ...run, root: repository.root } }) : store.remove(RUN, id));
+}
+
+/** Changes the run under the lock, starting from its stored form. A run that has ended meanwhile is left alone. */
+export function updateRun(context: RepositoryContext, known: Position, change: (position: Position) => Run): Position {
+  return context.store.locked(() => {
+    const stored = readRun(context);
+    if (stored.kind !== "running" || stored.run.id !== known.run.id) return known;
+    const run = change(stored);
+    if (JSON.stringify(run) !== JSON.stringify(stored.run)) writeRun(context, run);
+    return { course: stored.course, run };
+  });
+}
+
+/** Runs work that looks at the work tree and then records what it saw, while no other hook does. Never nest it. */
+export function inTurn<T>({ store, repository }: RepositoryContext, work: () => Promise<T>): Promise<T> {
+  return store.exclusively(`workflow-${worktreeId(repository)}`, work);
+}

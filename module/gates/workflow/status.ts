@@ -1,0 +1,144 @@
+// Where the work tree's run stands, for people and for the agent. Nothing here changes it.
+import type { RepositoryContext } from "../../gate.ts";
+import { alteration } from "./artifacts.ts";
+import { resolveWorkflow } from "./resolve.ts";
+import { cause, condition, damaged, guidance, instruction } from "./messages.ts";
+import { whatMoved } from "./progress.ts";
+import { newRun, recordOf } from "./run.ts";
+import { advance } from "./sequencer.ts";
+import {
+  type Demand,
+  type GateState,
+  isDue,
+  type Position,
+  stateOf,
+  stepAtEdit,
+  stepAtPush,
+  stepAtStop,
+} from "./position.ts";
+import { readRun } from "./state.ts";
+
+export interface GateStatus {
+  readonly skill: string;
+  readonly entry: boolean;
+  readonly optional: boolean;
+  /** `not-due` is an open gate that nothing has called for yet. */
+  readonly state: GateState | "not-due";
+  /** Follows the gate's name in a sentence. */
+  readonly why: string;
+  readonly blocks: number;
+  readonly rejections: number;
+}
+
+export interface RunStatus {
+  /** Undefined when none is in force, or its record cannot be read. */
+  readonly workflow?: string;
+  readonly ticket?: string;
+  readonly readOnly: boolean;
+  readonly gates: readonly GateStatus[];
+  /** The files that the agent has changed in this run. */
+  readonly changed: readonly string[];
+  /** The gate of the next step. */
+  readonly current?: string;
+  /** Why there is a next step, as a clause. */
+  readonly cause?: string;
+  /** What the agent would be told to do. Only `describeRun` gives it. */
+  readonly next?: string;
+  /** Why an edit would be refused, as a clause; undefined when it would not. Likewise `pushHeld`. */
+  readonly editsHeld?: string;
+  readonly pushHeld?: string;
+}
+
+/** The run as the next hook would find it. It asks git, but runs no `verify`. */
+export async function describeRun(context: RepositoryContext): Promise<RunStatus> {
+  const stored = readRun(context);
+  let position = positionOf(stored, context);
+  if (!position) return describeStoredRun(context);
+  if (stored.kind === "running") {
+    const observation = await whatMoved(position.run, context, position.run.working);
+    if (observation) position = { ...position, run: advance(position, observation) };
+    for (const gate of position.course.gates) {
+      const altered = await alteration(position, gate, context);
+      if (altered) position = { ...position, run: advance(position, altered) };
+    }
+  }
+  const step = nextStep(position);
+  // A run that has yet to be recorded has no tokens.
+  const told = step && (stored.kind === "running" || step.kind !== "gate" || step.gate.members.length > 0);
+  const next = told
+    ? (await instruction(position, step, context)).replace(stored.kind === "running" ? "" : / Token: .*/s, "")
+    : undefined;
+  return { ...summarise(position), next };
+}
+
+/** The run as the last hook left it. It reads one file and starts no process, for a status line. */
+export function describeStoredRun(context: RepositoryContext): RunStatus {
+  const stored = readRun(context);
+  const position = positionOf(stored, context);
+  if (position) return summarise(position);
+  const none = { readOnly: false, gates: [], changed: [] };
+  if (stored.kind === "idle") return none;
+  const { reason, next } = damaged(context);
+  return { ...none, cause: reason, next, editsHeld: reason, pushHeld: reason };
+}
+
+function positionOf(stored: ReturnType<typeof readRun>, { policy }: RepositoryContext): Position | undefined {
+  if (stored.kind !== "unstarted") return stored.kind === "running" ? stored : undefined;
+  return { course: resolveWorkflow(policy, stored.workflow), run: newRun("", stored.workflow, { tree: "", at: 0 }) };
+}
+
+export function nextStep(position: Position): Demand | undefined {
+  return stepAtStop(position) ?? stepAtEdit(position);
+}
+
+function summarise(position: Position): RunStatus {
+  const { course, run } = position;
+  const [step, atEdit, atPush] = [nextStep(position), stepAtEdit(position), stepAtPush(position)];
+  const gates = course.gates.map((gate): GateStatus => {
+    const { skill, entry, optional, when } = gate;
+    const { blocks, rejections } = recordOf(run, skill);
+    const state = stateOf(position, gate);
+    const counts = { skill, entry, optional, blocks, rejections };
+    if (entry || isDue(position, gate) || !["open", "reopened"].includes(state)) {
+      return { ...counts, state, why: condition(position, gate) };
+    }
+    return {
+      ...counts,
+      state: "not-due",
+      why: `is due once the agent changes a file${when ? ` in ${when.join(" or ")}` : ""}`,
+    };
+  });
+  return {
+    workflow: course.name,
+    ticket: run.ticket,
+    readOnly: course.readOnly,
+    gates,
+    changed: run.changes.map(({ path }) => path),
+    current: step && "gate" in step ? step.gate.skill : undefined,
+    cause: step && cause(position, step),
+    editsHeld: course.readOnly ? `the workflow "${course.name}" is read-only` : atEdit && cause(position, atEdit),
+    pushHeld: atPush && cause(position, atPush),
+  };
+}
+
+/** The workflow and its next step, for the agent. */
+export async function briefing(position: Position, context: RepositoryContext): Promise<string> {
+  const { course, run } = position;
+  const ticket = run.ticket === undefined ? "" : `, for the ticket ${run.ticket}`;
+  const opening = `The workflow "${course.name}" is in force${ticket}.${course.readOnly ? " It is read-only." : ""}`;
+  return `${opening}\n${await whatNext(position, context)}`;
+}
+
+export async function whatNext(position: Position, context: RepositoryContext): Promise<string> {
+  const owed = stepAtStop(position);
+  if (owed) return await guidance(position, owed, context);
+  const atEdit = stepAtEdit(position);
+  if (atEdit) {
+    return `Questions need no gate. Before you edit the project: ${cause(position, atEdit)}.\n${await instruction(
+      position,
+      atEdit,
+      context,
+    )}`;
+  }
+  return "No gate is open. Go on with the task; Harness names any further gate when you stop.";
+}

@@ -1,0 +1,68 @@
+import type { Repository } from "../repository.ts";
+
+/** Where a call of git runs. */
+export interface Place {
+  readonly dir: string;
+  readonly gitDir?: string;
+  readonly workTree?: string;
+}
+
+/** A path that differs from HEAD. Ignored files are none. */
+export interface Change {
+  /** From the top of the work tree. A nested repository or a submodule stands as one path. */
+  readonly path: string;
+  readonly untracked: boolean;
+  /** The index holds content that HEAD does not. */
+  readonly staged: boolean;
+  /** The work tree holds content that the index does not. */
+  readonly unstaged: boolean;
+  /** The file is absent from the work tree. */
+  readonly gone: boolean;
+  readonly conflicted: boolean;
+}
+
+/** A question about the commits that would be left with no ref. */
+export interface Abandonment {
+  /** Revisions that lose their names. */
+  readonly tips: readonly string[];
+  /** The full names of the refs that go or move. */
+  readonly refs: readonly string[];
+  /** Revisions that gain a name. */
+  readonly kept?: readonly string[];
+}
+
+/** What rules may ask about this machine. `undefined` always means that git cannot tell. */
+export interface Facts {
+  /** The repository that holds `dir`, which need not exist. */
+  repository(dir: string): Promise<Repository | undefined>;
+  /** `dir` with its symlinks resolved, as far as it exists. */
+  realDirectory(dir: string): Promise<string>;
+  kind(path: string): Promise<"file" | "directory" | "missing">;
+  /** The changes that match `pathspecs`, or all of them. */
+  changes(place: Place, pathspecs?: readonly string[]): Promise<readonly Change[] | undefined>;
+  /** Whether each pathspec matches a file in the index. */
+  tracks(place: Place, pathspecs: readonly string[]): Promise<boolean>;
+  ignores(place: Place, path: string): Promise<boolean>;
+  /** What `git clean` would remove with these arguments. */
+  cleanable(place: Place, args: readonly string[]): Promise<readonly string[] | undefined>;
+  /** The paths that a revision holds. */
+  files(place: Place, revision: string): Promise<readonly string[] | undefined>;
+  /** The full name of the ref that a revision names; "HEAD" when that is detached, and "" for any other commit. */
+  refName(place: Place, revision: string): Promise<string | undefined>;
+  /** How many commits would leave every ref. */
+  abandoned(place: Place, question: Abandonment): Promise<number | undefined>;
+  /** How many commits no remote is known to have. */
+  unpushed(place: Place): Promise<number | undefined>;
+  /** The roots of the repository's work trees. */
+  worktrees(place: Place): Promise<readonly string[]>;
+  /** The paths of the submodules, from the top of the work tree. */
+  submodules(place: Place): Promise<readonly string[]>;
+  /** Each config key with its values in order. Sections and names are in lower case. */
+  config(place: Place): Promise<ReadonlyMap<string, readonly string[]>>;
+}
+
+/** How often one line may have git asked. It keeps a line of a thousand deletes well inside a hook's time limit. */
+export const MOST_QUESTIONS = 600;
+
+/** Thrown by `Facts` past `MOST_QUESTIONS`. */
+export class TooManyQuestions extends Error {}

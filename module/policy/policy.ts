@@ -1,0 +1,24 @@
+import type { InferOutput } from "valibot";
+import type { POLICY_SCHEMA } from "./schema.ts";
+
+export const POLICY_FILE = "harness.yaml";
+
+/** A validated policy file with its defaults filled in. It is plain JSON. */
+export type Policy = InferOutput<typeof POLICY_SCHEMA>;
+
+/** What `guard.protected_branches` is when it is not given. HEAD stands for the remote's default branch. */
+export const DEFAULT_BRANCHES: readonly string[] = ["main", "master", "HEAD"];
+
+/** What holds with no file at all. Spelt out so that a hook need not load the schema. */
+export const DEFAULT_POLICY: Policy = {
+  version: 1,
+  guard: { off: [], rules: [] },
+  secrets: { allow_paths: [] },
+  context: [],
+  permissions: { allow: [], deny: [] },
+  format: [],
+  checks: [],
+  paths: {},
+  personas: {},
+  workflows: {},
+};

@@ -1,0 +1,130 @@
+// Hooks may start only git, gh and codex. Whatever else they need runs through a git shell alias, and all of it is here:
+// a project's own commands, ending a process group, resolving a symlink, finding large files, and the hand-over.
+import { shellQuote } from "../core/text.ts";
+import { after } from "../core/timer.ts";
+import { finish, type Finished, spawn, type SpawnOptions, withheldVariables } from "./spawn.ts";
+
+/** How much of a command's output is kept, from its end. */
+const OUTPUT_LENGTH = 8 * 1024 * 1024;
+/** How long to wait for output from a process that left the group but kept the pipe. */
+const DRAIN_MS = 200;
+
+/** What git, a git hook or our own launcher adds to the environment. */
+const OUR_VARIABLES = "GIT_CONFIG_PARAMETERS GIT_PREFIX GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_EXEC_PATH";
+
+function spawnShell(script: string, args: readonly string[], options: SpawnOptions = {}): Deno.ChildProcess {
+  // Git appends the arguments to the alias, and outside every repository it neither moves nor checks ownership.
+  const alias = `alias.harness-shell=!run() { unset ${OUR_VARIABLES}; ${script}\n}; run`;
+  return spawn("git", ["-C", "/", "-c", alias, "harness-shell", ...args], options);
+}
+
+export interface CommandOptions {
+  /** When to end it, as from `Date.now()`. */
+  readonly deadline: number;
+  readonly env?: Readonly<Record<string, string>>;
+}
+
+export interface CommandResult {
+  /** Undefined when it was ended at its deadline. */
+  readonly code: number | undefined;
+  /** Stdout and stderr, interleaved. */
+  readonly output: string;
+  readonly ms: number;
+}
+
+/**
+ * Runs one of the project's own commands with `sh` in `dir`, without stdin. Its whole process group ends when it does,
+ * at the deadline, or when this process dies.
+ */
+export async function runProjectCommand(dir: string, command: string, options: CommandOptions): Promise<CommandResult> {
+  const started = Date.now();
+  const child = spawnShell("exec sh -s", [], { detached: true, interactive: true });
+  const variables = [...withheldVariables(), ...Object.entries(options.env ?? {})];
+  // The script arrives on stdin, where no limit on arguments applies. The watcher then waits for that pipe to close.
+  const script = `{
+exec 3<&0 </dev/null 2>&1
+(read -r _ <&3; kill -9 -${child.pid}) >/dev/null 2>&1 &
+exec 3<&-
+case \${HARNESS_USER_DENO_DIR-?} in '?') ;; '') unset DENO_DIR ;; *) DENO_DIR=$HARNESS_USER_DENO_DIR ;; esac
+unset HARNESS_USER_DENO_DIR HARNESS_HANDOVER
+${variables.map(([name, value]) => `export ${name}=${shellQuote(value)}`).join("\n")}
+cd ${shellQuote(dir)} || exit 126
+(eval ${shellQuote(command)})
+exit
+}\n`;
+  const lifeline = child.stdin.getWriter();
+  lifeline.write(new TextEncoder().encode(script)).catch(() => {});
+  const cut = (): Promise<void> => lifeline.close().catch(() => {});
+  let timedOut = false;
+  const limit = after(options.deadline - started, () => {
+    timedOut = true;
+    cut();
+  });
+
+  const reader = child.stdout.getReader();
+  const output = readTail(reader);
+  const { code } = await child.status;
+  limit[Symbol.dispose]();
+  await cut();
+  using _drain = after(DRAIN_MS, () => reader.cancel());
+  const [text] = await Promise.all([output, child.stderr.cancel()]);
+  return { code: timedOut ? undefined : code, output: text, ms: Date.now() - started };
+}
+
+async function readTail(reader: ReadableStreamDefaultReader<Uint8Array>): Promise<string> {
+  const decoder = new TextDecoder();
+  let text = "";
+  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+    text += decoder.decode(chunk.value, { stream: true });
+    if (text.length > 2 * OUTPUT_LENGTH) text = `[earlier output dropped]\n${text.slice(-OUTPUT_LENGTH)}`;
+  }
+  return text;
+}
+
+/** Ends a child that was spawned `detached`, with all that it started. */
+export async function endProcessGroup(pid: number): Promise<void> {
+  await finish(spawnShell('kill -9 "-$1"', [String(pid)]));
+}
+
+const RESOLVE = `for path; do
+  rest= hops=0
+  while [ ! -d "\${path:-/}" ]; do
+    if [ -L "$path" ] && [ $((hops += 1)) -lt 40 ]; then
+      target=$(readlink "$path")
+      case $target in /*) path=$target ;; *) path=\${path%/*}/$target ;; esac
+    else rest=/\${path##*/}$rest path=\${path%/*}
+    fi
+  done
+  cd -P "\${path:-/}" && path=$PWD
+  printf '%s\\0' "\${path%/}$rest"
+done`;
+
+/** Where each absolute path really lies, once every symlink in it is followed. The paths need not exist. */
+export async function resolveSymlinks(paths: readonly string[]): Promise<string[]> {
+  const { stdout, stderr } = await finish(spawnShell(RESOLVE, paths));
+  const resolved = stdout.split("\0").slice(0, -1).map((path) => path || "/");
+  if (resolved.length !== paths.length) throw new Error(`Cannot resolve "${paths[0]}": ${stderr.trim()}`);
+  return resolved;
+}
+
+const STAMP = `for f; do printf '%s\\0' "$f" "$(stat -c '%s %y' "$f" || stat -f '%z %Fm' "$f")"; done`;
+
+/** Those of `paths` in `dir` that are above `bytes` or unreadable, each with its size and age. Git would read them whole. */
+export async function largeFiles(dir: string, paths: readonly string[], bytes: number): Promise<Map<string, string>> {
+  const found = new Map<string, string>();
+  if (paths.length === 0) return found;
+  const pick = `find "$@" -prune -type f -size +${bytes}c -exec sh -c ${shellQuote(STAMP)} sh {} +
+for f; do [ -r "$f" ] || [ ! -f "$f" ] || printf '%s\\0' "$f" unknown; done`;
+  const input = paths.map((path) => `./${path}\0`).join("");
+  const fields = (await finish(spawnShell('cd "$1" && xargs -0 sh -c "$2" sh', [dir, pick], { input }))).stdout.split(
+    "\0",
+  );
+  for (let at = 0; at + 1 < fields.length; at += 2) found.set(fields[at].slice("./".length), fields[at + 1]);
+  return found;
+}
+
+/** Runs a hook's command line afresh in `dir`, so that its grant is worked out for the repository there. */
+export function runHookIn(dir: string, commandLine: string, options: SpawnOptions): Promise<Finished> {
+  const restored = withheldVariables().map(([name, value]) => `export ${name}=${shellQuote(value)}; `).join("");
+  return finish(spawnShell(`${restored}cd "$1" && exec sh -c "$2"`, [dir, commandLine], options));
+}

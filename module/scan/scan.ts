@@ -1,0 +1,42 @@
+import { isLockFile } from "../core/lock_files.ts";
+import { basename } from "../core/paths.ts";
+import { findAssignments, findEnvEntries } from "./assignments.ts";
+import type { Span } from "./span.ts";
+import { findAuthorizations, findPrivateKeys, findUrlPasswords } from "./structures.ts";
+import { findTokens } from "./tokens.ts";
+
+/** A secret in a text. It holds the place, never the value. */
+export interface Finding extends Span {
+  /** Counted from 1. */
+  readonly line: number;
+}
+
+export interface ScanOptions {
+  /** The file that the text comes from. `.env` files and lock files have rules of their own. */
+  readonly path?: string;
+}
+
+const ENV_FILE = /^\.env(?:rc$|$|[._-])|\.env$|^\.dev\.vars$/;
+const ENV_TEMPLATE = /example|sample|template|tmpl|tpl|dist|default|schema|vault|\.(?:[cm]?[jt]s|md|py|enc)$/i;
+
+/** The secrets in a text, in order and without overlap. The time that it takes grows in step with the text's length. */
+export function scanText(text: string, options: ScanOptions = {}): Finding[] {
+  const name = basename(options.path ?? "");
+  const finders = [findPrivateKeys, findTokens, findUrlPasswords];
+  // A lock file is full of hashes under any name, but a registry's password can still end up in one.
+  if (!isLockFile(name)) finders.push(findAuthorizations, findAssignments);
+  if (ENV_FILE.test(name) && !ENV_TEMPLATE.test(name)) finders.push(findEnvEntries);
+
+  const findings: Finding[] = [];
+  let covered = 0;
+  let line = 1;
+  let lineEnd = text.indexOf("\n");
+  // The sort is stable, so of two that start together the more exact finder names the kind.
+  for (const span of finders.flatMap((find) => find(text)).sort((a, b) => a.start - b.start)) {
+    if (span.start < covered) continue;
+    covered = span.end;
+    for (; lineEnd >= 0 && lineEnd < span.start; line++) lineEnd = text.indexOf("\n", lineEnd + 1);
+    if (span.kind !== "") findings.push({ ...span, line });
+  }
+  return findings;
+}

@@ -1,0 +1,68 @@
+// The commands that a policy file names.
+
+import { basename } from "../core/paths.ts";
+import type { Invocation } from "./types.ts";
+import { literal } from "./word.ts";
+import { hasOperands, hasOption, type Shape, shapeOf } from "./pattern.ts";
+import { matchesWildcard } from "./wildcard.ts";
+
+const NODE = ["install|i|in|add", "uninstall|un|remove|rm|r", "run|run-script", "test|t", "-g|--global"];
+
+/** Spellings that a program takes as one and the same. */
+const SYNONYMS = new Map<string, readonly string[]>([
+  ...["npm", "pnpm", "bun"].map((name) => [name, [...NODE, "-D|--save-dev", "-f|--force"]] as const),
+  ["rm", ["-r|-R|--recursive", "-f|--force"]],
+  ["git", ["-f|--force", "-a|--all", "-m|--message"]],
+  ["kubectl", ["-n|--namespace", "-A|--all-namespaces", "-f|--filename"]],
+  ["docker", ["-f|--force", "-a|--all"]],
+  ["gh", ["-R|--repo"]],
+]);
+
+/** Verbs that take a list, so that what the pattern names may stand anywhere in it. */
+const TAKES_LIST = /^(?:install|add|uninstall|remove|rm)$/;
+
+function splitWords(pattern: string): string[] {
+  const words = pattern.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? [];
+  return words.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2"));
+}
+
+function spellings(program: string, word: string): string {
+  return SYNONYMS.get(program)?.find((group) => group.split("|").includes(word)) ?? word;
+}
+
+function isGiven(program: string, shape: Shape, option: string): boolean {
+  if (program === "npm" && /^(?:-g|--global)$/.test(option) && hasOption(shape, "--location=global")) return true;
+  if (hasOption(shape, option.replace(/^[^=]+/, (name) => spellings(program, name)))) return true;
+  return /^-[a-zA-Z]{2,}$/.test(option) &&
+    [...option.slice(1)].every((letter) => isGiven(program, shape, `-${letter}`));
+}
+
+/**
+ * Whether `invocation` is the command that `pattern` names, such as "npm install -g": the same program, operands that
+ * start as the pattern's do, and each of its options, wherever they stand. `*` is a wildcard.
+ */
+export function matchesCommand(invocation: Invocation, pattern: string): boolean {
+  const [name, ...words] = splitWords(pattern);
+  const { program, git } = invocation;
+  if (name === undefined || program === "" || !matchesWildcard(basename(name), program)) return false;
+  // A commit message is no option, even when it starts with a dash.
+  const gitArgs = git?.args.filter(({ text }, at) =>
+    !text.startsWith("-") || !/^(?:-a?m|--message)$/.test(git.args[at - 1]?.text)
+  );
+  const shape = shapeOf(git && gitArgs ? [literal(git.command), ...gitArgs] : invocation.args);
+  const operands: string[] = [];
+  for (let index = 0; index < words.length; index++) {
+    const word = words[index];
+    const next = words[index + 1];
+    if (word === "--" || (word === "*" && next === undefined)) continue;
+    if (!word.startsWith("-")) {
+      if (/[./]/.test(word) || TAKES_LIST.test(operands.length > 0 ? words[index - 1] : program)) operands.push("...");
+      operands.push(operands.length === 0 ? spellings(program, word) : word);
+    } else if (!isGiven(program, shape, word)) {
+      return false;
+    } else if (next !== undefined && !next.startsWith("-") && isGiven(program, shape, `${word}=${next}`)) {
+      index += hasOperands(shape, [...operands, next]) ? 0 : 1;
+    }
+  }
+  return hasOperands(shape, operands);
+}

@@ -1,0 +1,49 @@
+// From a word to the files that it stands for.
+import { dirname, isWithin, relative, resolve } from "../core/paths.ts";
+import type { Word } from "./types.ts";
+import { knownStart } from "./word.ts";
+
+/** A path, or the paths that a glob matches below it. */
+export interface Target {
+  /** Absolute, without wildcards. */
+  readonly base: string;
+  /** The parts of the glob below `base`. */
+  readonly glob: readonly string[];
+  /** Whether the command goes through `base` if that is a symlink. */
+  readonly follows: boolean;
+}
+
+/** No system takes a longer one. */
+const LONGEST_PATH = 4096;
+
+/** A Windows path as Git Bash spells it. */
+function posix(text: string): string {
+  if (!/^(?:[a-z]:(?:[\\/]|$)|\\\\)/i.test(text)) return text;
+  return text.replace(/^(\w):/, (_, drive: string) => `/${drive.toLowerCase()}/`).replaceAll("\\", "/");
+}
+
+/** A word with an unknown end is a glob over what its start allows, provided that the start narrows anything. */
+function patternOf(word: Word): string | undefined {
+  if (word.text.length > LONGEST_PATH) return undefined;
+  if (word.known) return word.text;
+  // TMPDIR names a temporary directory on any machine that sets it.
+  const temp = /^\$(?:TMPDIR|\{TMPDIR(?::[-?][^}]*)?\})\/(?=[\w.])/.exec(word.text);
+  const start = temp ? `/tmp/${word.text.slice(temp[0].length).replace(/[$`].*/s, "")}` : knownStart(word);
+  return /^[./]*$/.test(start) || word.text.includes("..", knownStart(word).length) ? undefined : `${start}*`;
+}
+
+/** What `word` names for a program that runs in `cwd`, or undefined when only running the line would tell. */
+export function targetOf(word: Word, cwd: string | undefined): Target | undefined {
+  const pattern = patternOf(word);
+  const text = pattern === undefined ? undefined : posix(pattern);
+  if (text === undefined || (cwd === undefined && !text.startsWith("/"))) return undefined;
+  const from = text.startsWith("/") ? "/" : cwd ?? "/";
+  const path = resolve(from, text);
+  // The working directory is no pattern, whatever its name holds.
+  const wild = word.glob || !word.known ? path.slice(isWithin(from, path) ? from.length : 0).search(/[*?[(]/) : -1;
+  if (wild < 0) return { base: path, glob: [], follows: /(?:^|\/)\.{0,2}$/.test(text) };
+  const base = dirname(path.slice(0, wild + (isWithin(from, path) ? from.length : 0) + 1));
+  // An extended glob such as `!(keep)` may match any name.
+  const glob = relative(base, path).split("/").map((part) => /[!@+*?]\(/.test(part) ? "*" : part);
+  return { base, glob, follows: true };
+}

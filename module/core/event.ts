@@ -20,6 +20,10 @@ export interface EventBase {
   readonly call: string;
   /** Set inside a subagent. */
   readonly agent?: { readonly id: string; readonly type: string };
+  /** The path of the session's transcript, where the host keeps one. */
+  readonly transcript?: string;
+  /** The session's model, where the host names it. */
+  readonly model?: string;
   readonly planMode: boolean;
   /** Whether a person is there to answer a question. */
   readonly canAsk: boolean;
@@ -43,7 +47,10 @@ interface Fields {
   "prompt": { readonly text: string };
   "command": CommandFields;
   "command-done": CommandFields;
-  "permission": CommandFields;
+  "permission": CommandFields & {
+    /** Whether a yes would run the command outside the host's sandbox. */
+    readonly leavesSandbox: boolean;
+  };
   "edit": EditFields;
   "edit-done": EditFields;
   "agent-launch": {
@@ -58,6 +65,7 @@ interface Fields {
     readonly agentId: string;
     readonly agentType: string;
     readonly report: string;
+    /** The subagent's own transcript, not the session's. */
     readonly transcript?: string;
   };
   "stop": {

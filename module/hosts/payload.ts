@@ -25,6 +25,8 @@ export function toEvent(name: HookEvent, payload: unknown, surroundings: Surroun
     cwd: resolve(surroundings.dir, optional(payload, "cwd")),
     call: optional(payload, "tool_use_id"),
     agent: agentId ? { id: agentId, type: optional(payload, "agent_type") } : undefined,
+    transcript: optional(payload, "transcript_path") || undefined,
+    model: optional(payload, "model") || undefined,
     planMode: payload.permission_mode === "plan",
     canAsk: host === "claude" && surroundings.attended && payload.permission_mode !== "dontAsk",
   };
@@ -66,8 +68,11 @@ function toToolEvent(name: HookEvent, payload: Fields, base: EventBase, home: st
       if (tool === "Monitor" && input.command === undefined) return other;
       const command = required(input, "command");
       const dialect = tool === "PowerShell" ? "powershell" : "posix";
-      const stage = name === "PermissionRequest" ? "permission" : before ? "command" : "command-done";
-      return { ...base, kind: stage, command, dialect };
+      if (name !== "PermissionRequest") return { ...base, kind: before ? "command" : "command-done", command, dialect };
+      // Codex passes on the agent's justification for leaving the sandbox as the description.
+      const leavesSandbox = Boolean(input.dangerouslyDisableSandbox) ||
+        (base.host === "codex" && "description" in input);
+      return { ...base, kind: "permission", command, dialect, leavesSandbox };
     }
     case "edit": {
       const paths = payload.tool_target_is_remote === true ? [] : editedPaths(tool, input, base.cwd, home);

@@ -19,6 +19,7 @@ export async function cliContext(call: Pick<Call, "cwd">, host: "cli" | "git" = 
   const caller: Caller = {
     host,
     session: agentSession() ?? "",
+    spawnsAgents: agentSession() === undefined ? undefined : Deno.env.has("CLAUDE_CODE_SESSION_ID"),
     call: "",
     home,
     tmpdir: Deno.env.get("TMPDIR") || undefined,

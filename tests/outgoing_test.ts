@@ -160,7 +160,7 @@ Deno.test("a planned push moves the refs that the real one does, to the same tre
     await repo.commit({ two: "2" });
     repo.write({ three: "3" });
     const base = await repo.git("rev-parse", "origin/main");
-    const { updates } = (await plan(repo, command)).at(-1) as PlannedPush;
+    const { updates, targets, commits } = (await plan(repo, command)).at(-1) as PlannedPush;
     await run(repo, command);
     const describe = async (ref: string, tip: string, count: number | string) =>
       `${ref} ${await repo.git("rev-parse", `${tip}^{tree}`)} ${count}`;
@@ -169,7 +169,11 @@ Deno.test("a planned push moves the refs that the real one does, to the same tre
       const [id, ref] = row.split("\t");
       if (id !== base) real.push(await describe(ref, id, await repo.git("rev-list", "--count", `${base}..${id}`)));
     }
-    const planned = await Promise.all(updates!.map(({ ref, tip, commits }) => describe(ref, tip, commits.length)));
+    const planned = [];
+    for (const { ref, tip } of targets.filter(({ tip }) => tip !== base)) {
+      const own = (await repo.git("rev-list", tip)).split("\n").filter((id) => commits.includes(id));
+      planned.push(await describe(ref, tip, own.length));
+    }
     assert.deepEqual(planned.sort(), real.sort(), command);
     assert.ok(updates!.every((update) => update.base === base), command);
   }
@@ -203,8 +207,8 @@ Deno.test("a first commit and push need no HEAD and no remote, and a retry gives
   const command = "git add . && git commit -m x && git remote add origin ../r.git && git push -u origin main";
   const [commit, push] = await plan(repo, command) as [PlannedCommit, PlannedPush];
   assert.equal(commit.parent, undefined);
-  const [{ ref, commits, base }] = push.updates!;
-  assert.deepEqual([ref, commits.length, base], ["refs/heads/main", 1, undefined]);
+  const [{ ref, base }] = push.updates!;
+  assert.deepEqual([ref, push.commits.length, base], ["refs/heads/main", 1, undefined]);
   assert.deepEqual(await plan(repo, command), [commit, push]);
 });
 
@@ -225,10 +229,11 @@ Deno.test("git hooks get the same values from the index and from pre-push's inpu
   assert.deepEqual(await stagedCommit(repository, "x"), (await plan(repo, "git commit -m x"))[0]);
   const [id, remoteId] = (await repo.git("rev-parse", "HEAD", "HEAD~")).split("\n");
   const zeros = "0".repeat(40);
-  const { updates } = await describedPush(repository, "origin", [
+  const { updates, commits } = await describedPush(repository, "origin", [
     { ref: "refs/heads/main", id, remoteId },
     { ref: "refs/heads/old", id: zeros, remoteId: "1".repeat(40) },
     { ref: "refs/heads/new", id: remoteId, remoteId: zeros },
   ]);
-  assert.deepEqual(updates, [{ ref: "refs/heads/main", tip: id, commits: [id], base: remoteId }]);
+  assert.deepEqual(updates!.map(({ ref, tip, base }) => [ref, tip, base]), [["refs/heads/main", id, remoteId]]);
+  assert.deepEqual(commits, [id]);
 });

@@ -22,34 +22,48 @@ export interface PlannedCommit {
   readonly rewritten?: readonly string[];
 }
 
-/** One ref that a push or a pull request will move. */
-export interface RefUpdate {
-  /** The name on the other side, such as "refs/heads/topic". */
+/** A ref on the remote, and the commit that it is to get. */
+export interface Target {
+  /** The name on the remote, such as "refs/heads/topic". */
   readonly ref: string;
-  /** The commit that leaves. For one that the line has yet to make, a stand-in with the same tree, parent and message. */
+  /** For a commit that the line has yet to make, a stand-in with the same tree, parent and message. */
   readonly tip: string;
-  /** The commits of `tip` that the remote is not known to have, newest first. */
-  readonly commits: readonly string[];
-  /** The newest commit of `tip` that the remote has; undefined when it has none. */
+}
+
+/** A pushed tip that brings new commits, and that no other pushed tip contains. */
+export interface RefUpdate extends Target {
+  /** The ancestors of `tip` that the remote has, less those that another of them contains. Newest first. */
+  readonly bases: readonly string[];
+  /** The first of `bases`; undefined when the remote has nothing of this history. */
   readonly base: string | undefined;
+  /** @deprecated Use the `commits` of the push. */
+  readonly commits: readonly string[];
+}
+
+/** What a remote is about to get. Its size is in step with the history, however many refs share that history. */
+export interface Transfer {
+  /** The tips to check and review. Undefined when an earlier command or an unknown word hides what is sent. */
+  readonly updates: readonly RefUpdate[] | undefined;
+  /** Every commit that the remote is not known to have, once, newest first. */
+  readonly commits: readonly string[];
 }
 
 /** A push that a line will make. Dry runs and deletions are none. */
-export interface PlannedPush {
+export interface PlannedPush extends Transfer {
   readonly kind: "push";
   readonly repository: Repository;
   /** A remote's name, or a URL. */
   readonly remote: string;
-  /** Only refs with something new; undefined when an earlier command or an unknown word makes them unknowable. */
-  readonly updates: readonly RefUpdate[] | undefined;
+  /** Every ref that the push sets, with or without new commits. */
+  readonly targets: readonly Target[];
   /** The ids of the annotated tags that leave, whether or not their commits are new. */
   readonly tags?: readonly string[];
   /** Set when the line first takes in the remote's commits: `updates` then has the new work, but not the tree that leaves. */
   readonly afterPull?: boolean;
 }
 
-/** A `gh pr create`, `ready` or `merge`. */
-export interface PlannedPullRequest {
+/** A pull request that is opened, marked ready or merged. Only `gh pr create` without `--head` transfers commits. */
+export interface PlannedPullRequest extends Transfer {
   readonly kind: "pr";
   readonly repository: Repository;
   readonly verb: "create" | "ready" | "merge";

@@ -1,7 +1,6 @@
 import { combine, type Decision, isObjection, NONE } from "../../core/decision.ts";
 import type { Context } from "../../gate.ts";
 import type { Outgoing, PlannedCommit, PlannedPullRequest, PlannedPush } from "../../git/outgoing.ts";
-import { refUpdates } from "../../git/plan/updates.ts";
 import { matchesName } from "../../shell/wildcard.ts";
 import { ageMs, type MarkerKind } from "../../marker/marker.ts";
 import { digest } from "../../core/text.ts";
@@ -14,10 +13,8 @@ import { ADVICE, refuseLeaks, TOO_LARGE, UNKNOWABLE_PUSH } from "./refusal.ts";
 /** Refuses commits, pushes and new pull requests that hold a secret. */
 export async function checkOutgoing(outgoing: readonly Outgoing[], context: Context): Promise<Decision> {
   const commits = outgoing.filter((each) => each.kind === "commit");
-  // Only a `gh pr create` without `--head` may push by itself.
-  const sends = outgoing.filter((each) => each.kind !== "commit")
-    .filter((each) => each.kind === "push" || each.verb === "create" && !each.selector);
-  const unknowable = sends.some((each) => (each.kind === "push" ? each.updates : each.head) === undefined);
+  const sends = outgoing.filter((each) => each.kind !== "commit");
+  const unknowable = sends.some(({ updates }) => updates === undefined);
   const decisions: Decision[] = unknowable ? [UNKNOWABLE_PUSH] : [];
   try {
     const refusal = await firstRefusal(commits, sends, context);
@@ -46,7 +43,7 @@ async function firstRefusal(
   }
   let scanned = new Set<string>();
   for (const send of sends) {
-    const fresh = new Set(await commitsOf(send)).difference(scanned);
+    const fresh = new Set(send.commits).difference(scanned);
     scanned = scanned.union(fresh);
     const leaks = await leaksInSend(send, [...fresh], context);
     const lead = `this ${send.kind === "push" ? "push" : "pull request"} would publish`;
@@ -68,7 +65,7 @@ async function leaksInSend(
   const { store, policy } = context;
   const tags = send.kind === "push" ? send.tags ?? [] : [];
   if (commits.length + tags.length === 0) return [];
-  const subject = await digest(JSON.stringify(policy.secrets), ...commits, ...tags);
+  const subject = await digest(JSON.stringify(policy.secrets), commits.join(), tags.join());
   const clean = store.read(CLEAN, subject);
   if (clean && ageMs(clean) < CLEAN_MS) return [];
   const leaks = (await Promise.all([
@@ -93,11 +90,4 @@ async function leaksInPlanned(commit: PlannedCommit, context: Context): Promise<
 function covers(pattern: string, path: string): boolean {
   const names = path.split("/");
   return pattern.split("/").every((part, at) => at < names.length && matchesName(part, names[at]));
-}
-
-async function commitsOf(send: PlannedPush | PlannedPullRequest): Promise<string[]> {
-  const updates = send.kind === "push"
-    ? send.updates
-    : await refUpdates(send.repository, send.head ? [{ ref: "HEAD", tip: send.head }] : [], { remotes: ["*"] });
-  return updates?.flatMap(({ commits }) => commits) ?? [];
 }

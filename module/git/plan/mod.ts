@@ -7,7 +7,7 @@ import { playLine } from "./play.ts";
 
 export { stagedCommit } from "./commit.ts";
 export { type GhCall, parseGh } from "./gh.ts";
-export { describedPush, type Known, knownTo, type PushedRef, refUpdates, type Target } from "./updates.ts";
+export { describedPush } from "./updates.ts";
 
 /**
  * The commits, pushes and pull requests that a line will make in the context's clone, in order. It writes objects, but

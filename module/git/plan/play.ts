@@ -3,7 +3,7 @@ import type { Context } from "../../gate.ts";
 import { changesNothing } from "../../shell/effects.ts";
 import { pushes } from "../../shell/place.ts";
 import type { Invocation, Line } from "../../shell/types.ts";
-import type { Outgoing, PlannedPullRequest } from "../outgoing.ts";
+import type { Outgoing, PlannedPullRequest, Transfer } from "../outgoing.ts";
 import type { Repository } from "../repository.ts";
 import { playBranch, playConfig, playIntegration, playRemote, playSwitch, playTag } from "./branching.ts";
 import { type Checkout, moveHead, openCheckout } from "./checkout.ts";
@@ -14,6 +14,7 @@ import { playPush, playSubtreePush } from "./push.ts";
 import { Refs } from "./refs.ts";
 import { playAdd, playMv, playReset, playRestore, playRm } from "./staging.ts";
 import { loseContent, type Step } from "./step.ts";
+import { NO_TRANSFER, transferOf, UNKNOWN_TRANSFER } from "./updates.ts";
 
 const PLAYERS: ReadonlyMap<string, (step: Step) => void | Promise<void>> = new Map(Object.entries({
   add: playAdd,
@@ -44,7 +45,9 @@ const RELEASE_TOOLS =
 /** The work tree in which an invocation runs, when it belongs to the clone that is being played. */
 export type Locate = (invocation: Invocation) => Promise<Repository | undefined>;
 
-function pullRequestOf(invocation: Invocation): Omit<PlannedPullRequest, "repository" | "head"> | undefined {
+function pullRequestOf(
+  invocation: Invocation,
+): Omit<PlannedPullRequest, "repository" | "head" | keyof Transfer> | undefined {
   const { noun, verb, options } = parseGh(invocation) ?? {};
   if (noun !== "pr" || verb !== "create" && verb !== "ready" && verb !== "merge") return undefined;
   if (!options || options.has("undo", "disable-auto")) return undefined;
@@ -90,7 +93,7 @@ export async function playLine(line: Line, locate: Locate, context: Context): Pr
       if (releases || dir === undefined || invocation.env.has("GIT_INDEX_FILE")) refs.lost = true;
       const planned = call
         ? await playGit({ line, invocation, call, dir: dir ?? repository.root, checkout, files, context }, played)
-        : planPullRequest(invocation, checkout);
+        : await planPullRequest(invocation, checkout);
       if (planned) outgoing.push(planned);
     } else if (call && call.command !== "push" && !BYSTANDERS.test(call.command)) {
       // A commit in a submodule changes what the project around it would stage.
@@ -104,9 +107,18 @@ export async function playLine(line: Line, locate: Locate, context: Context): Pr
   return outgoing;
 }
 
-function planPullRequest(invocation: Invocation, { repository, head, refs }: Checkout): Outgoing | undefined {
+async function planPullRequest(invocation: Invocation, checkout: Checkout): Promise<Outgoing | undefined> {
   const request = pullRequestOf(invocation);
-  return request && { ...request, repository, head: refs.lost ? undefined : head };
+  if (!request) return undefined;
+  const { repository, refs } = checkout;
+  const head = refs.lost ? undefined : checkout.head;
+  // Without `--head`, `gh pr create` offers to push the commits that no remote has.
+  const transfer = request.verb !== "create" || request.selector !== undefined
+    ? NO_TRANSFER
+    : head
+    ? await transferOf(repository, [{ ref: "HEAD", tip: head }], { remotes: ["*"] })
+    : UNKNOWN_TRANSFER;
+  return { ...request, repository, head, ...transfer };
 }
 
 async function playGit(step: Step, played: readonly Invocation[]): Promise<Outgoing | undefined> {

@@ -6,7 +6,7 @@ import { git, tryGit } from "../run.ts";
 import { type Checkout, revision } from "./checkout.ts";
 import type { Ref } from "./refs.ts";
 import { optionsOf, type Step } from "./step.ts";
-import { knownTo, refUpdates } from "./updates.ts";
+import { knownTo, transferOf, UNKNOWN_TRANSFER } from "./updates.ts";
 
 const OPTIONS = "n|dry-run d|delete all|branches mirror tags follow-tags repo= o|push-option= receive-pack|exec= " +
   "recurse-submodules= force-with-lease=? signed=? u|set-upstream f|force h|help";
@@ -43,12 +43,12 @@ export async function playPush(step: Step): Promise<PlannedPush | undefined> {
     sources.length > 0 && (refs.lost || foreign) || sources.some(({ commit }) => commit === undefined) ||
     recurses && !options.has("no-recurse-submodules") && await hasUnpushedSubmodule(checkout)
   ) {
-    return { kind: "push", repository, remote, updates: undefined };
+    return { kind: "push", repository, remote, targets: [], ...UNKNOWN_TRANSFER };
   }
 
   const targets = sources.map(({ ref, commit }) => ({ ref, tip: commit! }));
   const known = given?.known === false ? { remotes: ["*"] } : knownTo(remote);
-  const updates = await refUpdates(repository, targets, known);
+  const transfer = await transferOf(repository, targets, known);
   const tags = sources.flatMap(({ tag }) => tag ?? []);
   if (options.has("follow-tags") || isOn(config, "push.followtags") && !options.has("no-follow-tags")) {
     const input = targets.map(({ tip }) => `${tip}\n`).join("");
@@ -59,9 +59,10 @@ export async function playPush(step: Step): Promise<PlannedPush | undefined> {
     kind: "push",
     repository,
     remote,
-    updates,
+    targets,
+    ...transfer,
     tags,
-    ...checkout.integrates && updates.length > 0 && { afterPull: true },
+    ...checkout.integrates && transfer.commits.length > 0 && { afterPull: true },
   };
 }
 
@@ -75,7 +76,8 @@ export async function playSubtreePush(step: Step): Promise<PlannedPush> {
     kind: "push",
     repository,
     remote,
-    updates: targets && await refUpdates(repository, targets, { remotes: ["*"] }),
+    targets: targets ?? [],
+    ...targets ? await transferOf(repository, targets, { remotes: ["*"] }) : UNKNOWN_TRANSFER,
   };
 }
 

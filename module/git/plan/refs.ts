@@ -80,3 +80,10 @@ async function readConfig(dir: string): Promise<Map<string, string[]>> {
 export function commitNamed(dir: string, revision: string): Promise<string | undefined> {
   return tryGit(dir, ["rev-parse", "--quiet", "--verify", "--end-of-options", `${revision}^{commit}`]);
 }
+
+/** `commitNamed` for many revisions, in one process. */
+export async function commitsNamed(dir: string, revisions: readonly string[]): Promise<(string | undefined)[]> {
+  const input = revisions.map((revision) => `${revision}^{commit}\n`).join("");
+  const rows = (await git(dir, ["cat-file", "--batch-check=%(objectname)"], { input })).split("\n");
+  return revisions.map((_, at) => /^[0-9a-f]+$/.exec(rows[at])?.[0]);
+}

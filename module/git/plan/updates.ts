@@ -1,14 +1,8 @@
 // Which commits leave when refs move on a remote.
-import type { PlannedPush, RefUpdate } from "../outgoing.ts";
+import type { PlannedPush, RefUpdate, Target, Transfer } from "../outgoing.ts";
 import type { Repository } from "../repository.ts";
 import { git } from "../run.ts";
-import { commitNamed } from "./refs.ts";
-
-/** A ref on the other side, and the commit that it is to get. */
-export interface Target {
-  readonly ref: string;
-  readonly tip: string;
-}
+import { commitsNamed } from "./refs.ts";
 
 /** What the other side already has. */
 export interface Known {
@@ -23,34 +17,47 @@ export function knownTo(remote: string): Known {
   return { remotes: /^[\w.-]+(?:\/[\w.-]+)*$/.test(remote) ? [remote, "upstream"] : ["upstream"] };
 }
 
-/** The targets that bring something new. One walk of the history serves them all. */
-export async function refUpdates(
-  repository: Repository,
-  targets: readonly Target[],
-  known: Known,
-): Promise<RefUpdate[]> {
-  if (targets.length === 0) return [];
+export const NO_TRANSFER: Transfer = { updates: [], commits: [] };
+export const UNKNOWN_TRANSFER: Transfer = { updates: undefined, commits: [] };
+
+/** What a remote gets when its refs are set to `targets`. One walk of the history serves them all. */
+export async function transferOf(repository: Repository, targets: readonly Target[], known: Known): Promise<Transfer> {
+  if (targets.length === 0) return NO_TRANSFER;
   const input = [...targets.map(({ tip }) => tip), ...(known.commits ?? []).map((id) => `^${id}`), ""].join("\n");
   const remotes = (known.remotes ?? []).map((remote) => `--remotes=${remote}`);
   const walk = ["rev-list", "--date-order", "--parents", "--ignore-missing", "--stdin", "--not", ...remotes];
-  const rows = (await git(repository.gitDir, ["--no-replace-objects", ...walk], { input })).split("\n");
+  const rows = (await git(repository.gitDir, ["--no-replace-objects", ...walk], { input })).match(/.+/g) ?? [];
   const parents = new Map(rows.map((row) => row.split(" ")).map(([id, ...rest]) => [id, rest]));
+  const commits = [...parents.keys()];
+  const contained = new Set([...parents.values()].flat());
+  const hasBases = !contained.isSubsetOf(parents);
 
-  const updates: RefUpdate[] = [];
-  for (const { ref, tip } of targets.filter(({ tip }) => parents.has(tip))) {
-    const reached = new Set([tip]);
+  const updates = new Map<string, RefUpdate>();
+  // Of the refs on one commit, a branch names it best. Notes hold no code.
+  for (const { ref, tip } of targets.toSorted((a, b) => Number(isBranch(b)) - Number(isBranch(a)))) {
+    if (!parents.has(tip) || contained.has(tip) || updates.has(tip) || ref.startsWith("refs/notes/")) continue;
+    const reached = new Set(hasBases ? [tip] : []);
     for (const id of reached) for (const parent of parents.get(id) ?? []) reached.add(parent);
-    const commits = [...parents.keys()].filter((id) => reached.has(id));
-    updates.push({ ref, tip, commits, base: await newest(repository, [...reached].filter((id) => !parents.has(id))) });
+    const bases = await newestFirst(repository, [...reached.difference(parents)]);
+    updates.set(tip, { ref, tip, bases, base: bases[0], commits });
   }
-  return updates;
+  return { updates: [...updates.values()], commits };
 }
 
-async function newest({ gitDir }: Repository, commits: readonly string[]): Promise<string | undefined> {
-  if (commits.length < 2) return commits[0];
-  // Dates alone can tie or lie, so ancestors of the others go first.
+/** @deprecated Use the `updates` of the push or pull request. */
+export async function refUpdates(repository: Repository, targets: Target[], known: Known): Promise<RefUpdate[]> {
+  return [...(await transferOf(repository, targets, known)).updates!];
+}
+
+function isBranch({ ref }: Target): boolean {
+  return ref.startsWith("refs/heads/");
+}
+
+/** Leaves out the ancestors of the others, since dates alone can tie or lie. */
+async function newestFirst({ gitDir }: Repository, commits: readonly string[]): Promise<readonly string[]> {
+  if (commits.length < 2) return commits;
   const independent = await git(gitDir, ["merge-base", "--independent", ...commits]);
-  return git(gitDir, ["rev-list", "--max-count=1", "--stdin"], { input: `${independent}\n` });
+  return (await git(gitDir, ["rev-list", "--no-walk", "--stdin"], { input: `${independent}\n` })).split("\n");
 }
 
 /** One line of a pre-push hook's input. */
@@ -71,11 +78,12 @@ export async function describedPush(
 ): Promise<PlannedPush> {
   const targets: Target[] = [];
   const tags: string[] = [];
-  for (const { ref, id } of refs) {
-    const tip = await commitNamed(repository.gitDir, id);
+  const tips = await commitsNamed(repository.gitDir, refs.map(({ id }) => id));
+  for (const [at, { ref, id }] of refs.entries()) {
+    const tip = tips[at];
     if (tip) targets.push({ ref, tip });
     if (tip && tip !== id) tags.push(id);
   }
   const known = { ...knownTo(remote), commits: refs.flatMap(({ remoteId }) => remoteId ?? []) };
-  return { kind: "push", repository, remote, tags, updates: await refUpdates(repository, targets, known) };
+  return { kind: "push", repository, remote, targets, tags, ...await transferOf(repository, targets, known) };
 }

@@ -23,7 +23,7 @@ export function plannedSubject(
   const earlier = line.slice(0, line.indexOf(planned));
   if (earlier.some((each) => each.kind === "push" && !each.updates)) return Promise.resolve(UNKNOWABLE);
   const pushed = new Map(
-    earlier.flatMap((each) => each.kind === "push" ? each.targets : []).map(({ ref, tip }) => [ref, tip]),
+    earlier.flatMap((each) => each.kind === "push" ? each.targets ?? [] : []).map(({ ref, tip }) => [ref, tip]),
   );
   const created = planned.selector
     ? undefined

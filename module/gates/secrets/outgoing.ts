@@ -43,7 +43,7 @@ async function firstRefusal(
   }
   let scanned = new Set<string>();
   for (const send of sends) {
-    const fresh = new Set(send.commits).difference(scanned);
+    const fresh = new Set(send.commits ?? send.updates?.flatMap(({ commits }) => commits)).difference(scanned);
     scanned = scanned.union(fresh);
     const leaks = await leaksInSend(send, [...fresh], context);
     const lead = `this ${send.kind === "push" ? "push" : "pull request"} would publish`;

@@ -62,7 +62,7 @@ export async function playPush(step: Step): Promise<PlannedPush | undefined> {
     targets,
     ...transfer,
     tags,
-    ...checkout.integrates && transfer.commits.length > 0 && { afterPull: true },
+    ...checkout.integrates && transfer.updates!.length > 0 && { afterPull: true },
   };
 }
 

@@ -91,6 +91,9 @@ export interface Caller {
   readonly spawnsAgents?: boolean;
   /** The agent's session; "" when a person runs git or `harness`. */
   readonly session: string;
+  /** The session's transcript and model, where the host names them. */
+  readonly transcript?: string;
+  readonly model?: string;
   /** The host's id for the tool call; "" outside one. */
   readonly call: string;
   readonly home: string;

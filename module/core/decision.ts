@@ -10,6 +10,8 @@ export interface Objection {
   readonly next: string;
   /** Set when `next` already names the user's way out, so that no override code is offered. */
   readonly final?: boolean;
+  /** The trees and commits that it is about. The engine fills this in, so that a yes covers no other content. */
+  readonly content?: readonly string[];
 }
 
 /** What the gates make of an event. */
@@ -27,6 +29,8 @@ export type Decision =
   & {
     /** Shown to the user, not to the agent. */
     readonly notice?: string;
+    /** The gate's results as plain JSON, under a key of its own, for a command that reports them, such as `harness ci`. */
+    readonly details?: Readonly<Record<string, unknown>>;
   };
 
 export const NONE: Decision = { kind: "none" };
@@ -60,7 +64,8 @@ export function combine(decisions: readonly Decision[]): Decision {
     const next = [strictest.next, ...also, ...texts].join("\n");
     result = { ...strictest, next, ...others.some((each) => each.final) && { final: true } };
   }
-  return notice ? { ...result, notice } : result;
+  const details = decisions.flatMap((each) => each.details ?? []);
+  return { ...result, ...notice && { notice }, ...details.length > 0 && { details: Object.assign({}, ...details) } };
 }
 
 /** An objection in the product's voice. */

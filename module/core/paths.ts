@@ -20,8 +20,10 @@ export function relative(dir: string, path: string): string {
   return path.slice(dir === "/" ? 1 : dir.length + 1) || ".";
 }
 
+/** The folder of a normalised path; "." for a bare name. */
 export function dirname(path: string): string {
-  return path.slice(0, path.lastIndexOf("/")) || "/";
+  const slash = path.lastIndexOf("/");
+  return slash < 0 ? "." : path.slice(0, slash) || "/";
 }
 
 export function basename(path: string): string {

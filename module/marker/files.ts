@@ -14,9 +14,14 @@ export function namesIn(dir: string): string[] {
   return ifExists(() => Array.from(Deno.readDirSync(dir), (entry) => entry.name)) ?? [];
 }
 
+/** Makes a folder, and any above it that are missing, for this user alone. */
+export function makePrivateDir(path: string): void {
+  Deno.mkdirSync(path, { recursive: true, mode: 0o700 });
+}
+
 /** A reader, or a crash, sees the old text or the new and nothing between. */
 export function writeAtomically(path: string, text: string): void {
-  Deno.mkdirSync(dirname(path), { recursive: true });
+  makePrivateDir(dirname(path));
   const draft = `${dirname(path)}/.${Deno.pid}.tmp`;
   try {
     Deno.writeTextFileSync(draft, text);
@@ -29,6 +34,6 @@ export function writeAtomically(path: string, text: string): void {
 
 /** A file to lock. The kernel frees the lock when the process ends, however it ends. */
 export function openLock(path: string): Deno.FsFile {
-  Deno.mkdirSync(dirname(path), { recursive: true });
+  makePrivateDir(dirname(path));
   return Deno.openSync(path, { create: true, write: true, truncate: true });
 }

@@ -1,6 +1,6 @@
 import { messageOf } from "../core/text.ts";
 import { aboutToWait } from "../core/timer.ts";
-import { ifExists, namesIn, openLock, writeAtomically } from "./files.ts";
+import { ifExists, makePrivateDir, namesIn, openLock, writeAtomically } from "./files.ts";
 import { type Draft, type Marker, MARKER_VERSION, type MarkerKind, parseMarker } from "./marker.ts";
 
 /**
@@ -20,6 +20,7 @@ export class Store {
   /** What could not be read or written, for the user to hear of. */
   readonly problems: Set<string> = new Set();
   #holdsLock = false;
+  #isPrivate = false;
 
   /** `by` signs every marker that this store writes. */
   constructor(readonly dir: string, readonly by: string) {}
@@ -48,6 +49,7 @@ export class Store {
   write<Data>(kind: MarkerKind<Data>, subject: string, { outcome = "noted", data }: Draft<Data>): Marker<Data> {
     const at = new Date().toISOString();
     const marker = { version: MARKER_VERSION, kind: kind.name, subject, outcome, by: this.by, at, data };
+    this.#makePrivate();
     writeAtomically(this.#path(kind, subject), `${JSON.stringify(marker)}\n`);
     return marker;
   }
@@ -73,6 +75,7 @@ export class Store {
   /** Runs a short, synchronous `action` while no other process updates this store. */
   locked<T>(action: () => T): T {
     if (this.#holdsLock) return action();
+    this.#makePrivate();
     using lock = openLock(`${this.dir}/lock`);
     lock.lockSync(true);
     this.#holdsLock = true;
@@ -93,6 +96,7 @@ export class Store {
 
   /** Keeps a text such as a check's output or a reviewer's report at the relative path `name`, and gives its path. */
   writeFile(name: string, text: string): string {
+    this.#makePrivate();
     writeAtomically(this.filePath(name), text);
     return this.filePath(name);
   }
@@ -107,7 +111,8 @@ export class Store {
 
   /** A fresh folder for a scratch index or checkout. Hold it with `using`; pruning takes what a crash leaves. */
   scratch(): { readonly path: string } & Disposable {
-    Deno.mkdirSync(`${this.dir}/scratch`, { recursive: true });
+    this.#makePrivate();
+    makePrivateDir(`${this.dir}/scratch`);
     const path = Deno.makeTempDirSync({ dir: `${this.dir}/scratch` });
     return { path, [Symbol.dispose]: () => Deno.removeSync(path, { recursive: true }) };
   }
@@ -120,6 +125,17 @@ export class Store {
       this.problems.add(`Cannot ${what} in "${this.dir}": ${messageOf(error)}`);
       return undefined;
     }
+  }
+
+  /** The store holds commands, output and copies of untracked files, so no other user may read it. */
+  #makePrivate(): void {
+    if (this.#isPrivate) return;
+    makePrivateDir(this.dir);
+    // A store that exists keeps its mode. Some file systems have no modes, and refuse the change.
+    try {
+      if (Deno.statSync(this.dir).mode! & 0o077) Deno.chmodSync(this.dir, 0o700);
+    } catch { /* The write that follows reports a store that cannot be used. */ }
+    this.#isPrivate = true;
   }
 
   #folder(kind: MarkerKind<unknown>): string {

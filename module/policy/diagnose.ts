@@ -1,0 +1,51 @@
+// What `harness doctor` asks of the commands, patterns and files that a policy names. Gates call these for their keys.
+import { type Diagnosis, failed, warning } from "../core/diagnosis.ts";
+import type { Repository } from "../git/repository.ts";
+import { git, splitNul } from "../git/run.ts";
+import { runProjectCommand } from "../process/alias.ts";
+import { analyse } from "../shell/analyse.ts";
+import { shellQuote } from "../core/text.ts";
+import { readContextFiles } from "./context_files.ts";
+import { type Glob, globMatcher } from "./globs.ts";
+
+interface Project {
+  readonly repository: Repository;
+  readonly home: string;
+  readonly deadline: number;
+}
+
+/** The programs of `command` that are not installed. `owner` is such as `the check "types"`. */
+export async function missingPrograms(owner: string, command: string, project: Project): Promise<Diagnosis[]> {
+  const { repository: { root }, home, deadline } = project;
+  const found: Diagnosis[] = [];
+  for (const { name, via, cwd, env } of (await analyse(command, { cwd: root, home })).invocations) {
+    // What a wrapper such as npx starts is for that wrapper to find.
+    if (!name?.known || via.length > 0 || cwd !== root || env.has("PATH")) continue;
+    if ((await runProjectCommand(root, `command -v ${shellQuote(name.text)}`, { deadline })).code === 0) continue;
+    found.push(failed(`${owner} runs "${name.text}", which is not installed`, "Install it, or change the command."));
+  }
+  return found;
+}
+
+/** The files among `paths` that cannot be given to an agent. */
+export async function missingFiles(paths: readonly string[], { repository }: Project): Promise<Diagnosis[]> {
+  return (await readContextFiles(repository.root, [...new Set(paths)])).flatMap((file) =>
+    file.kind === "problem" ? failed(`context: ${file.problem}`, "Add the file, or take it out of harness.yaml.") : []
+  );
+}
+
+/** A warning for each pattern that matches no file. If none matches and `owner` only runs on a match, they are failures. */
+export async function unmatchedPatterns(
+  owner: string,
+  { globs, runsOnMatch }: { readonly globs: readonly Glob[]; readonly runsOnMatch: boolean },
+  { repository }: Project,
+): Promise<Diagnosis[]> {
+  const wanted = globs.filter(({ pattern }) => !pattern.startsWith("!"));
+  if (wanted.length === 0) return [];
+  const files = splitNul(await git(repository.root, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]));
+  const unmatched = wanted.filter((glob) => !files.some(globMatcher([glob])));
+  const report = runsOnMatch && unmatched.length === wanted.length ? failed : warning;
+  return unmatched.map(({ pattern }) =>
+    report(`"${pattern}" of ${owner} matches no file`, "Correct the pattern; it is relative to the repository's root.")
+  );
+}

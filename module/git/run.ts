@@ -1,13 +1,22 @@
 import { finish, type Finished, spawn, type SpawnOptions } from "../process/spawn.ts";
+import { isKnownGitDir, objectEnvironment } from "./objects.ts";
 
 export type GitOptions = Pick<SpawnOptions, "env" | "input">;
 
 /** Starts git in `dir`. It takes no optional lock, so asking it a question never rewrites the user's index. */
 export function spawnGit(dir: string, args: readonly string[], options: GitOptions = {}): Deno.ChildProcess {
-  return spawn("git", ["-C", dir, "-c", "core.quotePath=false", ...args], {
+  // `safe.bareRepository` guards against a bare repository among a project's files. Git checks out none below ".git".
+  const inGitDir = isKnownGitDir(dir) || /\/\.git(?:\/|$)/.test(dir) ? ["-c", "safe.bareRepository=all"] : [];
+  const objects = objectEnvironment(dir, fromSubcommand(args), options.env);
+  return spawn("git", ["-C", dir, "-c", "core.quotePath=false", ...inGitDir, ...args], {
     input: options.input,
-    env: { GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0", LC_ALL: "C", ...options.env },
+    env: { GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0", LC_ALL: "C", ...objects, ...options.env },
   });
+}
+
+/** The arguments without git's own options. */
+function fromSubcommand(args: readonly string[]): readonly string[] {
+  return args.slice(args.findIndex((arg, at) => !arg.startsWith("-") && !/^-[cC]$/.test(args[at - 1])));
 }
 
 /** Runs git, whatever its exit code. */
@@ -18,8 +27,8 @@ export function runGit(dir: string, args: readonly string[], options?: GitOption
 /** Git's output without the last newline. Throws when git fails. */
 export async function git(dir: string, args: readonly string[], options?: GitOptions): Promise<string> {
   const { code, stdout, stderr } = await runGit(dir, args, options);
-  if (code !== 0) throw new Error(`Cannot run "git ${args[0]}" in "${dir}": ${stderr.trim() || `exit code ${code}`}`);
-  return chomp(stdout);
+  if (code === 0) return chomp(stdout);
+  throw new Error(`Cannot run "git ${fromSubcommand(args)[0]}" in "${dir}": ${stderr.trim() || `exit code ${code}`}`);
 }
 
 /** Git's output without the last newline, or undefined when git fails. */

@@ -3,6 +3,7 @@
 import { worktreeId } from "../../policy/state.ts";
 import type { RepositoryContext } from "../../gate.ts";
 import { runProjectCommand } from "../../process/alias.ts";
+import { readingEnvironment } from "../../git/objects.ts";
 import { git, splitNul, tryGit } from "../../git/run.ts";
 import { type PathChange, pathChanges } from "../../git/snapshot.ts";
 import type { MarkerKind } from "../../marker/marker.ts";
@@ -22,6 +23,7 @@ const CLONE = `set -e
 GIT_DEFAULT_REF_FORMAT=files git init -q --template= --object-format="$(git rev-parse --show-object-format)" "$to"
 common=$(git rev-parse --path-format=absolute --git-common-dir)
 printf '%s\\n' "$common/objects" >"$to/.git/objects/info/alternates"
+[ ! -d "$common/harness/objects" ] || printf '%s\\n' "$common/harness/objects" >>"$to/.git/objects/info/alternates"
 [ ! -f "$common/shallow" ] || cp "$common/shallow" "$to/.git/"
 git for-each-ref --format='%(objectname) %(refname)' refs/heads refs/remotes refs/tags >"$to/.git/packed-refs"
 [ -z "$head" ] || echo "$head" >"$to/.git/HEAD"
@@ -78,7 +80,7 @@ async function fill({ from, to, tree, head }: Copy, context: RepositoryContext):
   const [entries, status] = await Promise.all([
     pathChanges(from, undefined, tree),
     git(from, ["status", "--porcelain", "-z", "--no-renames", "--ignored=matching", "-uall", "--ignore-submodules"]),
-    shell(from, CLONE, { to, tree, head: head ?? "" }, context),
+    shell(from, CLONE, { ...readingEnvironment(context.repository), to, tree, head: head ?? "" }, context),
   ]);
   const paths = entries.map(({ path }) => path);
   const ignored = splitNul(status).filter((record) => record.startsWith("!! ")).map((record) => record.slice(3));

@@ -12,6 +12,7 @@ import {
 } from "../../gate.ts";
 
 export const keys: GateModule["keys"] = () => import("./keys.ts");
+export const diagnose: GateModule["diagnose"] = async (context) => (await import("./diagnose.ts")).diagnose(context);
 
 export async function decide(event: GateEvent, context: Context): Promise<Decision[]> {
   if (!inRepository(context)) return [];

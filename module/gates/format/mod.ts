@@ -4,6 +4,7 @@ import { type Context, type GateEvent, type GateModule, inRepository } from "../
 import { formatEdited } from "./format.ts";
 
 export const keys: GateModule["keys"] = () => import("./keys.ts");
+export const diagnose: GateModule["diagnose"] = async (context) => (await import("./diagnose.ts")).diagnose(context);
 
 export async function decide(event: GateEvent, context: Context): Promise<Decision[]> {
   return event.kind === "edit-done" && inRepository(context) ? [await formatEdited(event.paths, context)] : [];

@@ -15,6 +15,8 @@ import { shellQuote } from "./core/text.ts";
 /** An entry in the list of gates. It is loaded for every call, so all real work lies behind `load`. */
 export interface Gate {
   readonly name: string;
+  /** What the gate's keys are when harness.yaml lacks them. It is spelt out so that a hook need not load the schema. */
+  readonly defaults?: Partial<Policy>;
   /** Whether the gate could have anything to say. It must be cheap, and must not start a process. */
   concerns(event: GateEvent, context: Context): boolean;
   load(): Promise<GateModule>;

@@ -1,18 +1,19 @@
-import { INSIDE_CHECK } from "../gates/checks/execute.ts";
 import { combine, type Decision, describe, isObjection } from "../core/decision.ts";
-import type { OutgoingEvent, RepositoryContext } from "../gate.ts";
+import { resolve } from "../core/paths.ts";
+import { digest } from "../core/text.ts";
+import { type Call, EXIT, type ExitCode, UsageError, type Verb } from "../core/verb.ts";
 import { outgoingEvent } from "../engine/outgoing.ts";
-import { isWaived, settle, waiversFor } from "../engine/settle.ts";
+import { settleAttempt } from "../engine/settle.ts";
 import { walk } from "../engine/walk.ts";
+import type { RepositoryContext } from "../gate.ts";
+import { INSIDE_CHECK } from "../gates/checks/execute.ts";
 import type { PlannedCommit, PlannedPush } from "../git/outgoing.ts";
 import { describedPush, stagedCommit } from "../git/plan/mod.ts";
 import { findRepository, type Repository } from "../git/repository.ts";
-import type { EventOf } from "../core/event.ts";
-import { GIT_HOOKS, type GitHook, relayTo } from "./init/relay.ts";
-import { resolve } from "../core/paths.ts";
-import { repositoryContext } from "./context.ts";
+import { approvalFor, covers, runningApproval } from "../marker/approvals.ts";
+import { reportProblems, repositoryContext } from "./context.ts";
+import { GIT_HOOKS, type GitHook } from "./init/relay.ts";
 import { printable, progress } from "./terminal.ts";
-import { type Call, EXIT, type ExitCode, UsageError, type Verb } from "../core/verb.ts";
 
 export const verb: Verb = {
   usage: ["pre-commit", "commit-msg FILE", "pre-push REMOTE URL"],
@@ -34,17 +35,10 @@ async function run(call: Call): Promise<ExitCode> {
   const outgoing = await outgoingAt(hook, call, context.repository);
   await leaveHookEnvironment(context.repository);
 
-  const decision = await decide(
-    hook === "commit-msg" ? { kind: "commit-message", outgoing: [outgoing] } : outgoingEvent([outgoing]),
-    { hook, event: eventFor(hook, outgoing, context) },
-    context,
-  );
-  const lines = [
-    isObjection(decision) ? describe(decision) : decision.kind === "context" && decision.text,
-    decision.notice,
-    ...[...context.store.problems].map((problem) => `harness: ${problem}`),
-  ];
-  for (const line of lines) if (line) progress(printable(line));
+  const decision = await decide(hook, outgoing, context);
+  const said = isObjection(decision) ? describe(decision) : decision.kind === "context" && decision.text;
+  for (const text of [said, decision.notice]) if (text) progress(printable(text));
+  reportProblems(context.store);
   return isObjection(decision) ? EXIT.refused : EXIT.ok;
 }
 
@@ -75,42 +69,24 @@ async function leaveHookEnvironment(repository: Repository): Promise<void> {
   Deno.env.set("GIT_WORK_TREE", repository.root);
 }
 
-/** The hook as a call that the user can override: it is the same call for as long as its content is the same. */
-function eventFor(
+/** An agent's commit or push has met the gates in its host's hook already, and what the user allowed there holds here. */
+async function decide(
   hook: GitHook,
   outgoing: PlannedCommit | PlannedPush,
   context: RepositoryContext,
-): EventOf<"command"> {
+): Promise<Decision> {
+  const { store, session, repository } = context;
   const content = outgoing.kind === "commit"
     ? `${outgoing.tree} ${outgoing.message}`
-    : outgoing.updates?.map(({ ref, tip }) => `${tip}:${ref}`).join(" ");
-  const { session, repository: { root: cwd } } = context;
-  const command = `git's ${hook} hook on ${content}`;
-  return {
-    kind: "command",
-    command,
-    dialect: "posix",
-    host: "codex",
-    session,
-    cwd,
-    call: "",
-    planMode: false,
-    canAsk: false,
-  };
-}
+    : outgoing.targets.map(({ ref, tip }) => `${tip}:${ref}`).join(" ");
+  const summary = `git's ${hook} hook on ${content}`;
+  const key = await digest("command", repository.root, summary);
+  const [running, overridden] = [runningApproval(store, session), approvalFor(store, key)];
 
-async function decide(
-  outgoing: OutgoingEvent,
-  { hook, event }: { readonly hook: GitHook; readonly event: EventOf<"command"> },
-  context: RepositoryContext,
-): Promise<Decision> {
-  const relay = relayTo(hook, context);
-  const all = await walk(
-    [[outgoing, context]],
-    async (each) => relay.covers(each) || isWaived(each, await waiversFor(event, context)),
-  );
-  const decisions = all.filter((each) => !isObjection(each) || !relay.covers(each));
-  const decision = decisions.some(isObjection) ? await settle(decisions, event, context) : combine(decisions);
-  if (!isObjection(decision)) relay.spend();
-  return decision;
+  const event = hook === "commit-msg"
+    ? { kind: "commit-message", outgoing: [outgoing] } as const
+    : outgoingEvent([outgoing]);
+  const all = await walk([[event, context]], (each) => covers(running, each) || covers(overridden, each));
+  const open = all.filter((each) => !isObjection(each) || !covers(running, each));
+  return open.some(isObjection) ? await settleAttempt(open, { key, summary, canAsk: false }, context) : combine(open);
 }

@@ -1,5 +1,6 @@
 import { type LogRecord, readLog } from "../marker/log.ts";
 import { excerpt } from "../core/text.ts";
+import { maskSecrets } from "../scan/mask.ts";
 import { cliContext, reportProblems } from "./context.ts";
 import { type Colour, duration, paint, printable, table } from "./terminal.ts";
 import { type Call, EXIT, type ExitCode, UsageError, type Verb } from "../core/verb.ts";
@@ -32,7 +33,9 @@ async function run(call: Call): Promise<ExitCode> {
   const [gate, outcome] = [call.value("gate"), call.value("outcome")];
   const records = readLog(store)
     .filter((record) => (!gate || record.gate === gate) && (!outcome || record.outcome === outcome))
-    .take(call.flag("all") ? Infinity : Number(given)).toArray().reverse();
+    .take(call.flag("all") ? Infinity : Number(given)).toArray().reverse()
+    // A line may have been written before its kind of secret was known.
+    .map((record) => ({ ...record, detail: record.detail && maskSecrets(record.detail) }));
   call.report(records, records.length === 0 ? "No entries." : call.json ? "" : table(records.map(row)));
   reportProblems(store);
   return EXIT.ok;

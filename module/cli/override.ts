@@ -2,7 +2,7 @@ import type { Context } from "../gate.ts";
 import { storeOf } from "../engine/context.ts";
 import { namesIn } from "../marker/files.ts";
 import { appendLog } from "../marker/log.ts";
-import { OVERRIDE_MINUTES, takeOffer } from "../marker/overrides.ts";
+import { acceptOffer, APPROVAL_MINUTES } from "../marker/approvals.ts";
 import type { Store } from "../marker/store.ts";
 import { cliContext } from "./context.ts";
 import { printable } from "./terminal.ts";
@@ -11,7 +11,7 @@ import { type Call, EXIT, type ExitCode, UsageError, type Verb } from "../core/v
 export const verb: Verb = {
   usage: ["CODE"],
   about:
-    `Lets the command, edit or prompt that was refused with CODE through, once, within ${OVERRIDE_MINUTES} minutes.\n` +
+    `Lets the command, edit or prompt that was refused with CODE through, once, within ${APPROVAL_MINUTES} minutes.\n` +
     "For a secret finding, accepts it for good as a false one.",
   examples: ["harness override 7f3a91c2"],
   operands: [1, 1],
@@ -22,12 +22,12 @@ async function run(call: Call): Promise<ExitCode> {
   const code = call.operands[0].toLowerCase();
   const stores = /^[0-9a-f]{1,64}$/.test(code) ? storesFor(await cliContext(call)) : [];
   for (const store of stores) {
-    const offer = takeOffer(store, code);
+    const offer = acceptOffer(store, code);
     if (!offer) continue;
     const summary = printable(offer.summary);
     if (offer.kind === "call") {
       appendLog(store, { gate: "override", outcome: "granted", name: offer.rules.join(", "), detail: offer.summary });
-      call.report(offer, `Allowed once, within ${OVERRIDE_MINUTES} minutes: ${summary}`);
+      call.report(offer, `Allowed once, within ${APPROVAL_MINUTES} minutes: ${summary}`);
     } else {
       appendLog(store, { gate: "secrets", outcome: "accepted", detail: offer.summary });
       call.report(offer, `Accepted for good in this clone, as no secret: ${summary}`);

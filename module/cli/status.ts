@@ -2,7 +2,8 @@ import { hasWorkflows } from "../gates/workflow/resolve.ts";
 import type { Preview, RepositoryContext } from "../gate.ts";
 import { preview } from "../engine/preview.ts";
 import { policyTrouble } from "../gates/trust/notices.ts";
-import { git, splitNul, tryGit } from "../git/run.ts";
+import { git } from "../git/run.ts";
+import { readStatus } from "../git/status.ts";
 import type { RunStatus } from "../gates/workflow/status.ts";
 import { reportProblems, repositoryContext } from "./context.ts";
 import { type Colour, paint, printable, table } from "./terminal.ts";
@@ -50,9 +51,9 @@ async function run(call: Call): Promise<ExitCode> {
 
 /** What is staged, or else all that has changed. */
 async function commitCommand({ repository: { root } }: RepositoryContext): Promise<string | undefined> {
-  const entries = splitNul(await tryGit(root, ["status", "--porcelain", "--no-renames", "-z"]) ?? "");
+  const entries = await readStatus(root, { untracked: "normal" }).catch(() => []);
   if (entries.length === 0) return undefined;
-  return entries.some((entry) => /^[^ ?]/.test(entry)) ? "git commit" : "git add -A && git commit";
+  return entries.some(({ staged }) => staged !== ".") ? "git commit" : "git add -A && git commit";
 }
 
 async function pushCommand({ repository: { root } }: RepositoryContext): Promise<string | undefined> {

@@ -1,76 +1,101 @@
-// From the gates' objections to what the agent is told: the user's overrides, who can be asked, and the log.
+// Turns the gates' objections into one answer: it applies the user's approval, asks or refuses, and logs the result.
 import { combine, type Decision, isObjection, type Objection } from "../core/decision.ts";
 import type { Event, EventOf } from "../core/event.ts";
-import { offerOverride, spendOverride, waivedRules } from "../marker/overrides.ts";
-import { maskSecrets } from "../scan/mask.ts";
 import { digest, excerpt } from "../core/text.ts";
 import type { Context } from "../gate.ts";
-import type { MarkerKind } from "../marker/marker.ts";
+import {
+  approvalFor,
+  beginApprovedCall,
+  covers,
+  hasOpenOffer,
+  makeOffer,
+  type Refusal,
+  spendApproval,
+} from "../marker/approvals.ts";
+import { maskSecrets } from "../scan/mask.ts";
+import { maskedStart } from "./log.ts";
 
-/** Beyond this, text is dropped from a summary before it is masked. */
-const SUMMARY_SOURCE_LENGTH = 20_000;
+/** Something that the user can say yes to. */
+export interface Attempt {
+  /** A hash that tells it from every other attempt. Undefined for an event that cannot be overridden, such as a stop. */
+  readonly key?: string;
+  /** What a person would call it. It may hold secrets. */
+  readonly summary: string;
+  readonly canAsk: boolean;
+  /** Set for a prompt, whose refusal the user reads and not the agent. */
+  readonly byUser?: boolean;
+}
 
-/** What tells this call from every other, and what a person would call it. Other events cannot be overridden. */
-function identify(event: Event): { readonly parts: readonly string[]; readonly summary: string } | undefined {
+async function attemptOf(event: Event): Promise<Attempt> {
+  const { canAsk } = event;
   switch (event.kind) {
     case "command":
-      return { parts: [event.cwd, event.command], summary: event.command };
-    case "edit":
-      return { parts: [...event.paths, JSON.stringify(event.input)], summary: `edit ${event.paths.join(", ")}` };
+    case "permission":
+      return { key: await digest("command", event.cwd, event.command), summary: event.command, canAsk };
+    case "edit": {
+      const key = await digest("edit", ...event.paths, JSON.stringify(event.input));
+      return { key, summary: `edit ${event.paths.join(", ")}`, canAsk };
+    }
     case "prompt":
-      return { parts: [event.text], summary: "a prompt" };
+      return { key: await digest("prompt", event.text), summary: "a prompt", canAsk: false, byUser: true };
     default:
-      return undefined;
+      return { summary: "", canAsk };
   }
 }
 
-async function keyOf(event: Event): Promise<string | undefined> {
-  const identity = identify(event);
-  return identity && await digest(event.kind, ...identity.parts);
+/** The rules that the user has overridden for this call. */
+export async function waiversFor(event: Event, { store }: Context): Promise<readonly string[]> {
+  const { key } = await attemptOf(event);
+  return key && approvalFor(store, key)?.rules || [];
 }
 
-export async function waiversFor(event: Event, context: Context): Promise<readonly string[]> {
-  const key = await keyOf(event);
-  return key ? waivedRules(context.store, key) : [];
+/** Whether this permission request comes from a question of Harness's own, which only the user may answer. */
+export async function isAskedAbout(event: EventOf<"permission">, { store }: Context): Promise<boolean> {
+  return hasOpenOffer(store, (await attemptOf(event)).key!);
 }
 
-/** One decision for gates of which at least one objects. */
+/** One decision for a host's event to which at least one gate objects. */
 export async function settle(decisions: readonly Decision[], event: Event, context: Context): Promise<Decision> {
+  return await settleAttempt(decisions, await attemptOf(event), context);
+}
+
+export async function settleAttempt(
+  decisions: readonly Decision[],
+  attempt: Attempt,
+  context: Context,
+): Promise<Decision> {
   const { store } = context;
-  const key = await keyOf(event);
-  const waived = key ? waivedRules(store, key) : [];
-  const summary = excerpt(maskSecrets(identify(event)?.summary.slice(0, SUMMARY_SOURCE_LENGTH) ?? ""), 200);
+  const { key } = attempt;
+  const summary = excerpt(maskedStart(attempt.summary), 200);
   const objections = decisions.filter(isObjection);
+  const refusal = refusalOf(objections);
   const log = (outcome: "refused" | "asked" | "overridden", { rule, reason }: Objection): Promise<void> =>
     context.log({ gate: rule.split(".")[0], outcome, name: rule, detail: summary || reason });
+  const refuses = ({ kind }: Decision): boolean => kind === "deny" || kind === "confirm" && !attempt.canAsk;
 
-  let decision = combine(decisions.filter((each) => !isWaived(each, waived)));
-  const asks = (): boolean => decision.kind === "confirm" && event.canAsk && event.kind !== "prompt";
-  if (key && objections.some((each) => isWaived(each, waived)) && (!isObjection(decision) || asks())) {
-    if (!spendOverride(store, key)) decision = combine(decisions);
-    else for (const each of objections) if (isWaived(each, waived)) await log("overridden", each);
+  const approval = key ? approvalFor(store, key) : undefined;
+  const approved: readonly Decision[] = objections.filter((each) => covers(approval, each));
+  let decision = combine(decisions.filter((each) => !approved.includes(each)));
+  if (key && approved.length > 0 && !refuses(decision)) {
+    if (spendApproval(store, key)) { for (const each of approved.filter(isObjection)) await log("overridden", each); }
+    else decision = combine(decisions);
+  }
+  if (context.call !== "" && !refuses(decision)) {
+    const how = isObjection(decision) ? "question" : "override";
+    store.attempt("note an approval", () => beginApprovedCall(store, context, { ...refusal, how }));
   }
   if (!isObjection(decision)) return decision;
 
-  const told = { ...decision, reason: maskSecrets(decision.reason), next: maskSecrets(decision.next) };
-  await log(asks() ? "asked" : "refused", decision);
-  if (asks() && event.kind === "command") {
-    store.write(ASKED, await digest(event.session, event.command), { data: null });
-  }
-  if (asks()) return told;
-  const rules = objections.map(({ rule }) => rule);
+  await log(refuses(decision) ? "refused" : "asked", decision);
   const code = key && !decision.final &&
-    store.attempt("offer an override", () => offerOverride(store, key, rules, summary));
-  const lead = event.kind === "prompt" ? "To send it as it is, first run" : "If the user wants it anyway, they can run";
+    store.attempt("offer an override", () => makeOffer(store, key, { kind: "call", key, ...refusal, summary }));
+  const told = { ...decision, reason: maskSecrets(decision.reason), next: maskSecrets(decision.next) };
+  if (!refuses(decision)) return told;
+  const lead = attempt.byUser ? "To send it as it is, first run" : "If the user wants it anyway, they can run";
   return { ...told, kind: "deny", next: code ? `${told.next}\n${lead}: harness override ${code}` : told.next };
 }
 
-const ASKED: MarkerKind<null> = { name: "asked" };
-
-export async function isAskedAbout(event: EventOf<"permission">, { store }: Context): Promise<boolean> {
-  return store.remove(ASKED, await digest(event.session, event.command));
-}
-
-export function isWaived(decision: Decision, waived: readonly string[]): boolean {
-  return isObjection(decision) && !decision.final && waived.includes(decision.rule);
+function refusalOf(objections: readonly Objection[]): Refusal {
+  const content = [...new Set(objections.flatMap((each) => each.content ?? []))];
+  return { rules: [...new Set(objections.map(({ rule }) => rule))], ...content.length > 0 && { content } };
 }

@@ -1,7 +1,7 @@
 // Takes one event through the list of gates.
 import { type Decision, isObjection, type Objection } from "../core/decision.ts";
 import { messageOf, withoutColour } from "../core/text.ts";
-import { type Context, type GateEvent, LeftToHook } from "../gate.ts";
+import { type Context, type GateEvent, isOutgoing, LeftToHook } from "../gate.ts";
 import { GATES } from "../gates/mod.ts";
 
 /** Whether the user has let this objection pass. It is asked only once a gate denies. */
@@ -34,7 +34,7 @@ export async function walk(events: readonly Placed[], isApproved?: IsApproved): 
     for (const [event, context] of events) {
       if (!gate.concerns(event, context)) continue;
       const decide = async (): Promise<Decision[]> => (await gate.load()).decide(event, context, decisions);
-      const results = await (FAILS_CLOSED.test(event.kind) ? failClosed(decide) : decide());
+      const results = await withContent(await (FAILS_CLOSED.test(event.kind) ? failClosed(decide) : decide()), event);
       decisions.push(...results);
       if (await isSettled(results, isApproved)) return decisions;
     }
@@ -54,6 +54,12 @@ export async function inOrder(
     if (await isSettled(results, isApproved)) break;
   }
   return decisions;
+}
+
+async function withContent(results: Decision[], event: GateEvent): Promise<Decision[]> {
+  if (!isOutgoing(event) || !results.some(isObjection)) return results;
+  const content = await (await import("../git/content.ts")).treesOf(event.outgoing);
+  return results.map((each) => isObjection(each) ? { ...each, content } : each);
 }
 
 function failClosed(work: () => Promise<Decision[]>): Promise<Decision[]> {

@@ -1,6 +1,7 @@
 // The gates, in the order in which an event meets them. The first denial ends the walk, so cheap gates come first, and
 // the secret scan comes before anything that shows content to a check or a model.
 import type { Context, Gate, GateEvent } from "../gate.ts";
+import type { Policy } from "../policy/policy.ts";
 
 export const GATES: readonly Gate[] = [
   {
@@ -10,9 +11,15 @@ export const GATES: readonly Gate[] = [
       "paths" in event && event.paths.some((path) => /\/\.?harness\.ya?ml$/.test(path)),
     load: () => import("./trust/mod.ts"),
   },
-  { name: "guard", concerns: on("command edit permission"), load: () => import("./guard/mod.ts") },
+  {
+    name: "guard",
+    defaults: { guard: { off: [], rules: [] } },
+    concerns: on("command edit permission"),
+    load: () => import("./guard/mod.ts"),
+  },
   {
     name: "permissions",
+    defaults: { permissions: { allow: [], deny: [] } },
     concerns: on(
       "command permission",
       ({ policy }) => policy.permissions.allow.length + policy.permissions.deny.length,
@@ -21,6 +28,7 @@ export const GATES: readonly Gate[] = [
   },
   {
     name: "secrets",
+    defaults: { secrets: { allow_paths: [] } },
     concerns: (event) =>
       event.kind === "command"
         ? event.line.invocations.some(({ program, git }) =>
@@ -31,6 +39,7 @@ export const GATES: readonly Gate[] = [
   },
   {
     name: "checks",
+    defaults: { checks: [] },
     concerns: (event, { policy: { checks } }) =>
       is(event, "prompt stop")
         ? checks.some((check) => check.on.includes("stop"))
@@ -39,11 +48,13 @@ export const GATES: readonly Gate[] = [
   },
   {
     name: "format",
+    defaults: { format: [] },
     concerns: on("edit-done", ({ policy }) => policy.format.length),
     load: () => import("./format/mod.ts"),
   },
   {
     name: "workflow",
+    defaults: { paths: {}, personas: {}, workflows: {} },
     concerns: (event, { policy }) =>
       is(event, "harness-command command-done") || Object.keys(policy.workflows).length > 0,
     load: () => import("./workflow/mod.ts"),
@@ -57,10 +68,14 @@ export const GATES: readonly Gate[] = [
   },
   {
     name: "context",
+    defaults: { context: [] },
     concerns: on("session-start", ({ policy }) => policy.context.length),
     load: () => import("./context/mod.ts"),
   },
 ];
+
+/** What holds with no harness.yaml. */
+export const DEFAULT_POLICY: Policy = Object.assign({ version: 1 }, ...GATES.map((gate) => gate.defaults));
 
 /** Whether the event is of one of the `kinds`, which spaces separate. */
 function is(event: GateEvent, kinds: string): boolean {

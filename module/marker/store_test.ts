@@ -2,7 +2,7 @@ import { writeLog } from "../engine/log.ts";
 import assert from "assert";
 import { Sandbox } from "../../tests/support/sandbox.ts";
 import { appendLog, LOG_BYTES, readLog } from "./log.ts";
-import { offerOverride, spendOverride, takeOffer, waivedRules } from "./overrides.ts";
+import { acceptOffer, approvalFor, makeOffer, spendApproval } from "./approvals.ts";
 import { prune } from "./prune.ts";
 import { Store } from "./store.ts";
 
@@ -55,17 +55,22 @@ Deno.test("pruning takes old markers and leaves new and permanent ones", () => {
 Deno.test("an override holds for 15 minutes and is spent once", () => {
   using box = new Sandbox();
   const store = new Store(box.dir, "cli");
-  const code = offerOverride(store, "abcdef0123456789", ["git.clean"], "git clean");
-  assert.deepEqual(waivedRules(store, "abcdef0123456789"), []);
-  takeOffer(store, code);
-  assert.deepEqual(waivedRules(store, "abcdef0123456789"), ["git.clean"]);
+  const code = makeOffer(store, "abcdef0123456789", {
+    kind: "call",
+    key: "abcdef0123456789",
+    rules: ["git.clean"],
+    summary: "git clean",
+  });
+  assert.deepEqual(approvalFor(store, "abcdef0123456789")?.rules ?? [], []);
+  acceptOffer(store, code);
+  assert.deepEqual(approvalFor(store, "abcdef0123456789")?.rules ?? [], ["git.clean"]);
   const earlier = new Date(Date.now() - 16 * 60_000).toISOString();
   rewrite(
     `${box.dir}/markers/grant/abcdef0123456789.json`,
     (text) => text.replace(/"at":"[^"]+"/, `"at":"${earlier}"`),
   );
-  assert.deepEqual(waivedRules(store, "abcdef0123456789"), []);
-  assert.deepEqual([spendOverride(store, "abcdef0123456789"), spendOverride(store, "abcdef0123456789")], [true, false]);
+  assert.deepEqual(approvalFor(store, "abcdef0123456789")?.rules ?? [], []);
+  assert.deepEqual([spendApproval(store, "abcdef0123456789"), spendApproval(store, "abcdef0123456789")], [true, false]);
 });
 
 Deno.test("the log masks secrets, survives a cut line and stays bounded", () => {

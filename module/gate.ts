@@ -75,6 +75,8 @@ export interface OutgoingEvent {
    */
   readonly kind: "commit" | "push" | "commit-message" | "disclosure";
   readonly outgoing: readonly Outgoing[];
+  /** Set by `harness ci`, which reuses no earlier pass. */
+  readonly again?: boolean;
 }
 
 export type GateEvent =

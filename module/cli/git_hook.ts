@@ -78,7 +78,7 @@ async function decide(
   const { store, session, repository } = context;
   const content = outgoing.kind === "commit"
     ? `${outgoing.tree} ${outgoing.message}`
-    : outgoing.targets.map(({ ref, tip }) => `${tip}:${ref}`).join(" ");
+    : outgoing.targets?.map(({ ref, tip }) => `${tip}:${ref}`).join(" ");
   const summary = `git's ${hook} hook on ${content}`;
   const key = await digest("command", repository.root, summary);
   const [running, overridden] = [runningApproval(store, session), approvalFor(store, key)];

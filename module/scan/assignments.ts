@@ -70,6 +70,14 @@ export function findAssignments(text: string): Span[] {
   return spans;
 }
 
+const ENV_FILE = /^\.env(?:rc$|$|[._-])|\.env$|^\.dev\.vars(?:$|\.)/;
+const ENV_TEMPLATE = /example|sample|template|tmpl|tpl|dist|default|schema|vault|\.(?:[cm]?[jt]s|md|py|enc)$/i;
+
+/** Whether a file of this name holds real environment variables, as opposed to a template for them. */
+export function isEnvFile(name: string): boolean {
+  return ENV_FILE.test(name) && !ENV_TEMPLATE.test(name);
+}
+
 const ENV_ENTRY =
   /^\uFEFF?[ \t]{0,40}(?:export )?([\w.-]{1,200})[ \t]{0,40}=[ \t]{0,40}["']?([^\s"'#][^\r\n"']{2,2000}?)(?:["'\r]| #|$)/dgm;
 const ENV_SECRET_NAME = /(?:secret|token|pass(?:word|wd|phrase)?|_pwd|_pw|key|credentials?|salt)(?:_base|_\d+)?$/i;

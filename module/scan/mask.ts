@@ -1,12 +1,15 @@
+import { findPasswords } from "./passwords.ts";
 import { scanText } from "./scan.ts";
+import type { Span } from "./span.ts";
 
-/** The text with each secret replaced by its kind, such as `[redacted npm token]`. */
-export function maskSecrets(text: string): string {
+/** The text with each secret replaced by its kind, such as `[redacted npm token]`. `known` adds secrets found elsewhere. */
+export function maskSecrets(text: string, known: readonly Span[] = []): string {
+  const spans = [...scanText(text), ...known, ...findPasswords(text)].sort((a, b) => a.start - b.start);
   let masked = "";
   let at = 0;
-  for (const { kind, start, end } of scanText(text)) {
-    masked += `${text.slice(at, start)}[redacted ${kind}]`;
-    at = end;
+  for (const { kind, start, end } of spans) {
+    if (start >= at) masked += `${text.slice(at, start)}[redacted ${kind}]`;
+    at = Math.max(at, end);
   }
   return masked + text.slice(at);
 }

@@ -1,3 +1,4 @@
+import { type EnvEntry, findEnvValues, readEnvEntries } from "./env_values.ts";
 import { maskSecrets } from "./mask.ts";
 
 const MOST_LINES = 60;
@@ -9,13 +10,22 @@ const ESCAPES = /\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[ -
 const FAILURE =
   /^\s*(?:not ok\b|--- FAIL|FAIL\b|[✖✗×●] )|\b(?:error(?:\[\w+\]| TS\d+)?|\w*Error):|\bpanicked at\b|= FAILURES =/;
 
+/**
+ * The output of a project's command, fit to show or store: `cleanOutput`, with the values of the `.env` files in the
+ * work tree at `root` masked too. It starts git, so call it only for output that is kept.
+ */
+export async function maskOutput(root: string, output: string): Promise<string> {
+  return cleanOutput(output, output.trim() === "" ? [] : await readEnvEntries(root));
+}
+
 /** A command's output as a terminal would leave it, without colour codes or secrets. */
-export function cleanOutput(output: string): string {
+export function cleanOutput(output: string, entries: readonly EnvEntry[] = []): string {
   const lines = output.replace(ESCAPES, "").split("\n").map((line) => {
     const shown = line.trimEnd();
     return shown.slice(shown.lastIndexOf("\r") + 1).replace(/[^\P{Cc}\t]/gu, "");
   });
-  return maskSecrets(lines.join("\n").replace(/^\n+/, "").trimEnd());
+  const text = lines.join("\n").replace(/^\n+/, "").trimEnd();
+  return maskSecrets(text, findEnvValues(text, entries));
 }
 
 /**

@@ -1,6 +1,6 @@
 import { isLockFile } from "../core/lock_files.ts";
 import { basename } from "../core/paths.ts";
-import { findAssignments, findEnvEntries } from "./assignments.ts";
+import { findAssignments, findEnvEntries, isEnvFile } from "./assignments.ts";
 import type { Span } from "./span.ts";
 import { findAuthorizations, findPrivateKeys, findUrlPasswords } from "./structures.ts";
 import { findTokens } from "./tokens.ts";
@@ -16,16 +16,13 @@ export interface ScanOptions {
   readonly path?: string;
 }
 
-const ENV_FILE = /^\.env(?:rc$|$|[._-])|\.env$|^\.dev\.vars$/;
-const ENV_TEMPLATE = /example|sample|template|tmpl|tpl|dist|default|schema|vault|\.(?:[cm]?[jt]s|md|py|enc)$/i;
-
 /** The secrets in a text, in order and without overlap. The time that it takes grows in step with the text's length. */
 export function scanText(text: string, options: ScanOptions = {}): Finding[] {
   const name = basename(options.path ?? "");
   const finders = [findPrivateKeys, findTokens, findUrlPasswords];
   // A lock file is full of hashes under any name, but a registry's password can still end up in one.
   if (!isLockFile(name)) finders.push(findAuthorizations, findAssignments);
-  if (ENV_FILE.test(name) && !ENV_TEMPLATE.test(name)) finders.push(findEnvEntries);
+  if (isEnvFile(name)) finders.push(findEnvEntries);
 
   const findings: Finding[] = [];
   let covered = 0;

@@ -21,7 +21,7 @@ const SYNONYMS = new Map<string, readonly string[]>([
 /** Verbs that take a list, so that what the pattern names may stand anywhere in it. */
 const TAKES_LIST = /^(?:install|add|uninstall|remove|rm)$/;
 
-function splitWords(pattern: string): string[] {
+export function splitWords(pattern: string): string[] {
   const words = pattern.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? [];
   return words.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2"));
 }
@@ -42,6 +42,8 @@ function isGiven(program: string, shape: Shape, option: string): boolean {
  * start as the pattern's do, and each of its options, wherever they stand. `*` is a wildcard.
  */
 export function matchesCommand(invocation: Invocation, pattern: string): boolean {
+  // The hosts write "this command, with any arguments" as `npm publish:*`. In `rake db:*` it is also a wildcard.
+  if (pattern.endsWith(":*") && matchesCommand(invocation, pattern.slice(0, -2))) return true;
   const [name, ...words] = splitWords(pattern);
   const { program, git } = invocation;
   if (name === undefined || program === "" || !matchesWildcard(basename(name), program)) return false;

@@ -1,0 +1,98 @@
+// Passwords that a command line gives away by where they stand, however short or word-like they are. They are masked
+// in what Harness shows and stores. They never refuse a commit, where most of them would be examples.
+import { groupSpan, type Span } from "./span.ts";
+
+const QUOTED = String.raw`\\"[^"]{0,2000}\\"|"(?:\\[^]|[^"\\]){0,2000}"|\$'(?:\\.|[^'\\]){0,2000}'|'[^']{0,2000}'`;
+const BARE = String.raw`\\.|[^\s;&|<>()'"\x60\\]`;
+/** A shell word, which may have been cut off inside its quotes. A quote before a space closes an outer string. */
+const WORD = String.raw`(?:(?:${QUOTED}|${BARE})(?:(?!["'](?:\s|$))(?:${QUOTED})|${BARE}){0,500}|["'].{1,200})`;
+const SPACE = String.raw`(?:[ \t]|\\\r?\n){1,40}`;
+/** The rest of a simple command. */
+const REST = String.raw`(?:${QUOTED}|\\\r?\n|[<>]&|[^\n;&|]){0,1000}`;
+const SECRET =
+  "(?:pass(?:word|wd|phrase)|(?<![a-z])pass|(?:ssh|db|store|key)pass|[_-]pwd?|secret|token|(?:api|access|secret|private|account|master)[_-]?key)";
+
+/** Matches the value of one of `options`, whether it is attached or the next word. `lead` is a part that may be shown. */
+function valueOf(options: string, lead: string = ""): string {
+  return String.raw`\s["']?(?:${options})(?:=|${SPACE}(?!-)|(?=\S))${lead}(${WORD})`;
+}
+
+/** Matches the password in `user:password`, given to one of `options`. */
+function afterUser(options: string, separator: string = ":"): string {
+  const user = String.raw`[^\s"'${separator}]{0,100}${separator}`;
+  return `${valueOf(options, `["']${user}`).replace(`(${WORD})`, () => `([^"']{1,200})`)}|${valueOf(options, user)}`;
+}
+
+/** Programs, and where each takes a password among its arguments. */
+const ARGUMENTS: readonly (readonly [programs: string, password: string])[] = [
+  [String.raw`mysql\w*|mariadb[\w-]*|my(?:cli|dumper|loader)|xtrabackup|7z[az]?|(?:un)?rar`, valueOf("-p")],
+  [String.raw`mongo\w*|cqlsh|cypher-shell|rabbitmqadmin|beeline|useradd|usermod|[\w-]{2,20} login`, valueOf("-p")],
+  ["sshpass", String.raw`^(?:${SPACE}-(?:[evV]|P ?\S+))*(?:${SPACE})["']?-[ev]*p(?:${SPACE})?(${WORD})`],
+  [String.raw`sqlcmd|bcp|[oit]sql|mssql-cli|(?:un)?zip|ipmitool|mosquitto_\w+`, valueOf("-P")],
+  ["(?:redis|valkey|keydb)-(?:cli|benchmark)", valueOf("-a|(?:AUTH|auth|requirepass)(?= )")],
+  [String.raw`ldap\w+|vsql`, valueOf("-w")],
+  ["security", valueOf("-[pPw]")],
+  ["ssh-keygen", valueOf("-[NP]")],
+  ["influx", valueOf("-t(?= )")],
+  ["openssl", String.raw`${valueOf("-[kK](?= )")}|\bpass:(${WORD})`],
+  ["curl|etcdctl", afterUser("-[a-zA-Z]{0,6}[uU]|--(?:proxy-)?user")],
+  ["https?|xh", afterUser("-a|--auth")],
+  ["lftp", afterUser("-u", ",")],
+  ["smbclient|rpcclient", afterUser("-U|--user", "%")],
+  ["sqlplus|sqlldr|rman|(?:exp|imp)dp", String.raw`[\s=]["']?\w+/(${WORD})`],
+  ["htpasswd", String.raw`\s-(?:\w*n\w*b|\w*bn)\w* \S+ (.+)|\s-\w*b\w* \S+ \S+ (.+)`],
+  ["rabbitmqctl", String.raw`(?:add_user|change_password) \S+ (${WORD})`],
+  [
+    "curl|wget",
+    String.raw`(?:[Aa]uthorization: ?(?:\w+ )?|(?:[Tt]oken|TOKEN|[Kk]ey): ?|${SECRET}\\?": ?\\?")([^"'\\\n]+)`,
+  ],
+  ["(?:config|configure|env) set|setx|setenv", String.raw`(?i:${SECRET}) (${WORD})`],
+];
+
+/** Commands that read a password from their standard input. */
+const READS_PASSWORD =
+  String.raw`(?:\bsudo(?: -\w+){0,5} (?:-\w*S|--stdin)|--(?:password-stdin|with-token|passphrase-fd)` +
+  String.raw`|\b(?:(?:ch|smb|ht)?passwd|kinit|cryptsetup|sshpass|su|login|secret (?:set|put|create))(?![\w./-])` +
+  String
+    .raw`|\b(?:psql|pg_\w+|dropdb|mysql\w*|mongo\w*|redis-cli)\b[^\n;&|]{0,200} (?:-W|-p|--password|--askpass)(?= -| <|$))`;
+
+const ANYWHERE: readonly string[] = [
+  String
+    .raw`(?i:(?<![\w-])--?(?!-|no-|ask-)[\w.-]{0,40}?(?:${SECRET}|pwd?(?<=-pwd?)|auth))(?:=|${SPACE}(?!-))(${WORD})`,
+  // Variables and connection strings. After a bracket or a comma, such a name is a keyword argument in code.
+  String
+    .raw`(?:(?i:${SECRET}|(?<=[; ])pwd(?<=;.{3,4}))|_(?:AUTH|KEY))(?:_\w{1,2})?(?<!(?:\(|, )[a-z_]{1,40})=(?![=>{])(${WORD})`,
+  String.raw`\$env:\w{0,40}(?i:${SECRET}) ?= ?(${WORD})`,
+  String.raw`://[^\s:/"']{0,100}:(?!\d+[/?])([^\s"]{1,200})@(?=[\w[/$])`,
+  String.raw`(?<=[\s"'=/][\w.-]{1,60}):([^\s"'/]{1,200})@(?:tcp|unix)\(`,
+  String
+    .raw`(?i:\bidentified (?:with \w+ )?by|\b(?:user|role|login) \S+ (?:\w+ ){0,4}password ?=?) ?(?=\\?["'])(${WORD})`,
+  String
+    .raw`\b(?:echo|printf|yes)${SPACE}(?=(${REST}))\1\|(?!\|)\s{0,40}[^\n;&|]{0,200}?${READS_PASSWORD}`,
+  String.raw`${READS_PASSWORD}[^\n;&|]{0,500}?<<(?:< ?(${WORD})|-? ?["']?\w+.*\n(.+))`,
+];
+
+/** A variable, a command's output, a placeholder or a switch, or what was masked before. */
+const NO_PASSWORD = /^["']?(?:\$(?:[A-Z_][A-Z\d_]*|\{\w+\}|\(.*|\{\{.*)?|\[redacted.*|…|true|false|)["']?$/s;
+
+const IN_TEXT = ANYWHERE.map((pattern) => new RegExp(pattern, "dgm"));
+const IN_COMMANDS = ARGUMENTS.map(([programs, password]) => [
+  new RegExp(String.raw`(?<![\w-])(?:${programs})(?:\.exe)?(?:["']|(?![\w.-]))(${REST})`, "dg"),
+  new RegExp(password, "dg"),
+]);
+
+export function findPasswords(text: string): Span[] {
+  const spans = IN_TEXT.flatMap((pattern) => valuesIn(text, pattern, 0));
+  for (const [command, password] of IN_COMMANDS) {
+    for (const match of text.matchAll(command)) spans.push(...valuesIn(match[1], password, match.indices![1]![0]));
+  }
+  return spans.filter(({ start, end }) => !NO_PASSWORD.test(text.slice(start, end)));
+}
+
+/** The group that took part in each match, for a `text` that starts at `offset` of the whole. */
+function valuesIn(text: string, pattern: RegExp, offset: number): Span[] {
+  return Array.from(text.matchAll(pattern), (match) => {
+    const { kind, start, end } = groupSpan("password", match, match.findLastIndex((group) => group !== undefined));
+    return { kind, start: start + offset, end: end + offset };
+  });
+}

@@ -2,6 +2,8 @@
 import type { Decision } from "./core/decision.ts";
 import type { Diagnosis } from "./core/diagnosis.ts";
 import type { Event, EventOf } from "./core/event.ts";
+import type { CouldNotRun } from "./core/outcome.ts";
+import { shellQuote } from "./core/text.ts";
 import type { Outgoing } from "./git/outgoing.ts";
 import type { Repository } from "./git/repository.ts";
 import type { LogEntry } from "./marker/log.ts";
@@ -10,7 +12,6 @@ import type { PolicyKeys } from "./policy/keys.ts";
 import type { Policy } from "./policy/policy.ts";
 import type { PolicyState } from "./policy/state.ts";
 import type { Line } from "./shell/types.ts";
-import { shellQuote } from "./core/text.ts";
 
 /** An entry in the list of gates. It is loaded for every call, so all real work lies behind `load`. */
 export interface Gate {
@@ -98,6 +99,8 @@ export interface Caller {
   /** The session's transcript and model, where the host names them. */
   readonly transcript?: string;
   readonly model?: string;
+  /** The options that keep `codex exec` on this session's model provider. Only a session of Codex has them. */
+  readonly codexOptions?: () => Promise<readonly string[] | CouldNotRun>;
   /** The host's id for the tool call; "" outside one. */
   readonly call: string;
   readonly home: string;

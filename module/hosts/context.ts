@@ -14,6 +14,8 @@ export function launchContext(
     host,
     spawnsAgents: host === "claude",
     session: event.session,
+    transcript: event.transcript,
+    model: event.model,
     call: event.call,
     home,
     tmpdir,

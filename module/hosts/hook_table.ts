@@ -29,7 +29,7 @@ const afterCommand = {
   timeout: LONG,
   run: ["git"],
   readsGitDir: true,
-  needs: "harness_has after",
+  needs: "harness_has after || harness_has checkout",
 } as const;
 
 export const HOOKS = {

@@ -9,7 +9,7 @@ import { readTree, removeAll, textFile, type Tree } from "./tree.ts";
 const SHIPPED =
   /^(?:(?:\.claude-plugin|\.codex-plugin|agents|bin|hooks|module|skills)(?:\/|$)|(?:LICENSE|README\.md|mod\.ts)$)/;
 const NOT_SHIPPED = /[._]test\.ts$|\/\.|^\.claude-plugin\/types|^hooks\/(?:installed\.sh|organisation\.json)$/;
-const ONLY_FOR_DEVELOPMENT = ["fast-check", "valibot-json-schema"];
+const ONLY_FOR_DEVELOPMENT = ["fast-check"];
 /** Codex hashes every file of a plugin before each hook, so what never runs is left out. */
 const NEVER_RUN = /\.(?:d\.[cm]?ts|map|min\.[cm]?js)$|^(?:README|CHANGELOG|SECURITY)\.md$|^browser$|^dist\/index\.cjs$/;
 

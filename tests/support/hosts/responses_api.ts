@@ -66,7 +66,7 @@ export function httpFailure(status: number, type: string = "error", message: str
   return Response.json({ error: { type, message } }, { status });
 }
 
-/** The main thread's base URL is `<url>/main`; a reviewer's is `<url>/reviewer`. */
+/** The main thread's base URL is `<url>/main`; a reviewer has `<url>/reviewer`, or is known by its empty folder. */
 export function startResponsesApi(script: ResponsesScript): Server & { readonly requests: ResponsesRequest[] } {
   const requests: ResponsesRequest[] = [];
   const server = serve(async (http) => {
@@ -76,8 +76,10 @@ export function startResponsesApi(script: ResponsesScript): Server & { readonly 
     const body: ResponsesBody = await http.json();
     const threadId: string = JSON.parse(body.client_metadata?.["x-codex-turn-metadata"] ?? "{}").thread_id;
     const mainThread = requests.find(({ lane }) => lane === "main")?.threadId ?? threadId;
+    const isReviewer = pathname.startsWith("/reviewer/") ||
+      /\/reviewer-\w+\/empty<\/cwd>/.test(JSON.stringify(body.input));
     const request: ResponsesRequest = {
-      lane: pathname.startsWith("/reviewer/") ? "reviewer" : threadId === mainThread ? "main" : "agent",
+      lane: isReviewer ? "reviewer" : threadId === mainThread ? "main" : "agent",
       threadId,
       text: [body.instructions, ...body.input.map((item) => textOf(item.content ?? item.output))].join("\n"),
       results: body.input.filter(({ type }) => type?.endsWith("_output")).map(({ output }) => textOf(output)),

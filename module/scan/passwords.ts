@@ -7,20 +7,22 @@ const BARE = String.raw`\\.|[^\s;&|<>()'"\x60\\]`;
 /** A shell word, which may have been cut off inside its quotes. A quote before a space closes an outer string. */
 const WORD = String.raw`(?:(?:${QUOTED}|${BARE})(?:(?!["'](?:\s|$))(?:${QUOTED})|${BARE}){0,500}|["'].{1,200})`;
 const SPACE = String.raw`(?:[ \t]|\\\r?\n){1,40}`;
+/** What stands between an option and its value. */
+const JOIN = `(?:=|${SPACE}(?!-))`;
 /** The rest of a simple command. */
 const REST = String.raw`(?:${QUOTED}|\\\r?\n|[<>]&|[^\n;&|]){0,1000}`;
 const SECRET =
   "(?:pass(?:word|wd|phrase)|(?<![a-z])pass|(?:ssh|db|store|key)pass|[_-]pwd?|secret|token|(?:api|access|secret|private|account|master)[_-]?key)";
 
-/** Matches the value of one of `options`, whether it is attached or the next word. `lead` is a part that may be shown. */
-function valueOf(options: string, lead: string = ""): string {
-  return String.raw`\s["']?(?:${options})(?:=|${SPACE}(?!-)|(?=\S))${lead}(${WORD})`;
+/** Matches the value of one of `options`, whether it is attached or the next word, and quoted with the option or not. */
+function valueOf(options: string): string {
+  return String.raw`\s["'](?:${options})=?([^"']{1,200})|\s(?:["'](?:${options})["']|${options})${JOIN}?(${WORD})`;
 }
 
 /** Matches the password in `user:password`, given to one of `options`. */
 function afterUser(options: string, separator: string = ":"): string {
   const user = String.raw`[^\s"'${separator}]{0,100}${separator}`;
-  return `${valueOf(options, `["']${user}`).replace(`(${WORD})`, () => `([^"']{1,200})`)}|${valueOf(options, user)}`;
+  return String.raw`\s(?:${options})${JOIN}?(?:["']${user}([^"']{1,200})|${user}(${WORD}))`;
 }
 
 /** Programs, and where each takes a password among its arguments. */
@@ -58,7 +60,8 @@ const READS_PASSWORD =
 
 const ANYWHERE: readonly string[] = [
   String
-    .raw`(?i:(?<![\w-])--?(?!-|no-|ask-)[\w.-]{0,40}?(?:${SECRET}|pwd?(?<=-pwd?)|auth))(?:=|${SPACE}(?!-))(${WORD})`,
+    .raw`(?i:(?<![\w-])--?(?!-|no-|ask-)[\w.-]{0,40}?(?:${SECRET}|pwd?(?<=-pwd?)|auth))${JOIN}(${WORD})`,
+  String.raw`(?:\s["']--|(?:env|export|-e) ["'])[\w-]{0,40}?(?i:${SECRET})=([^"']{1,200})`,
   // Variables and connection strings. After a bracket or a comma, such a name is a keyword argument in code.
   String
     .raw`(?:(?i:${SECRET}|(?<=[; ])pwd(?<=;.{3,4}))|_(?:AUTH|KEY))(?:_\w{1,2})?(?<!(?:\(|, )[a-z_]{1,40})=(?![=>{])(${WORD})`,

@@ -55,6 +55,9 @@ Deno.test("a password is masked wherever a client takes one", () => {
       "curl -u 'admin:zq zq' x",
       `curl -H 'Authorization: Bearer zq' -d '{"password":"zq"}' x`,
       "mysql -p'zq z",
+      "mysql '-p' zq",
+      "mysql '--password=zq zq'",
+      'docker run -e "PGPASSWORD=zq zq" postgres',
       `psql -c "ALTER USER a WITH PASSWORD 'zq zq'"`,
       "CREATE USER a IDENTIFIED BY 'zq'",
     ]

@@ -1,6 +1,6 @@
 import { hasWorkflows } from "../gates/workflow/resolve.ts";
 import { noWorkflows } from "../gates/workflow/actions.ts";
-import { runOrder } from "./workflow_command.ts";
+import { runAction } from "./workflow_command.ts";
 import { describeStoredRun } from "../gates/workflow/status.ts";
 import { FLOW } from "../gates/workflow/syntax.ts";
 import { repositoryContext } from "./context.ts";
@@ -11,7 +11,7 @@ export const verb: Verb = { ...FLOW, run };
 
 function run(call: Call): Promise<ExitCode> {
   const action = FLOW.action(call);
-  return action.kind === "list" ? list(call) : runOrder(action, call);
+  return action.kind === "list" ? list(call) : runAction(action, call);
 }
 
 async function list(call: Call): Promise<ExitCode> {

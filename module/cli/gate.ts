@@ -1,5 +1,5 @@
-import { runOrder } from "./workflow_command.ts";
+import { runAction } from "./workflow_command.ts";
 import { GATE } from "../gates/workflow/syntax.ts";
 import type { Verb } from "../core/verb.ts";
 
-export const verb: Verb = { ...GATE, run: (call) => runOrder(GATE.action(call), call) };
+export const verb: Verb = { ...GATE, run: (call) => runAction(GATE.action(call), call) };

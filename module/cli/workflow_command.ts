@@ -4,14 +4,14 @@ import { agrees, printable } from "./terminal.ts";
 import { type Call, EXIT, type ExitCode } from "../core/verb.ts";
 import type { RepositoryContext } from "../gate.ts";
 import { carryOut, plan } from "../gates/workflow/actions.ts";
-import { readRelay, RELAY, relayKey } from "../gates/workflow/command_result.ts";
-import { type Order, Refused, type Reply } from "../gates/workflow/syntax.ts";
+import { COMMAND_RESULT, commandKey, readCommandResult } from "../gates/workflow/command_result.ts";
+import { Refused, type Reply, type RunAction } from "../gates/workflow/syntax.ts";
 
-export async function runOrder(order: Order, call: Call): Promise<ExitCode> {
+export async function runAction(action: RunAction, call: Call): Promise<ExitCode> {
   const context = await repositoryContext(call);
   try {
-    const { data, text } = await (context.session === "" ? forPerson : forAgent)(order, context);
-    call.report(data, order.kind === "prep" ? text : printable(text));
+    const { data, text } = await (context.session === "" ? forPerson : forAgent)(action, context);
+    call.report(data, action.kind === "prep" ? text : printable(text));
     return EXIT.ok;
   } catch (error) {
     if (!(error instanceof Refused)) throw error;
@@ -23,28 +23,28 @@ export async function runOrder(order: Order, call: Call): Promise<ExitCode> {
   }
 }
 
-async function forPerson(order: Order, context: RepositoryContext): Promise<Reply> {
-  const planned = await plan(order, context);
+async function forPerson(action: RunAction, context: RepositoryContext): Promise<Reply> {
+  const planned = await plan(action, context);
   if (planned.question !== undefined && !agrees(`Leave the workflow although ${planned.question}?`, true)) {
     throw new Refused("The workflow goes on.");
   }
   return await carryOut(planned, context);
 }
 
-async function forAgent(order: Order, context: RepositoryContext): Promise<Reply> {
-  const key = relayKey(order, context);
-  const relayed = readRelay(context, key);
+async function forAgent(action: RunAction, context: RepositoryContext): Promise<Reply> {
+  const key = commandKey(action, context);
+  const handled = readCommandResult(context, key);
   const writable = canWrite(context);
-  if (writable) context.store.remove(RELAY, key);
-  if (relayed) return relayed;
+  if (writable) context.store.remove(COMMAND_RESULT, key);
+  if (handled) return handled;
   if (!writable) {
     throw new Error(
       "This shell cannot write the git dir. Run this command on a line of its own and without variables, " +
         "so that Harness's hook can carry it out.",
     );
   }
-  const planned = await plan(order, context);
-  if (planned.question !== undefined || order.kind === "reset") {
+  const planned = await plan(action, context);
+  if (planned.question !== undefined || action.kind === "reset") {
     const cause = planned.question === undefined ? "" : `, since ${planned.question}`;
     throw new Refused(`That is the user's decision${cause}. They can run it in a terminal of their own.`);
   }

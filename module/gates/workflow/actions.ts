@@ -8,18 +8,18 @@ import { gateNamed, type Step } from "./resolve.ts";
 import { continues, endRun, prepareStart, startRun } from "./lifecycle.ts";
 import { cause, damaged, instruction, needsArtifact } from "./messages.ts";
 import { look } from "./look.ts";
-import { catchUp, record } from "./progress.ts";
+import { record, refreshRun } from "./progress.ts";
 import type { Ticket } from "./request.ts";
 import { recordOf, type Seen } from "./run.ts";
-import { type GateEvent, type Refusal, refusalOf } from "./sequencer.ts";
-import { awaited, type Position, stateOf, stepAtEdit, stepAtStop, strayPaths } from "./position.ts";
+import { type Refusal, refusalOf, type StepEvent } from "./sequencer.ts";
+import { awaited, demandAtEdit, demandAtStop, type Position, stateOf, strayPaths } from "./position.ts";
 import { readRun, updateRun } from "./state.ts";
-import { briefing, describeStoredRun, nextStep } from "./status.ts";
-import { type ActionOf, type Order, Refused, type Reply } from "./syntax.ts";
+import { briefing, describeStoredRun, nextDemand } from "./status.ts";
+import { type ActionOf, Refused, type Reply, type RunAction } from "./syntax.ts";
 
 /** An order that is ready to be carried out. */
 export interface Plan {
-  readonly order: Order;
+  readonly action: RunAction;
   readonly issue?: Ticket;
   /** The work tree as it was when the order was planned. */
   readonly seen?: Seen;
@@ -28,20 +28,20 @@ export interface Plan {
 }
 
 /** Looks at the work tree and fetches what the order needs. It moves no gate that a stop would not have moved. */
-export async function plan(order: Order, context: RepositoryContext): Promise<Plan> {
+export async function plan(action: RunAction, context: RepositoryContext): Promise<Plan> {
   if (!hasWorkflows(context.policy)) throw new UsageError(noWorkflows(context));
-  const issue = order.kind === "start" ? await prepareStart(order, context) : undefined;
-  const leaves = order.kind === "start" || order.kind === "done";
-  const current = await catchUp(context, { byAgent: context.session !== "", check: order.kind !== "pause" });
+  const issue = action.kind === "start" ? await prepareStart(action, context) : undefined;
+  const leaves = action.kind === "start" || action.kind === "done";
+  const current = await refreshRun(context, { byAgent: context.session !== "", check: action.kind !== "pause" });
   if (current.kind === "damaged") {
     const { reason, next } = damaged(context);
-    if (order.kind === "done") return { order, question: reason };
+    if (action.kind === "done") return { action, question: reason };
     throw new Refused(`${reason}. ${next}`);
   }
-  if (!leaves) return { order };
-  if (current.kind === "idle") return { order, issue, seen: await look(context) };
-  const step = order.kind === "start" && continues(current.run, order) ? undefined : stepAtStop(current);
-  return { order, issue, seen: current.run.seen, question: step && cause(current, step) };
+  if (!leaves) return { action };
+  if (current.kind === "idle") return { action, issue, seen: await look(context) };
+  const demand = action.kind === "start" && continues(current.run, action) ? undefined : demandAtStop(current);
+  return { action, issue, seen: current.run.seen, question: demand && cause(current, demand) };
 }
 
 export function noWorkflows({ policyState: { status, details } }: RepositoryContext): string {
@@ -51,48 +51,50 @@ export function noWorkflows({ policyState: { status, details } }: RepositoryCont
 }
 
 /** Only `prep` needs more than the store. */
-export async function carryOut({ order, issue, seen, question }: Plan, context: RepositoryContext): Promise<Reply> {
+export async function carryOut({ action, issue, seen, question }: Plan, context: RepositoryContext): Promise<Reply> {
   const reply = (text: string): Reply => ({ data: { ...describeStoredRun(context), message: text }, text });
-  if (order.kind === "start") {
-    return reply(await briefing(await startRun(order, { issue, seen: seen! }, context), context));
+  if (action.kind === "start") {
+    return reply(await briefing(await startRun(action, { issue, seen: seen! }, context), context));
   }
   const stored = readRun(context);
-  if (order.kind === "done") {
+  if (action.kind === "done") {
     if (stored.kind === "idle") return reply("No workflow is running.");
     await endRun(context, question === undefined ? "done" : `left, although ${question}`);
     const next = describeStoredRun(context).workflow;
     return reply(`The run has ended.${next ? ` The default workflow "${next}" starts afresh.` : ""}`);
   }
   if (stored.kind !== "running") throw new Refused("No workflow is running. `harness flow` lists them.");
-  switch (order.kind) {
+  switch (action.kind) {
     case "prep": {
-      const gate = requireGate(stored, order.skill);
+      const gate = requireGate(stored, action.skill);
       await requireRunnable(stored, gate, context);
-      return await (await import("./prep.ts")).prep(stored, gate, order, context);
+      return await (await import("./prep.ts")).prep(stored, gate, action, context);
     }
     case "pass":
-      return reply(await pass(order, stored, context));
+      return reply(await pass(action, stored, context));
     case "pause":
       return reply(await pause(stored, context));
     case "reset":
-      return reply(await reset(order, stored, context));
+      return reply(await reset(action, stored, context));
   }
 }
 
-function requireGate({ course }: Position, skill: string): Step {
-  const gate = gateNamed(course, skill);
+function requireGate({ workflow }: Position, skill: string): Step {
+  const gate = gateNamed(workflow, skill);
   if (gate) return gate;
   throw new UsageError(
-    `The workflow "${course.name}" has no gate "${skill}"; ${suggest(skill, course.gates.map((each) => each.skill))}`,
+    `The workflow "${workflow.name}" has no gate "${skill}"; ${
+      suggest(skill, workflow.gates.map((each) => each.skill))
+    }`,
   );
 }
 
 /** Throws unless the gate's agents may start. */
 export async function requireRunnable(position: Position, gate: Step, context: RepositoryContext): Promise<void> {
-  const step = stepAtEdit(position);
-  if (step?.kind === "ticket") {
+  const demand = demandAtEdit(position);
+  if (demand?.kind === "ticket") {
     throw new Refused(
-      `No gate can run, since ${cause(position, step)}.\n${await instruction(position, step, context)}`,
+      `No gate can run, since ${cause(position, demand)}.\n${await instruction(position, demand, context)}`,
     );
   }
   const blocker = recordOf(position.run, gate.skill).tripped ? "breaker" : awaited(position, gate) && "waiting";
@@ -105,7 +107,7 @@ async function pass(
   context: RepositoryContext,
 ): Promise<string> {
   const gate = requireGate(position, skill);
-  const event: GateEvent = skip === undefined
+  const event: StepEvent = skip === undefined
     ? { kind: "claimed", token, source }
     : { kind: "skipped", token, reason: skip };
   const refusal = refusalOf(position, gate, event);
@@ -147,22 +149,22 @@ async function refused(
 }
 
 async function pause(position: Position, context: RepositoryContext): Promise<string> {
-  const step = nextStep(position);
-  if (!step) return "No gate is open, so the turn can end as it is.";
-  const still = cause(position, step);
+  const demand = nextDemand(position);
+  if (!demand) return "No gate is open, so the turn can end as it is.";
+  const still = cause(position, demand);
   record(context, position, { kind: "released", notice: `the agent has paused for you, and ${still}.` });
   await context.log({
     gate: "workflow",
     outcome: "noted",
-    name: "gate" in step ? step.gate.skill : undefined,
+    name: "gate" in demand ? demand.gate.skill : undefined,
     detail: "paused",
   });
   return `This turn may end; ask your question now. Afterwards ${still}.`;
 }
 
 async function reset({ skill }: ActionOf<"reset">, position: Position, context: RepositoryContext): Promise<string> {
-  const { course, run } = position;
-  const gates = skill === undefined ? course.gates : [requireGate(position, skill)];
+  const { workflow, run } = position;
+  const gates = skill === undefined ? workflow.gates : [requireGate(position, skill)];
   const tripped = gates.filter((gate) => recordOf(run, gate.skill).tripped).map((gate) => gate.skill);
   const strays = new Set(skill === undefined ? strayPaths(position) : []);
   for (const gate of gates) record(context, position, { kind: "reset", skill: gate.skill });
@@ -171,6 +173,6 @@ async function reset({ skill }: ActionOf<"reset">, position: Position, context: 
     ...tripped.map((name) => `The circuit breaker of "${name}" is reset. The gate has yet to pass.`),
     ...strays.size > 0 ? ["The changes made during the read-only workflow are accepted."] : [],
   ].join("\n") || "No circuit breaker was open. The counts start again, and rejected work may be judged again.";
-  await context.log({ gate: "workflow", outcome: "granted", name: skill ?? course.name, detail: done });
+  await context.log({ gate: "workflow", outcome: "granted", name: skill ?? workflow.name, detail: done });
   return done;
 }

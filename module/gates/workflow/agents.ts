@@ -53,5 +53,5 @@ async function namedContext({ prompt }: EventOf<"agent-launch">, home: Repositor
 function mayRunGate({ agentType }: EventOf<"agent-launch">, context: RepositoryContext): boolean {
   const stored = readRun(context);
   if (stored.kind !== "running") return stored.kind === "unstarted";
-  return stored.course.gates.some(({ members }) => members.some(({ agent }) => agent === agentType));
+  return stored.workflow.gates.some(({ members }) => members.some(({ agent }) => agent === agentType));
 }

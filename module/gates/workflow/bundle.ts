@@ -10,9 +10,9 @@ import { gateNamed, type Member, type Step } from "./resolve.ts";
 import { diffOf } from "./diff.ts";
 import { type Instructions, locateSkill } from "./locate.ts";
 import { requestOf, ticketOf } from "./request.ts";
-import { fingerprint, type GateRecord, recordOf, type Sight } from "./run.ts";
+import { fingerprint, recordOf, type StepInputs, type StepRecord } from "./run.ts";
 import { hasRejected, judges } from "./sequencer.ts";
-import { judgesDiff, type Position, sightOf } from "./position.ts";
+import { inputsOf, judgesDiff, type Position } from "./position.ts";
 import { Refused } from "./syntax.ts";
 
 /** About 100,000 tokens. A longer diff is left in its file, for the agent to read in parts. */
@@ -21,14 +21,14 @@ const INLINE_DIFF_LENGTH = 400_000;
 export interface Bundle {
   readonly gate: Step;
   /** What a report on this bundle is evidence for. */
-  readonly saw: Sight;
+  readonly saw: StepInputs;
   readonly skill?: Instructions;
   readonly ticket?: string;
   /** The ticket's title and text, or else the user's request. */
   readonly task: { readonly source: "ticket" | "request"; readonly text: string };
   readonly diff?: { readonly path: string; readonly text: string };
   readonly read?: string;
-  readonly revision?: GateRecord["revision"] & { readonly previous: string };
+  readonly revision?: StepRecord["revision"] & { readonly previous: string };
   /** What it objected to last time. */
   readonly earlier?: string;
 }
@@ -51,11 +51,11 @@ export async function gather(
     );
   }
   // A review of a pull request says nothing about changes in the work tree.
-  const sight = sightOf(pr === undefined ? position : { ...position, run: { ...run, changes: [] } }, gate);
-  const author = gateNamed(position.course, gate.reads);
+  const inputs = inputsOf(pr === undefined ? position : { ...position, run: { ...run, changes: [] } }, gate);
+  const author = gateNamed(position.workflow, gate.reads);
   // An independent author who has had the feedback may stand by its report.
   const isRevised = author !== undefined && author.members.length > 0 && judges(gate, author);
-  const saw = isRevised ? sight : { ...sight, shown: fingerprint(JSON.stringify([sight, diff])) };
+  const saw = isRevised ? inputs : { ...inputs, shown: fingerprint(JSON.stringify([inputs, diff])) };
   if (context.session !== "" && hasRejected(run, gate, saw)) {
     const reset = userCommand(context, `gate reset ${shellQuote(gate.skill)}`);
     throw new Refused(

@@ -4,20 +4,20 @@ import type { RepositoryContext } from "../../gate.ts";
 import { ageMs, type MarkerKind } from "../../marker/marker.ts";
 import { basename } from "../../core/paths.ts";
 import { fingerprint } from "./run.ts";
-import type { Order, Reply } from "./syntax.ts";
+import type { Reply, RunAction } from "./syntax.ts";
 
 /** The user may take a while to allow the command. */
 const FRESH_MS = 60 * 60 * 1000;
 
-export const RELAY: MarkerKind<Reply> = { name: "workflow-relay" };
+export const COMMAND_RESULT: MarkerKind<Reply> = { name: "workflow-relay" };
 
-export function relayKey(order: Order, { session, repository }: RepositoryContext): string {
+export function commandKey(action: RunAction, { session, repository }: RepositoryContext): string {
   // The hook and the command may reach the same folder through different symlinks.
-  const words = order.kind === "pass" ? { ...order, artifact: order.artifact && basename(order.artifact) } : order;
+  const words = action.kind === "pass" ? { ...action, artifact: action.artifact && basename(action.artifact) } : action;
   return fingerprint(JSON.stringify([session, repository.gitDir, words]));
 }
 
-export function readRelay({ store }: RepositoryContext, key: string): Reply | undefined {
-  const marker = store.read(RELAY, key);
+export function readCommandResult({ store }: RepositoryContext, key: string): Reply | undefined {
+  const marker = store.read(COMMAND_RESULT, key);
   return marker && ageMs(marker) < FRESH_MS ? marker.data : undefined;
 }

@@ -11,58 +11,61 @@ import { changesNothing } from "../../shell/effects.ts";
 import type { Invocation, Line } from "../../shell/types.ts";
 import { carryOut, type Plan, plan } from "./actions.ts";
 import { failed } from "./messages.ts";
-import { afterPush } from "./shipped.ts";
-import { RELAY, relayKey } from "./command_result.ts";
-import { FLOW, GATE, type Order } from "./syntax.ts";
+import { afterPush } from "./pushed.ts";
+import { COMMAND_RESULT, commandKey } from "./command_result.ts";
+import { FLOW, GATE, type RunAction } from "./syntax.ts";
 
-interface Typed {
-  readonly order: Order;
+interface TypedAction {
+  readonly action: RunAction;
   readonly context: RepositoryContext;
 }
 
-interface Relayed {
+interface HandledCommand {
   readonly key: string;
   readonly repository: Repository;
   /** Waits for the user's answer. That the call has ended shows that they agreed. */
   readonly deferred?: Plan;
 }
 
-const RELAYED: MarkerKind<readonly Relayed[]> = { name: "workflow-relayed" };
+const HANDLED_COMMANDS: MarkerKind<readonly HandledCommand[]> = { name: "workflow-relayed" };
 const LATER = "Harness does this once the command has ended, if the user has agreed to it.";
 
 export async function runAgentCommands(line: Line, home: Context): Promise<Decision> {
-  const typed = await Promise.all(line.invocations.map((each) => orderOf(each, home)));
+  const typed = await Promise.all(line.invocations.map((each) => typedAction(each, home)));
   // Beside a command that does something, an order may never run, or run on other files. It is then left to itself.
   const isAlone = line.invocations.every((each, index) => typed[index] !== undefined || changesNothing(each));
-  const relayed: Relayed[] = [];
-  for (const { order, context } of typed.filter((each) => each !== undefined)) {
-    const key = relayKey(order, context);
+  const handled: HandledCommand[] = [];
+  for (const { action, context } of typed.filter((each) => each !== undefined)) {
+    const key = commandKey(action, context);
     const { store, repository } = context;
-    store.remove(RELAY, key);
-    const isBehind = relayed.some(({ deferred }) => deferred);
-    const mayAsk = order.kind === "start" || order.kind === "done" || order.kind === "reset";
+    store.remove(COMMAND_RESULT, key);
+    const isBehind = handled.some(({ deferred }) => deferred);
+    const mayAsk = action.kind === "start" || action.kind === "done" || action.kind === "reset";
     if (!mayAsk && (!isAlone || isBehind)) continue;
     try {
-      const planned = await plan(order, context);
+      const planned = await plan(action, context);
       // The guard asks about a reset.
-      const waits = isBehind || planned.question !== undefined || order.kind === "reset";
+      const waits = isBehind || planned.question !== undefined || action.kind === "reset";
       if (!waits && !isAlone) continue;
-      store.write(RELAY, key, {
+      store.write(COMMAND_RESULT, key, {
         data: waits ? { data: { message: LATER }, text: LATER } : await carryOut(planned, context),
       });
-      relayed.push({ key, repository, deferred: waits ? planned : undefined });
+      handled.push({ key, repository, deferred: waits ? planned : undefined });
     } catch (error) {
       // An earlier command, such as `harness init`, may yet put it right.
       if (isAlone) return failed(error);
     }
   }
-  if (relayed.length > 0) expectAfter(home.store, home.call, RELAYED, relayed);
-  const question = relayed.find(({ deferred }) => deferred?.question)?.deferred?.question;
+  if (handled.length > 0) expectAfter(home.store, home.call, HANDLED_COMMANDS, handled);
+  const question = handled.find(({ deferred }) => deferred?.question)?.deferred?.question;
   return question === undefined ? NONE : leaving(question);
 }
 
 /** Undefined for what the command can answer by itself: help, a mistake in its words, or words only it will know. */
-async function orderOf({ program, args, cwd, remote }: Invocation, home: Context): Promise<Typed | undefined> {
+async function typedAction(
+  { program, args, cwd, remote }: Invocation,
+  home: Context,
+): Promise<TypedAction | undefined> {
   if (program !== "harness" || remote || cwd === undefined || args.some(({ known }) => !known)) return undefined;
   const words = args.map(({ text }) => text);
   const [name] = words.splice(words[0] === "-C" ? 2 : 0, 1);
@@ -70,12 +73,14 @@ async function orderOf({ program, args, cwd, remote }: Invocation, home: Context
   if (!syntax) return undefined;
   try {
     const call = parseCall(name, { ...syntax, run: () => Promise.resolve(EXIT.ok) }, words, cwd);
-    const order = call.flag("help") ? undefined : syntax.action(call);
+    const action = call.flag("help") ? undefined : syntax.action(call);
     const repository = await home.findRepository(call.cwd);
-    if (!order || order.kind === "list" || !inRepository(home) || repository?.commonDir !== home.repository.commonDir) {
+    if (
+      !action || action.kind === "list" || !inRepository(home) || repository?.commonDir !== home.repository.commonDir
+    ) {
       return undefined;
     }
-    return { order, context: await home.at(repository) };
+    return { action, context: await home.at(repository) };
   } catch (error) {
     if (error instanceof UsageError) return undefined;
     throw error;
@@ -94,8 +99,8 @@ function leaving(question: string): Decision {
 /** Carries out what the user agreed to, and ends a run whose push has happened. */
 export async function afterAgentCommand(event: EventOf<"command-done">, home: RepositoryContext): Promise<Decision> {
   const decisions = [await afterPush(home)];
-  for (const { key, repository, deferred } of noteAfter(home.store, event.call, RELAYED) ?? []) {
-    home.store.remove(RELAY, key);
+  for (const { key, repository, deferred } of noteAfter(home.store, event.call, HANDLED_COMMANDS) ?? []) {
+    home.store.remove(COMMAND_RESULT, key);
     if (!deferred) continue;
     const { text } = await carryOut(deferred, await home.at(repository));
     decisions.push({ kind: "context", text: `harness: ${text}` });

@@ -34,25 +34,25 @@ export function diagram(policy: Policy, status: RunStatus): string {
   return ["flowchart LR", ...charts, ...order.length > 1 ? [`  ${order.join(" ~~~ ")}`] : [], ...styles].join("\n");
 }
 
-function chart(course: ResolvedWorkflow, prefix: string, status: RunStatus | undefined): string[] {
-  const gateId = (skill: string): string => `${prefix}g${course.gates.findIndex((gate) => gate.skill === skill)}`;
+function chart(workflow: ResolvedWorkflow, prefix: string, status: RunStatus | undefined): string[] {
+  const gateId = (skill: string): string => `${prefix}g${workflow.gates.findIndex((gate) => gate.skill === skill)}`;
   const gates = (entry: boolean): Node[] =>
-    course.gates.filter((gate) => gate.entry === entry).map((gate) => gateNode(gate, gateId(gate.skill), status));
+    workflow.gates.filter((gate) => gate.entry === entry).map((gate) => gateNode(gate, gateId(gate.skill), status));
   const step = (id: string, label: string, isCurrent: boolean): Node => ({
     id: prefix + id,
     rounded: true,
     lines: [isCurrent ? `▶ ${label}` : label],
     style: isCurrent ? "current" : undefined,
   });
-  const lacksTicket = status !== undefined && course.needsTicket && status.ticket === undefined;
+  const lacksTicket = status !== undefined && workflow.needsTicket && status.ticket === undefined;
   const between = status !== undefined && status.current === undefined && !lacksTicket;
   const finished = between && status.cause === undefined && status.changed.length > 0;
   const nodes = [
-    ...course.needsTicket ? [step("ticket", "ticket", lacksTicket)] : [],
+    ...workflow.needsTicket ? [step("ticket", "ticket", lacksTicket)] : [],
     ...gates(true),
-    step("work", course.readOnly ? "read" : "edit", between && !finished),
+    step("work", workflow.readOnly ? "read" : "edit", between && !finished),
     ...gates(false),
-    step("end", course.readOnly ? "done" : "push", finished),
+    step("end", workflow.readOnly ? "done" : "push", finished),
   ];
   return [
     ...nodes.map(({ id, rounded, lines, style }) => {
@@ -60,7 +60,7 @@ function chart(course: ResolvedWorkflow, prefix: string, status: RunStatus | und
       return `${id}${rounded ? `([${label}])` : `[${label}]`}${style ? `:::${style}` : ""}`;
     }),
     nodes.map(({ id }) => id).join(" --> "),
-    ...course.gates.flatMap(({ skill, reads }) =>
+    ...workflow.gates.flatMap(({ skill, reads }) =>
       reads === undefined ? [] : `${gateId(skill)} -. reads .-> ${gateId(reads)}`
     ),
   ];

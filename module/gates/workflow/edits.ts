@@ -6,7 +6,7 @@ import type { EventBase, EventOf } from "../../core/event.ts";
 import type { Invocation, Line } from "../../shell/types.ts";
 import { alteration } from "./artifacts.ts";
 import { recordOf } from "./run.ts";
-import { type Position, stateOf, stepAtEdit } from "./position.ts";
+import { demandAtEdit, type Position, stateOf } from "./position.ts";
 import { readRun, updateRun } from "./state.ts";
 
 export interface Write {
@@ -57,11 +57,11 @@ async function checkWrites(all: readonly Write[], event: EventBase, context: Rep
   const claimed = stored.kind === "running" && writes.length > 0 ? await uncheckedGates(stored, context) : [];
   if (stored.kind === "unstarted" || claimed.length > 0) {
     requireHook(context);
-    stored = await (await import("./progress.ts")).catchUp(context, { byAgent: true, check: true });
+    stored = await (await import("./progress.ts")).refreshRun(context, { byAgent: true, check: true });
     if (stored.kind === "idle") return NONE;
   }
 
-  const couldObject = stored.kind === "damaged" || stored.course.readOnly || stepAtEdit(stored) !== undefined;
+  const couldObject = stored.kind === "damaged" || stored.workflow.readOnly || demandAtEdit(stored) !== undefined;
   let decision = NONE;
   if (writes.length > 0 && (couldObject || claimed.length > 0)) {
     decision = await (await import("./refuse_writes.ts")).judgeWrites(writes, stored, { context, claimed });
@@ -79,7 +79,7 @@ async function checkWrites(all: readonly Write[], event: EventBase, context: Rep
 /** The gates with a claim to check, and the entry gates whose artifact has changed. */
 async function uncheckedGates(position: Position, context: RepositoryContext): Promise<string[]> {
   const skills: string[] = [];
-  for (const gate of position.course.gates) {
+  for (const gate of position.workflow.gates) {
     // The first test spares the other gates a fingerprint of every changed file.
     const claimed = recordOf(position.run, gate.skill).result?.kind === "claimed" &&
       stateOf(position, gate) === "claimed";

@@ -14,7 +14,7 @@ import { gateFile, keepArtifact } from "./artifacts.ts";
 import { readReport } from "./contracts.ts";
 import { givesVerdict, type Step } from "./resolve.ts";
 import { fingerprint, recordOf, type Run } from "./run.ts";
-import type { Check } from "./sequencer.ts";
+import type { ClaimCheck } from "./sequencer.ts";
 import type { Position } from "./position.ts";
 
 const VERIFY_SECONDS = 900;
@@ -22,9 +22,9 @@ const VERIFY_SECONDS = 900;
 const CANNOT_START = [126, 127];
 
 /** The run in which a report first passed, by the report's fingerprint. */
-const SPENT: MarkerKind<string> = { name: "workflow-artifact" };
+const USED_REPORTS: MarkerKind<string> = { name: "workflow-artifact" };
 
-export async function checkClaim({ run }: Position, gate: Step, context: RepositoryContext): Promise<Check> {
+export async function checkClaim({ run }: Position, gate: Step, context: RepositoryContext): Promise<ClaimCheck> {
   const claim = recordOf(run, gate.skill).result!;
   const byAgent = gate.members.length > 0;
   let { source } = claim;
@@ -40,14 +40,14 @@ export async function checkClaim({ run }: Position, gate: Step, context: Reposit
   if (text === undefined) return { failure: await verify(gate, "", context) };
 
   const artifact = keepArtifact(context, claim.artifact?.file ?? gateFile(run, gate, context.session), text);
-  const earlier = context.store.read(SPENT, fingerprint(text))?.data;
+  const earlier = context.store.read(USED_REPORTS, fingerprint(text))?.data;
   // Two reviews may well say the same, but two tasks do not have one plan.
   const reused = !byAgent && earlier !== undefined && earlier !== run.id && (gate.isRead || gate.entry) &&
     !givesVerdict(gate);
   const failure = reused
     ? { kind: "fault", text: `"${source}" is the report of an earlier run. Write one for this task.` } as const
     : breach(gate, text, context) ?? await verify(gate, source ?? context.store.filePath(artifact.file), context);
-  if (!failure && earlier === undefined) context.store.write(SPENT, artifact.fingerprint, { data: run.id });
+  if (!failure && earlier === undefined) context.store.write(USED_REPORTS, artifact.fingerprint, { data: run.id });
   return { artifact, source, failure };
 }
 
@@ -72,7 +72,7 @@ async function findOutput(
   if (written.includes(path)) return real;
   // Git cannot tell when an ignored file was written, so there it must at least differ from earlier runs' reports.
   const ignored = (await runGit(root, ["check-ignore", "-q", "--", path])).code === 0;
-  const earlier = ignored && context.store.read(SPENT, fingerprint(await readArtifact(real)))?.data;
+  const earlier = ignored && context.store.read(USED_REPORTS, fingerprint(await readArtifact(real)))?.data;
   if (ignored && (earlier === undefined || earlier === run.id)) return real;
   throw new Error(`"${path}" has not been written in this run`);
 }
@@ -84,14 +84,14 @@ async function readArtifact(path: string): Promise<string> {
   return text;
 }
 
-function breach({ contract = "text" }: Step, text: string, { policy }: RepositoryContext): Check["failure"] {
+function breach({ contract = "text" }: Step, text: string, { policy }: RepositoryContext): ClaimCheck["failure"] {
   const parsed = readReport(contract, text, policy.review?.block_at);
   if (parsed.kind === "malformed") return { kind: "fault", text: `The report cannot be accepted: ${parsed.problem}.` };
   const { objections } = parsed.value;
   return objections.length > 0 ? { kind: "verdict", text: maskSecrets(objections.join("\n")) } : undefined;
 }
 
-async function verify(gate: Step, artifact: string, context: RepositoryContext): Promise<Check["failure"]> {
+async function verify(gate: Step, artifact: string, context: RepositoryContext): Promise<ClaimCheck["failure"]> {
   if (gate.verify === undefined) return undefined;
   context.progress?.(`Verifying the gate "${gate.skill}"`);
   const script = fillTemplate(gate.verify, { artifact, session_id: context.session });

@@ -8,11 +8,11 @@ import type { GateJob } from "./agents.ts";
 import { gather, heading, promptFor } from "./bundle.ts";
 import type { Member, Step } from "./resolve.ts";
 import { failed } from "./messages.ts";
-import { catchUp } from "./progress.ts";
+import { refreshRun } from "./progress.ts";
 import { PREPARED, prepKey, unheard } from "./reports.ts";
 import { modelOf, runsOnCodex } from "./runners.ts";
-import { isSettled, type Position, sightOf } from "./position.ts";
-import { nextStep } from "./status.ts";
+import { inputsOf, isSettled, type Position } from "./position.ts";
+import { nextDemand } from "./status.ts";
 import { Refused } from "./syntax.ts";
 
 interface Seat {
@@ -24,7 +24,7 @@ export async function assignGate(
   event: EventOf<"agent-launch">,
   context: RepositoryContext,
 ): Promise<Assignment<GateJob> | Objection | undefined> {
-  const position = await catchUp(context, { byAgent: true });
+  const position = await refreshRun(context, { byAgent: true });
   if (position.kind !== "running") return undefined;
   const seat = seatOf(event, position, context);
   if (!seat) return undefined;
@@ -54,15 +54,15 @@ function seatOf(
   position: Position,
   { store }: RepositoryContext,
 ): Seat | undefined {
-  const { course, run } = position;
-  const seats = course.gates.flatMap((gate) =>
+  const { workflow, run } = position;
+  const seats = workflow.gates.flatMap((gate) =>
     gate.members.filter(({ agent }) => agent === agentType).map((member) => ({ gate, member }))
   );
   const named = seats.find(({ gate, member }) => prompt.includes(heading(gate, member)));
   // Without its heading, the code reviewer is the push review's.
   if (named || agentType === "harness:code-reviewer") return named;
-  const step = nextStep(position);
-  const open = seats.filter(({ gate, member }) => unheard(run, gate, sightOf(position, gate)).includes(member));
+  const step = nextDemand(position);
+  const open = seats.filter(({ gate, member }) => unheard(run, gate, inputsOf(position, gate)).includes(member));
   return open.find(({ gate }) => store.has(PREPARED, prepKey(run, gate))) ??
     (agentType.startsWith("harness:")
       ? open.find(({ gate }) => step?.kind === "gate" && step.gate === gate) ??

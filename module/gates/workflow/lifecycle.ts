@@ -4,7 +4,7 @@ import { suggest } from "../../core/nearest.ts";
 import type { RepositoryContext } from "../../gate.ts";
 import { defaultWorkflow, resolveWorkflow } from "./resolve.ts";
 import { beginRun } from "./progress.ts";
-import { keepTicket, spendRequest, type Ticket } from "./request.ts";
+import { closeRequest, keepTicket, type Ticket } from "./request.ts";
 import type { Run, Seen } from "./run.ts";
 import type { Position } from "./position.ts";
 import { readRun, writeRun } from "./state.ts";
@@ -55,7 +55,7 @@ export async function startRun(
       next = ticket !== undefined && old.ticket === undefined
         ? { ...next, seen: old.seen, changes: old.changes }
         : { ...old, chosen: true };
-    } else if (old?.chosen) spendRequest(context);
+    } else if (old?.chosen) closeRequest(context);
     if (issue) keepTicket(next, issue, context);
     writeRun(context, next);
     return next;
@@ -68,7 +68,7 @@ export async function startRun(
       detail: `started${ticket ? ` for ${ticket}` : ""}`,
     });
   }
-  return { run, course: resolveWorkflow(context.policy, workflow) };
+  return { run, workflow: resolveWorkflow(context.policy, workflow) };
 }
 
 /** The default workflow, if there is one, starts afresh at once, so that the next edit has something to compare with. */
@@ -78,7 +78,7 @@ export async function endRun(context: RepositoryContext, how: string): Promise<v
     const stored = readRun(context);
     const run = stored.kind === "running" ? stored.run : undefined;
     writeRun(context, run && workflow !== undefined ? beginRun(workflow, run.seen) : undefined);
-    spendRequest(context);
+    closeRequest(context);
     return run;
   });
   await context.log({ gate: "workflow", outcome: "noted", name: old?.workflow, detail: `ended: ${how}` });

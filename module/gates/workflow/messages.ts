@@ -5,7 +5,7 @@ import { ABSENT, blobOf } from "../../git/changes.ts";
 import { count, listSome, messageOf, shellQuote } from "../../core/text.ts";
 import type { Step } from "./resolve.ts";
 import { recordOf, tokenOf } from "./run.ts";
-import { type Demand, type Position, sightOf, stateOf } from "./position.ts";
+import { type Demand, inputsOf, type Position, stateOf } from "./position.ts";
 
 /** Codex cuts a Stop hook's reason at about 10 KB. */
 const NOTE_LENGTH = 6000;
@@ -31,15 +31,15 @@ export function failed(error: unknown): Objection {
 }
 
 /** Why the step is owed, as a clause. */
-export function cause(position: Position, step: Demand): string {
-  const workflow = `the workflow "${position.course.name}"`;
-  switch (step.kind) {
+export function cause(position: Position, demand: Demand): string {
+  const workflow = `the workflow "${position.workflow.name}"`;
+  switch (demand.kind) {
     case "ticket":
       return `${workflow} starts with a ticket, and has none`;
     case "undo":
-      return `${workflow} is read-only, but ${listSome(step.paths)} changed`;
+      return `${workflow} is read-only, but ${listSome(demand.paths)} changed`;
     default:
-      return `the gate "${step.gate.skill}" of ${workflow} ${condition(position, step.gate)}`;
+      return `the gate "${demand.gate.skill}" of ${workflow} ${condition(position, demand.gate)}`;
   }
 }
 
@@ -58,7 +58,7 @@ export function condition(position: Position, gate: Step): string {
     case "revise":
       return `needs a revision, since "${revision!.from}" rejected its report`;
     case "rejected":
-      if (result!.saw.read !== sightOf(position, gate).read) {
+      if (result!.saw.read !== inputsOf(position, gate).read) {
         return `has yet to read the revised report of "${gate.reads}"`;
       }
       return result!.kind === "unmet" ? "failed its check" : "rejected the work";
@@ -67,26 +67,26 @@ export function condition(position: Position, gate: Step): string {
         rejections >= gate.max_blocks ? count(rejections, "rejection") : count(blocks, "block")
       }`;
     case "reopened": {
-      const sight = sightOf(position, gate);
-      if (sight.gate !== result!.saw.gate) return "is open again, since its definition has changed";
-      if (sight.files !== result!.saw.files) return "is open again, since files have changed";
+      const inputs = inputsOf(position, gate);
+      if (inputs.gate !== result!.saw.gate) return "is open again, since its definition has changed";
+      if (inputs.files !== result!.saw.files) return "is open again, since files have changed";
       return `is open again, since the report of "${gate.reads}" has changed`;
     }
   }
 }
 
 /** What the agent does about the step. */
-export async function instruction(position: Position, step: Demand, context: RepositoryContext): Promise<string> {
-  switch (step.kind) {
+export async function instruction(position: Position, demand: Demand, context: RepositoryContext): Promise<string> {
+  switch (demand.kind) {
     case "ticket":
-      return `Run \`harness flow ${shellQuote(position.course.name)} NUMBER\` with the number of the GitHub issue. ` +
+      return `Run \`harness flow ${shellQuote(position.workflow.name)} NUMBER\` with the number of the GitHub issue. ` +
         "Ask the user if you do not have it.";
     case "undo":
-      return undoInstruction(position, step.paths, context);
+      return undoInstruction(position, demand.paths, context);
     case "breaker":
-      return `Stop, and tell the user what stands in the way. ${breakerRemedy(step.gate, context)}`;
+      return `Stop, and tell the user what stands in the way. ${breakerRemedy(demand.gate, context)}`;
     case "gate":
-      return await gateInstruction(position, step.gate, context);
+      return await gateInstruction(position, demand.gate, context);
   }
 }
 
@@ -124,7 +124,7 @@ async function gateInstruction(position: Position, gate: Step, context: Reposito
   if (state === "claimed") return "Go on: Harness checks the claim by itself.";
   const lines: string[] = [];
   // Feedback on a report that has since been revised is for nobody.
-  const faulted = state === "rejected" && result!.saw.read === sightOf(position, gate).read;
+  const faulted = state === "rejected" && result!.saw.read === inputsOf(position, gate).read;
   if (faulted) {
     lines.push(shortened(result!.note ?? "", result!.artifact && context.store.filePath(result!.artifact.file)));
   }
@@ -177,18 +177,18 @@ export function shortened(text: string, path?: string): string {
 /** A refusal of `what`, such as "edits wait", that leads to the step. */
 export async function refusal(
   position: Position,
-  step: Demand,
+  demand: Demand,
   { context, rule, what }: { readonly context: RepositoryContext; readonly rule: string; readonly what: string },
 ): Promise<Objection> {
   return {
     kind: "deny",
     rule,
-    reason: `${what}: ${cause(position, step)}`,
-    next: await instruction(position, step, context),
+    reason: `${what}: ${cause(position, demand)}`,
+    next: await instruction(position, demand, context),
   };
 }
 
 /** The step and its cause, for the agent. */
-export async function guidance(position: Position, step: Demand, context: RepositoryContext): Promise<string> {
-  return `Next: ${cause(position, step)}.\n${await instruction(position, step, context)}`;
+export async function guidance(position: Position, demand: Demand, context: RepositoryContext): Promise<string> {
+  return `Next: ${cause(position, demand)}.\n${await instruction(position, demand, context)}`;
 }

@@ -1,8 +1,8 @@
 // Where a run stands: each gate's state, and the one next step. Pure.
 import { gateNamed, givesVerdict, type ResolvedWorkflow, type Step } from "./resolve.ts";
-import { fingerprint, recordOf, type Run, type Sight } from "./run.ts";
+import { fingerprint, recordOf, type Run, type StepInputs } from "./run.ts";
 
-export type GateState =
+export type StepState =
   | "passed"
   | "skipped"
   /** Nothing has been handed in. */
@@ -24,11 +24,11 @@ export type Demand =
 
 /** A run together with the workflow that it follows. */
 export interface Position {
-  readonly course: ResolvedWorkflow;
+  readonly workflow: ResolvedWorkflow;
   readonly run: Run;
 }
 
-export function sightOf({ run }: Position, gate: Step): Sight {
+export function inputsOf({ run }: Position, gate: Step): StepInputs {
   const { members, contract, verify, output, reads } = gate;
   const files = gate.entry ? [] : run.changes.filter(({ path }) => gate.concerns(path));
   return {
@@ -40,20 +40,20 @@ export function sightOf({ run }: Position, gate: Step): Sight {
   };
 }
 
-export function sameSight(a: Sight, b: Sight): boolean {
+export function sameInputs(a: StepInputs, b: StepInputs): boolean {
   return a.gate === b.gate && a.files === b.files && a.read === b.read;
 }
 
-export function stateOf(position: Position, gate: Step): GateState {
+export function stateOf(position: Position, gate: Step): StepState {
   const { tripped, revision, result } = recordOf(position.run, gate.skill);
   if (tripped) return "breaker";
   if (revision) return "revise";
   if (!result) return "open";
   if (result.kind === "rejected" || result.kind === "unmet") return "rejected";
-  const sight = sightOf(position, gate);
+  const inputs = inputsOf(position, gate);
   // The main agent's claim is about the files as they are when it is checked.
   const unbound = result.kind === "claimed" && gate.members.length === 0;
-  if (!sameSight(unbound ? { ...result.saw, files: sight.files } : result.saw, sight)) return "reopened";
+  if (!sameInputs(unbound ? { ...result.saw, files: inputs.files } : result.saw, inputs)) return "reopened";
   if (result.kind === "skipped") return gate.optional ? "skipped" : "open";
   return awaited(position, gate) ? "reopened" : result.kind;
 }
@@ -64,22 +64,22 @@ export function isSettled(position: Position, gate: Step): boolean {
 
 /** The earliest unfinished gate in the chain that this one reads. */
 export function awaited(position: Position, gate: Step): Step | undefined {
-  const read = gateNamed(position.course, gate.reads);
+  const read = gateNamed(position.workflow, gate.reads);
   return read && !isSettled(position, read) ? awaited(position, read) ?? read : undefined;
 }
 
 /** Whether the run has begun in earnest. Until then a default workflow owes nothing. */
-export function isEngaged(run: Run): boolean {
+export function hasBegun(run: Run): boolean {
   return run.chosen || run.changes.length > 0 || Object.values(run.gates).some(({ result }) => result !== undefined);
 }
 
 /** Whether the run owes this gate, passed or not. */
-export function isDue({ course, run }: Position, gate: Step): boolean {
+export function isDue({ workflow, run }: Position, gate: Step): boolean {
   if (run.changes.some(({ path }) => gate.concerns(path))) return true;
-  if (gate.when || !isEngaged(run)) return false;
-  if (gate.entry || course.readOnly) return gate.entry || !judgesDiff(gate);
+  if (gate.when || !hasBegun(run)) return false;
+  if (gate.entry || workflow.readOnly) return gate.entry || !judgesDiff(gate);
   // Behind entry gates, the others follow the edits that those lead up to.
-  const awaitsEdits = !gate.output && course.gates.some(({ entry }) => entry);
+  const awaitsEdits = !gate.output && workflow.gates.some(({ entry }) => entry);
   return !awaitsEdits && !judgesDiff(gate);
 }
 
@@ -89,35 +89,35 @@ export function judgesDiff(gate: Step): boolean {
 }
 
 /** What must happen before the turn may end. */
-export function stepAtStop(position: Position): Demand | undefined {
-  return owedStep(position, position.course.gates);
+export function demandAtStop(position: Position): Demand | undefined {
+  return firstDemand(position, position.workflow.gates);
 }
 
 /** What must happen before a push. */
-export function stepAtPush(position: Position): Demand | undefined {
-  return owedStep(position, position.course.gates.filter(({ optional }) => !optional));
+export function demandAtPush(position: Position): Demand | undefined {
+  return firstDemand(position, position.workflow.gates.filter(({ optional }) => !optional));
 }
 
 /** What must happen before these paths may be edited; without `paths`, before any may. Read-only is judged apart. */
-export function stepAtEdit(position: Position, paths?: readonly string[]): Demand | undefined {
-  const { course, run } = position;
-  const edited = paths?.filter((path) => !course.gates.some((gate) => gate.entry && gate.isOutput(path)));
+export function demandAtEdit(position: Position, paths?: readonly string[]): Demand | undefined {
+  const { workflow, run } = position;
+  const edited = paths?.filter((path) => !workflow.gates.some((gate) => gate.entry && gate.isOutput(path)));
   if (edited?.length === 0) return undefined;
-  if (course.needsTicket && run.ticket === undefined) return { kind: "ticket" };
+  if (workflow.needsTicket && run.ticket === undefined) return { kind: "ticket" };
   const guards = (gate: Step): boolean => !gate.when || (edited?.some(gate.concerns) ?? true);
-  return firstOpen(position, course.gates.filter((gate) => gate.entry && guards(gate)));
+  return firstOpen(position, workflow.gates.filter((gate) => gate.entry && guards(gate)));
 }
 
 /** The files that a read-only workflow should not have changed. */
-export function strayPaths({ course, run }: Position): string[] {
-  return course.readOnly ? run.changes.map(({ path }) => path).filter((path) => !course.isOutput(path)) : [];
+export function strayPaths({ workflow, run }: Position): string[] {
+  return workflow.readOnly ? run.changes.map(({ path }) => path).filter((path) => !workflow.isOutput(path)) : [];
 }
 
-function owedStep(position: Position, gates: readonly Step[]): Demand | undefined {
-  const { course, run } = position;
+function firstDemand(position: Position, gates: readonly Step[]): Demand | undefined {
+  const { workflow, run } = position;
   const strays = strayPaths(position);
   if (strays.length > 0) return { kind: "undo", paths: strays };
-  if (course.needsTicket && run.ticket === undefined && isEngaged(run)) return { kind: "ticket" };
+  if (workflow.needsTicket && run.ticket === undefined && hasBegun(run)) return { kind: "ticket" };
   return firstOpen(position, gates.filter((gate) => isDue(position, gate)));
 }
 

@@ -6,11 +6,11 @@ import { look } from "./look.ts";
 import { newRun, recordOf, type Run, type Seen } from "./run.ts";
 import { advance, type RunEvent } from "./sequencer.ts";
 import { type Position, stateOf } from "./position.ts";
-import { inTurn, readRun, type Stored, updateRun, writeRun } from "./state.ts";
+import { readRun, type Stored, updateRun, withRunLock, writeRun } from "./state.ts";
 
 export type Current = Exclude<Stored, { kind: "unstarted" }>;
 
-export interface CatchUp {
+export interface RefreshOptions {
   /** Whether the agent is at work. Otherwise new changes are its own only if its last turn was cut short. */
   readonly byAgent: boolean;
   /** Whether to check artifacts and claims too, which may run `verify`. */
@@ -27,15 +27,15 @@ export function beginRun(workflow: string, seen: Seen): Run {
   return newRun(crypto.randomUUID().slice(0, 8), workflow, seen);
 }
 
-export function catchUp(context: RepositoryContext, { byAgent, check, late }: CatchUp): Promise<Current> {
-  return inTurn(context, async () => {
+export function refreshRun(context: RepositoryContext, { byAgent, check, late }: RefreshOptions): Promise<Current> {
+  return withRunLock(context, async () => {
     const stored = readRun(context);
     if (stored.kind === "idle" || stored.kind === "damaged") return stored;
     let position = stored.kind === "running" ? stored : await startDefault(stored, context, late);
     if (stored.kind === "running" || late || stored.left) {
       position = await noteChanges(position, context, byAgent || position.run.working);
     }
-    for (const gate of check ? position.course.gates : []) {
+    for (const gate of check ? position.workflow.gates : []) {
       if (!recordOf(position.run, gate.skill).result) continue;
       position = await checkGate(position, gate, context);
     }
@@ -55,7 +55,7 @@ async function startDefault(
     run = { ...run, seen: left.seen, changes: left.changes, committed: left.committed, working: left.working };
   }
   writeRun(context, run);
-  return { run, course: resolveWorkflow(context.policy, workflow) };
+  return { run, workflow: resolveWorkflow(context.policy, workflow) };
 }
 
 async function noteChanges(position: Position, context: RepositoryContext, byAgent: boolean): Promise<Position> {

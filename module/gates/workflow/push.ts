@@ -5,9 +5,9 @@ import type { Outgoing, PlannedCommit } from "../../git/outgoing.ts";
 import { type FileChange, fileChanges } from "../../git/changes.ts";
 import { listSome, shellQuote } from "../../core/text.ts";
 import { cause, damaged, refusal } from "./messages.ts";
-import { catchUp, record } from "./progress.ts";
-import { expectDeparture } from "./shipped.ts";
-import { isDue, isEngaged, type Position, stepAtEdit, stepAtPush } from "./position.ts";
+import { record, refreshRun } from "./progress.ts";
+import { expectPush } from "./pushed.ts";
+import { demandAtEdit, demandAtPush, hasBegun, isDue, type Position } from "./position.ts";
 import { otherRuns, updateRun } from "./state.ts";
 
 const RULE = "workflow.push";
@@ -17,7 +17,7 @@ export async function checkPushHeld(outgoing: readonly Outgoing[], context: Repo
   if (context.host === "git" && context.session === "") return NONE;
   const leaving = outgoing.filter(leaves);
   const commits = outgoing.filter((each) => each.kind === "commit");
-  const current = await catchUp(context, { byAgent: context.session !== "", check: leaving.length > 0, late: true });
+  const current = await refreshRun(context, { byAgent: context.session !== "", check: leaving.length > 0, late: true });
   const elsewhere = leaving.length > 0 ? await heldElsewhere(leaving, context) : undefined;
   if (elsewhere) return elsewhere;
   if (current.kind === "idle") return NONE;
@@ -31,11 +31,11 @@ export async function checkPushHeld(outgoing: readonly Outgoing[], context: Repo
   const sent = position.run.changes.length > 0 || position.run.committed
     ? (await Promise.all(updates.map(({ base, tip }) => fileChanges(root, base, tip)))).flat()
     : [];
-  position = adoptParked(position, sent, context);
-  const step = stepAtPush(position);
-  if (step) return await refusal(position, step, { context, rule: RULE, what: HELD });
+  position = adoptEarlierCommits(position, sent, context);
+  const demand = demandAtPush(position);
+  if (demand) return await refusal(position, demand, { context, rule: RULE, what: HELD });
 
-  if (commits.some(({ tree }) => !tree) && mindsChanges(position)) {
+  if (commits.some(({ tree }) => !tree) && gatesLaterChanges(position)) {
     const reason = `${HELD}: an earlier command on the line may change what it holds, which the gates have not seen`;
     return { kind: "deny", rule: RULE, reason, next: "Run the push as a command of its own." };
   }
@@ -47,13 +47,13 @@ export async function checkPushHeld(outgoing: readonly Outgoing[], context: Repo
     const reason = `${HELD}: it holds another version of ${listSome(unseen)} than the one that the gates passed`;
     return { kind: "deny", rule: RULE, reason, next: "Commit the files as they are now, then push." };
   }
-  if (context.call && isEngaged(position.run)) expectDeparture(position.run, leaving, context);
+  if (context.call && hasBegun(position.run)) expectPush(position.run, leaving, context);
   return NONE;
 }
 
 /** Branches are the whole clone's, so a push from here may carry work whose gates are open in another work tree. */
 async function heldElsewhere(leaving: readonly Outgoing[], context: RepositoryContext): Promise<Decision | undefined> {
-  const held = otherRuns(context).filter((position) => position.run.changes.length > 0 && stepAtPush(position));
+  const held = otherRuns(context).filter((position) => position.run.changes.length > 0 && demandAtPush(position));
   if (held.length === 0) return undefined;
   const updates = leaving.flatMap((each) => each.kind === "push" && each.updates || []);
   const sent = await Promise.all(updates.map(({ base, tip }) => fileChanges(context.repository.root, base, tip)));
@@ -63,7 +63,7 @@ async function heldElsewhere(leaving: readonly Outgoing[], context: RepositoryCo
     const paths = changes.filter(({ path, after }) => committed?.includes(path) && versions.has(`${after} ${path}`))
       .map(({ path }) => path);
     if (paths.length === 0) continue;
-    const why = cause(position, stepAtPush(position)!);
+    const why = cause(position, demandAtPush(position)!);
     return {
       kind: "deny",
       rule: RULE,
@@ -80,9 +80,9 @@ function leaves(outgoing: Outgoing): boolean {
 }
 
 /** Whether a further change could hold the push. */
-function mindsChanges(position: Position): boolean {
-  const { readOnly, gates } = position.course;
-  return readOnly || stepAtEdit(position) !== undefined || gates.some(({ entry, optional }) => !entry && !optional);
+function gatesLaterChanges(position: Position): boolean {
+  const { readOnly, gates } = position.workflow;
+  return readOnly || demandAtEdit(position) !== undefined || gates.some(({ entry, optional }) => !entry && !optional);
 }
 
 /** Notes which of the agent's changes it commits. A commit of the user's own edits makes them no more the agent's. */
@@ -108,7 +108,7 @@ async function noteCommits(
 }
 
 /** Work that the agent committed and then left on a branch is still its own when it leaves. */
-function adoptParked(position: Position, sent: readonly FileChange[], context: RepositoryContext): Position {
+function adoptEarlierCommits(position: Position, sent: readonly FileChange[], context: RepositoryContext): Position {
   const { changes, committed, seen } = position.run;
   const parked = new Set(committed).difference(new Set(changes.map(({ path }) => path)));
   const own = sent.filter(({ path }) => parked.has(path));
@@ -117,7 +117,7 @@ function adoptParked(position: Position, sent: readonly FileChange[], context: R
 
 /** The gates judge the work tree, so a fix that is not committed would pass them and stay behind. */
 function unseenPaths(position: Position, sent: readonly FileChange[]): string[] {
-  const gates = position.course.gates.filter((gate) => !gate.entry && !gate.optional && isDue(position, gate));
+  const gates = position.workflow.gates.filter((gate) => !gate.entry && !gate.optional && isDue(position, gate));
   const changes = new Map(position.run.changes.map((change) => [change.path, change]));
   const unseen = sent.filter(({ path, after }) => {
     const change = changes.get(path);

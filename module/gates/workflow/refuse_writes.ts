@@ -9,7 +9,7 @@ import { listSome } from "../../core/text.ts";
 import type { Write } from "./edits.ts";
 import { damaged, guidance, refusal } from "./messages.ts";
 import type { Current } from "./progress.ts";
-import { type Position, stateOf, stepAtEdit } from "./position.ts";
+import { demandAtEdit, type Position, stateOf } from "./position.ts";
 
 interface Options {
   readonly context: RepositoryContext;
@@ -24,8 +24,8 @@ export async function judgeWrites(
 ): Promise<Decision> {
   const inside = await inProject(writes, context);
   if (stored.kind === "damaged") return inside.length > 0 ? damaged(context) : NONE;
-  const { course, run } = stored;
-  const outputs = course.gates.flatMap(({ output }) => output ?? []);
+  const { workflow, run } = stored;
+  const outputs = workflow.gates.flatMap(({ output }) => output ?? []);
   const paths = inside.filter(({ path, folder }) =>
     !folder || !outputs.some((output) => `/${output}`.includes(`/${path}/`))
   )
@@ -33,23 +33,23 @@ export async function judgeWrites(
 
   // A file that slipped by stays writable, or it could never be put back.
   const slipped = (path: string): boolean => run.changes.some((change) => change.path === path);
-  const forbidden = course.readOnly ? paths.filter((path) => !course.isOutput(path) && !slipped(path)) : [];
+  const forbidden = workflow.readOnly ? paths.filter((path) => !workflow.isOutput(path) && !slipped(path)) : [];
   if (forbidden.length > 0) {
     return {
       kind: "deny",
       rule: "workflow.read-only",
-      reason: `the workflow "${course.name}" is read-only, so ${listSome(forbidden)} cannot be changed`,
+      reason: `the workflow "${workflow.name}" is read-only, so ${listSome(forbidden)} cannot be changed`,
       next: `${outputs.length > 0 ? `Write only ${outputs.join(" and ")}. ` : ""}` +
         "To change anything else, the workflow must end first: `harness flow done`.",
     };
   }
 
-  const guarded = stepAtEdit(stored, paths)
+  const guarded = demandAtEdit(stored, paths)
     ? await notIgnored(inside.filter(({ path }) => paths.includes(path)), context)
     : [];
-  const step = stepAtEdit(stored, guarded);
-  if (step) {
-    return await refusal(stored, step, {
+  const demand = demandAtEdit(stored, guarded);
+  if (demand) {
+    return await refusal(stored, demand, {
       context,
       rule: "workflow.entry",
       what: `${listSome(guarded)} cannot be edited yet`,
@@ -83,7 +83,7 @@ async function failedClaim(
   claimed: readonly string[],
   context: RepositoryContext,
 ): Promise<Decision> {
-  const gate = position.course.gates.find((each) =>
+  const gate = position.workflow.gates.find((each) =>
     claimed.includes(each.skill) && stateOf(position, each) === "rejected"
   );
   return gate

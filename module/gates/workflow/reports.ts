@@ -6,10 +6,10 @@ import { gateFile, keepArtifact } from "./artifacts.ts";
 import { type Reading, readReport } from "./contracts.ts";
 import { gateNamed, givesVerdict, type Member, type Step } from "./resolve.ts";
 import { condition, shortened } from "./messages.ts";
-import { catchUp, record } from "./progress.ts";
-import { recordOf, type Run, type Sight } from "./run.ts";
+import { record, refreshRun } from "./progress.ts";
+import { recordOf, type Run, type StepInputs } from "./run.ts";
 import { refusalOf, withRecord } from "./sequencer.ts";
-import { type Position, sameSight, stateOf } from "./position.ts";
+import { type Position, sameInputs, stateOf } from "./position.ts";
 import { readRun, updateRun } from "./state.ts";
 import { whatNext } from "./status.ts";
 
@@ -18,7 +18,7 @@ export interface Job {
   readonly run: string;
   readonly skill: string;
   readonly member: string;
-  readonly saw: Sight;
+  readonly saw: StepInputs;
 }
 
 /** The gates that `prep` was asked for and that have no verdict yet, by `prepKey`. */
@@ -29,9 +29,9 @@ export function prepKey(run: Run, gate: Step): string {
 }
 
 /** The members that have yet to report on `saw`. */
-export function unheard(run: Run, gate: Step, saw: Sight): Member[] {
+export function unheard(run: Run, gate: Step, saw: StepInputs): Member[] {
   const { round } = recordOf(run, gate.skill);
-  const heard = round && sameSight(round.saw, saw) ? round.reports.map(([name]) => name) : [];
+  const heard = round && sameInputs(round.saw, saw) ? round.reports.map(([name]) => name) : [];
   return gate.members.filter(({ name }) => !heard.includes(name));
 }
 
@@ -39,7 +39,7 @@ export function unheard(run: Run, gate: Step, saw: Sight): Member[] {
 export async function fileReport(job: Job, report: string, context: RepositoryContext): Promise<boolean> {
   const filed = context.store.locked(() => {
     const position = readRun(context);
-    const gate = position.kind === "running" && position.run.id === job.run && gateNamed(position.course, job.skill);
+    const gate = position.kind === "running" && position.run.id === job.run && gateNamed(position.workflow, job.skill);
     if (
       !gate || refusalOf(position, gate, { kind: "reported", saw: job.saw, artifact: { file: "", fingerprint: "" } })
     ) return undefined;
@@ -117,8 +117,8 @@ export async function fileFailure(job: Job, trouble: string, context: Repository
 
 /** Checks a gate whose reports have been filed, and says how it ended and what comes next. */
 export async function conclude(job: Omit<Job, "member">, context: RepositoryContext): Promise<string> {
-  const position = await catchUp(context, { byAgent: true, check: true });
-  const gate = position.kind === "running" && position.run.id === job.run && gateNamed(position.course, job.skill);
+  const position = await refreshRun(context, { byAgent: true, check: true });
+  const gate = position.kind === "running" && position.run.id === job.run && gateNamed(position.workflow, job.skill);
   if (!gate) return "the run has ended, so the report counts for nothing.";
   const { result, round } = recordOf(position.run, gate.skill);
   if (round && stateOf(position, gate) !== "passed") {

@@ -29,7 +29,7 @@ export function notePrompt(text: string, { store, repository }: RepositoryContex
   });
 }
 
-export function spendRequest({ store, repository }: RepositoryContext): void {
+export function closeRequest({ store, repository }: RepositoryContext): void {
   store.update(
     REQUEST,
     worktreeId(repository),

@@ -74,8 +74,8 @@ export function resolveWorkflow(policy: Policy, name: string): ResolvedWorkflow 
   };
 }
 
-export function gateNamed(course: ResolvedWorkflow, skill: string | undefined): Step | undefined {
-  return course.gates.find((gate) => gate.skill === skill);
+export function gateNamed(workflow: ResolvedWorkflow, skill: string | undefined): Step | undefined {
+  return workflow.gates.find((gate) => gate.skill === skill);
 }
 
 /** Whether its report is a yes or no on someone else's work. */

@@ -13,7 +13,7 @@ export interface Seen {
 }
 
 /** Fingerprints of all that a gate's result depends on. */
-export interface Sight {
+export interface StepInputs {
   /** The gate's own definition. */
   readonly gate: string;
   /** The agent's changes that concern it. */
@@ -33,7 +33,7 @@ export interface Artifact {
 export interface Result {
   /** `claimed` waits for the engine's check, and `unmet` has failed it. `rejected` is a report that says no. */
   readonly kind: "claimed" | "passed" | "unmet" | "rejected" | "skipped";
-  readonly saw: Sight;
+  readonly saw: StepInputs;
   readonly artifact?: Artifact;
   /** The absolute path of the file that the main agent handed in. */
   readonly source?: string;
@@ -41,7 +41,7 @@ export interface Result {
   readonly note?: string;
 }
 
-export interface GateRecord {
+export interface StepRecord {
   /** Both counts start again when the gate passes. */
   readonly blocks: number;
   readonly rejections: number;
@@ -53,7 +53,7 @@ export interface GateRecord {
   /** Each `shown` that it has rejected since the user last reset it. */
   readonly refused?: readonly string[];
   /** The members that have reported, while others have not. */
-  readonly round?: { readonly saw: Sight; readonly reports: readonly (readonly [member: string, file: string])[] };
+  readonly round?: { readonly saw: StepInputs; readonly reports: readonly (readonly [member: string, file: string])[] };
 }
 
 export interface Run {
@@ -69,7 +69,7 @@ export interface Run {
   readonly changes: readonly FileChange[];
   /** The files of the agent's commits, which may have left the work tree with their branch. */
   readonly committed?: readonly string[];
-  readonly gates: Readonly<Record<string, GateRecord>>;
+  readonly gates: Readonly<Record<string, StepRecord>>;
   /** Set from the agent's first write to the end of its turn. After an interruption, the next prompt finds it set. */
   readonly working: boolean;
   /** How often the agent has been sent back in this turn. */
@@ -82,7 +82,7 @@ export function newRun(id: string, workflow: string, seen: Seen): Run {
   return { id, workflow, chosen: false, seen, changes: [], gates: {}, working: false, turnBlocks: 0 };
 }
 
-export function recordOf(run: Run, skill: string): GateRecord {
+export function recordOf(run: Run, skill: string): StepRecord {
   return Object.hasOwn(run.gates, skill) ? run.gates[skill] : { blocks: 0, rejections: 0 };
 }
 

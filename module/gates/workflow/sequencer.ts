@@ -3,46 +3,46 @@ import type { FileChange } from "../../git/changes.ts";
 import { gateNamed, type ResolvedWorkflow, type Step } from "./resolve.ts";
 import {
   type Artifact,
-  type GateRecord,
   recordOf,
   type Result,
   type Run,
   type Seen,
-  type Sight,
+  type StepInputs,
+  type StepRecord,
   tokenOf,
 } from "./run.ts";
-import { awaited, type Demand, type Position, sameSight, sightOf, stateOf, stepAtStop } from "./position.ts";
+import { awaited, type Demand, demandAtStop, inputsOf, type Position, sameInputs, stateOf } from "./position.ts";
 
 /** What a turn may be sent back for beyond its gates' own limits, and all that a step which is no gate gets. */
 const SPARE_BLOCKS = 5;
 
-export interface Check {
+export interface ClaimCheck {
   readonly artifact?: Artifact;
   readonly source?: string;
   /** A `verdict` judges the work that the gate read, and a `fault` the gate's own. */
   readonly failure?: { readonly kind: "verdict" | "fault" | "could-not-run"; readonly text: string };
 }
 
-export type GateEvent =
+export type StepEvent =
   /** From `harness gate pass`. */
   | { readonly kind: "claimed"; readonly token: string; readonly source?: string }
   | { readonly kind: "skipped"; readonly token: string; readonly reason: string }
   /** Every member has reported on `saw`. With `rejection`, they said no. */
   | {
     readonly kind: "reported";
-    readonly saw: Sight;
+    readonly saw: StepInputs;
     readonly artifact: Artifact;
     readonly rejection?: string;
     readonly advice?: string;
   }
   /** The engine has checked this claim. */
-  | ({ readonly kind: "checked"; readonly claim: Result } & Check)
+  | ({ readonly kind: "checked"; readonly claim: Result } & ClaimCheck)
   /** The artifact is no longer the one that passed. */
   | { readonly kind: "altered"; readonly recheck: boolean }
   | { readonly kind: "reset" };
 
 export type RunEvent =
-  | (GateEvent & { readonly skill: string })
+  | (StepEvent & { readonly skill: string })
   | {
     readonly kind: "observed";
     readonly seen: Seen;
@@ -53,7 +53,7 @@ export type RunEvent =
   | { readonly kind: "released"; readonly notice: string };
 
 export function advance(position: Position, event: RunEvent): Run {
-  const { course, run } = position;
+  const { workflow, run } = position;
   switch (event.kind) {
     case "observed":
       return { ...withChanges(carryPasses(position, event.others), event.own), seen: event.seen };
@@ -62,7 +62,7 @@ export function advance(position: Position, event: RunEvent): Run {
     case "released":
       return { ...run, release: event.notice };
     default: {
-      const gate = gateNamed(course, event.skill);
+      const gate = gateNamed(workflow, event.skill);
       return gate && !refusalOf(position, gate, event) ? atGate(position, gate, event) : run;
     }
   }
@@ -71,22 +71,22 @@ export function advance(position: Position, event: RunEvent): Run {
 export type Refusal = "token" | "required" | "breaker" | "waiting" | "no-report" | "outdated";
 
 /** Why the event cannot move the gate. */
-export function refusalOf(position: Position, gate: Step, event: GateEvent): Refusal | undefined {
+export function refusalOf(position: Position, gate: Step, event: StepEvent): Refusal | undefined {
   const { tripped, revision, result } = recordOf(position.run, gate.skill);
   if ("token" in event && event.token !== tokenOf(position.run, gate.skill)) return "token";
   if (event.kind === "skipped") return gate.optional ? undefined : "required";
   if (event.kind === "reset" || event.kind === "altered") return undefined;
   if (tripped) return "breaker";
   if (awaited(position, gate)) return "waiting";
-  const sight = sightOf(position, gate);
+  const inputs = inputsOf(position, gate);
   switch (event.kind) {
     case "claimed": {
-      const reported = !revision && result?.artifact && result.kind !== "rejected" && sameSight(result.saw, sight);
+      const reported = !revision && result?.artifact && result.kind !== "rejected" && sameInputs(result.saw, inputs);
       return gate.members.length === 0 || reported ? undefined : "no-report";
     }
     case "reported":
       if (hasRejected(position.run, gate, event.saw)) return "outdated";
-      return event.saw.gate === sight.gate && event.saw.read === sight.read ? undefined : "outdated";
+      return event.saw.gate === inputs.gate && event.saw.read === inputs.read ? undefined : "outdated";
     case "checked":
       return stateOf(position, gate) === "claimed" && claimKey(result!) === claimKey(event.claim)
         ? undefined
@@ -95,7 +95,7 @@ export function refusalOf(position: Position, gate: Step, event: GateEvent): Ref
 }
 
 /** A rejection stands, or the reviewer could be asked about the same work until it agrees. */
-export function hasRejected(run: Run, gate: Step, { shown }: Sight): boolean {
+export function hasRejected(run: Run, gate: Step, { shown }: StepInputs): boolean {
   return shown !== undefined && (recordOf(run, gate.skill).refused?.includes(shown) ?? false);
 }
 
@@ -103,11 +103,11 @@ function claimKey({ source, artifact }: Result): string {
   return `${artifact?.fingerprint} ${source}`;
 }
 
-function atGate(position: Position, gate: Step, event: GateEvent): Run {
+function atGate(position: Position, gate: Step, event: StepEvent): Run {
   const { run } = position;
   const { result, refused } = recordOf(run, gate.skill);
-  const saw = sightOf(position, gate);
-  const put = (change: Partial<GateRecord>): Run => withRecord(run, gate.skill, change);
+  const saw = inputsOf(position, gate);
+  const put = (change: Partial<StepRecord>): Run => withRecord(run, gate.skill, change);
   const fresh = { blocks: 0, rejections: 0, tripped: undefined, round: undefined };
   switch (event.kind) {
     case "claimed":
@@ -149,10 +149,10 @@ function atGate(position: Position, gate: Step, event: GateEvent): Run {
 }
 
 /** Counts a rejection, and hands its `feedback` to the gate whose report was at fault. */
-function reject({ course, run }: Position, gate: Step, feedback: string | undefined): Run {
+function reject({ workflow, run }: Position, gate: Step, feedback: string | undefined): Run {
   const rejections = recordOf(run, gate.skill).rejections + 1;
   const counted = withRecord(run, gate.skill, { rejections, tripped: rejections >= gate.max_blocks || undefined });
-  const read = gateNamed(course, gate.reads);
+  const read = gateNamed(workflow, gate.reads);
   if (!read || feedback === undefined || !recordOf(run, read.skill).result?.artifact) return counted;
   return judges(gate, read) ? withRecord(counted, read.skill, { revision: { from: gate.skill, feedback } }) : counted;
 }
@@ -162,7 +162,7 @@ export function judges(gate: Step, read: Step): boolean {
   return read.entry === gate.entry || gate.contract === "approval";
 }
 
-export function withRecord(run: Run, skill: string, change: Partial<GateRecord>): Run {
+export function withRecord(run: Run, skill: string, change: Partial<StepRecord>): Run {
   return { ...run, gates: { ...run.gates, [skill]: { ...recordOf(run, skill), ...change } } };
 }
 
@@ -178,53 +178,53 @@ function withChanges(run: Run, changes: readonly FileChange[]): Run {
 
 /** Follows others' changes to the files that the agent has changed, and lets every result that held before hold on. */
 function carryPasses(position: Position, others: readonly FileChange[]): Run {
-  const { course, run } = position;
+  const { workflow, run } = position;
   const touched = new Set(run.changes.map(({ path }) => path));
   let next = withChanges(run, others.filter(({ path }) => touched.has(path)));
   if (next === run) return run;
-  for (const gate of course.gates) {
+  for (const gate of workflow.gates) {
     const { result } = recordOf(run, gate.skill);
-    if (!result || !sameSight(result.saw, sightOf(position, gate))) continue;
-    next = withRecord(next, gate.skill, { result: { ...result, saw: sightOf({ course, run: next }, gate) } });
+    if (!result || !sameInputs(result.saw, inputsOf(position, gate))) continue;
+    next = withRecord(next, gate.skill, { result: { ...result, saw: inputsOf({ workflow, run: next }, gate) } });
   }
   return next;
 }
 
 export type StopOutcome =
   | { readonly kind: "end" }
-  | { readonly kind: "block"; readonly step: Demand }
+  | { readonly kind: "block"; readonly demand: Demand }
   /** The turn ends with the step still owed, and the user is told. */
   | { readonly kind: "released"; readonly notice: string }
   | { readonly kind: "breaker"; readonly gate: Step; readonly opened: boolean }
-  | { readonly kind: "exhausted"; readonly step: Demand };
+  | { readonly kind: "exhausted"; readonly demand: Demand };
 
 /** The most times that one turn is sent back. It ends gates that keep reopening each other. */
-export function turnBound(course: ResolvedWorkflow): number {
-  return course.gates.reduce((sum, gate) => sum + gate.max_blocks, SPARE_BLOCKS);
+export function turnBound(workflow: ResolvedWorkflow): number {
+  return workflow.gates.reduce((sum, gate) => sum + gate.max_blocks, SPARE_BLOCKS);
 }
 
 /** The agent wants to end its turn, and every claim has been checked. */
 export function stop(position: Position): { readonly run: Run; readonly outcome: StopOutcome } {
-  const { course, run } = position;
+  const { workflow, run } = position;
   const end = (outcome: StopOutcome, from: Run = run): ReturnType<typeof stop> => ({
     run: { ...from, working: false, turnBlocks: 0, release: undefined },
     outcome,
   });
-  const step = stepAtStop(position);
-  if (step?.kind === "breaker") return end({ kind: "breaker", gate: step.gate, opened: false });
-  if (!step) return end({ kind: "end" });
+  const demand = demandAtStop(position);
+  if (demand?.kind === "breaker") return end({ kind: "breaker", gate: demand.gate, opened: false });
+  if (!demand) return end({ kind: "end" });
   if (run.release !== undefined) return end({ kind: "released", notice: run.release });
   let next = run;
-  if (step.kind === "gate") {
-    const { gate } = step;
+  if (demand.kind === "gate") {
+    const { gate } = demand;
     const { blocks } = recordOf(run, gate.skill);
     if (blocks >= gate.max_blocks) {
       return end({ kind: "breaker", gate, opened: true }, withRecord(run, gate.skill, { tripped: true }));
     }
     next = withRecord(run, gate.skill, { blocks: blocks + 1 });
   }
-  if (run.turnBlocks >= (step.kind === "gate" ? turnBound(course) : SPARE_BLOCKS)) {
-    return end({ kind: "exhausted", step });
+  if (run.turnBlocks >= (demand.kind === "gate" ? turnBound(workflow) : SPARE_BLOCKS)) {
+    return end({ kind: "exhausted", demand });
   }
-  return { run: { ...next, turnBlocks: run.turnBlocks + 1 }, outcome: { kind: "block", step } };
+  return { run: { ...next, turnBlocks: run.turnBlocks + 1 }, outcome: { kind: "block", demand } };
 }

@@ -6,7 +6,16 @@ import { compileGlob } from "../../policy/compile_glob.ts";
 import { resolveWorkflow } from "./resolve.ts";
 import { newRun, recordOf, tokenOf } from "./run.ts";
 import { advance, type RunEvent, stop, turnBound } from "./sequencer.ts";
-import { isDue, isSettled, type Position, sightOf, stateOf, stepAtEdit, stepAtPush, stepAtStop } from "./position.ts";
+import {
+  demandAtEdit,
+  demandAtPush,
+  demandAtStop,
+  inputsOf,
+  isDue,
+  isSettled,
+  type Position,
+  stateOf,
+} from "./position.ts";
 
 const SEEN = { tree: "tree", at: 0 };
 const PATHS = ["src/a.ts", "src/b.ts", "README.md", "__proto__"];
@@ -37,7 +46,7 @@ const positions = fc.tuple(gates, fc.nat(2), fc.boolean()).map(([all, entries, c
   };
   const paths = { impl: { include: [compileGlob("src/**")], exclude: [] } };
   return {
-    course: resolveWorkflow({ ...DEFAULT_POLICY, paths, workflows: { w: workflow } }, "w"),
+    workflow: resolveWorkflow({ ...DEFAULT_POLICY, paths, workflows: { w: workflow } }, "w"),
     run: { ...newRun("id", "w", SEEN), chosen },
   };
 });
@@ -63,13 +72,13 @@ type Move = ReturnType<typeof move> extends fc.Arbitrary<infer Value> ? Value : 
 const histories = fc.array(move(...KINDS, "approve", "check", "claim", "check"), { maxLength: 80, size: "max" });
 
 function eventOf(position: Position, { kind, pick, version }: Move): RunEvent | undefined {
-  const gate = position.course.gates[pick % position.course.gates.length];
+  const gate = position.workflow.gates[pick % position.workflow.gates.length];
   const { skill } = gate;
   const token = tokenOf(position.run, skill);
   const artifact = { file: "file", fingerprint: `report ${version}` };
   const claim = recordOf(position.run, skill).result;
   const change = [{ path: PATHS[pick % PATHS.length], before: "v0", after: `v${version}` }];
-  const report = { kind: "reported", skill, saw: sightOf(position, gate), artifact } as const;
+  const report = { kind: "reported", skill, saw: inputsOf(position, gate), artifact } as const;
   switch (kind) {
     case "edit":
       return { kind: "observed", seen: SEEN, own: change, others: [] };
@@ -123,7 +132,7 @@ Deno.test("a turn always ends, whatever the agent does between its stops", async
     fc.property(positions, histories, between, (start, history, moves) => {
       let position = play(start, history);
       for (let blocks = 0;; blocks++) {
-        assert.ok(blocks <= turnBound(position.course));
+        assert.ok(blocks <= turnBound(position.workflow));
         const { run, outcome } = stop(position);
         if (outcome.kind !== "block") return;
         position = play({ ...position, run }, moves[blocks % moves.length]);
@@ -137,7 +146,7 @@ Deno.test("gates that keep reopening each other end at the turn's bound, with th
   const gate = (skill: string) => ({ skill, optional: false, max_blocks: 5 });
   const workflow = { default: true, entry: { require_ticket: false, gates: [] }, gates: [gate("a"), gate("b")] };
   let position = {
-    course: resolveWorkflow({ ...DEFAULT_POLICY, workflows: { w: workflow } }, "w"),
+    workflow: resolveWorkflow({ ...DEFAULT_POLICY, workflows: { w: workflow } }, "w"),
     run: newRun("id", "w", SEEN),
   };
   for (let round = 0;; round++) {
@@ -152,8 +161,8 @@ Deno.test("gates that keep reopening each other end at the turn's bound, with th
     const { run, outcome } = stop(position);
     position = { ...position, run };
     if (outcome.kind === "block") continue;
-    assert.deepEqual([outcome.kind, round], ["exhausted", turnBound(position.course)]);
-    return assert.ok(stepAtPush(position));
+    assert.deepEqual([outcome.kind, round], ["exhausted", turnBound(position.workflow)]);
+    return assert.ok(demandAtPush(position));
   }
 });
 
@@ -166,7 +175,7 @@ Deno.test("no gate is passed without evidence on the content as it is", async ()
       const checked = new Set<string>();
       let position = start;
       for (const each of history.filter(({ kind }) => kind !== "users-edit")) {
-        const target = position.course.gates[each.pick % position.course.gates.length];
+        const target = position.workflow.gates[each.pick % position.workflow.gates.length];
         const content = (gate = target) =>
           JSON.stringify(gate.entry ? [] : position.run.changes.filter(({ path }) => gate.concerns(path)));
         if (each.kind === (target.members.length > 0 ? "approve" : "claim")) {
@@ -174,7 +183,7 @@ Deno.test("no gate is passed without evidence on the content as it is", async ()
         }
         if (each.kind === "check") checked.add(target.skill + content());
         position = play(position, [each]);
-        for (const gate of position.course.gates) {
+        for (const gate of position.workflow.gates) {
           const state = stateOf(position, gate);
           if (state === "skipped") assert.ok(gate.optional);
           if (state !== "passed") continue;
@@ -183,7 +192,7 @@ Deno.test("no gate is passed without evidence on the content as it is", async ()
             offered.has(gate.skill + (gate.members.length > 0 ? content(gate) : "")) &&
               checked.has(gate.skill + content(gate)),
           );
-          const read = position.course.gates.find(({ skill }) => skill === gate.reads);
+          const read = position.workflow.gates.find(({ skill }) => skill === gate.reads);
           assert.ok(!read || isSettled(position, read));
         }
       }
@@ -202,10 +211,10 @@ Deno.test("pauses, stops, resets and forged tokens settle no gate, and open neit
       (start, history, moves) => {
         const before = play(start, history);
         // A reset only gives back what the gate had before its breaker opened.
-        fc.pre(before.course.gates.every((gate) => stateOf(before, gate) !== "breaker"));
+        fc.pre(before.workflow.gates.every((gate) => stateOf(before, gate) !== "breaker"));
         const after = play(before, moves.filter(({ kind }) => kind !== "alter" || before.run.chosen));
-        for (const gate of before.course.gates) assert.ok(isSettled(before, gate) || !isSettled(after, gate));
-        for (const step of [stepAtEdit, stepAtPush]) assert.ok(!step(before) || step(after));
+        for (const gate of before.workflow.gates) assert.ok(isSettled(before, gate) || !isSettled(after, gate));
+        for (const demand of [demandAtEdit, demandAtPush]) assert.ok(!demand(before) || demand(after));
       },
     ),
     OPTIONS,
@@ -217,7 +226,7 @@ Deno.test("someone else's edit changes no gate that has passed, and makes none d
     fc.property(positions, histories, move("users-edit"), (start, history, edit) => {
       const before = play(start, history);
       const after = play(before, [edit]);
-      for (const gate of before.course.gates) {
+      for (const gate of before.workflow.gates) {
         assert.ok(!isSettled(before, gate) || isSettled(after, gate));
         assert.ok(isDue(before, gate) || !isDue(after, gate));
       }
@@ -229,17 +238,17 @@ Deno.test("someone else's edit changes no gate that has passed, and makes none d
 Deno.test("from any state, doing what each stop asks leads to a clean stop", async () => {
   await fc.assert(
     fc.property(positions, histories, (start, history) => {
-      const { gates } = start.course;
+      const { gates } = start.workflow;
       let position = play(start, [
         ...history,
         ...gates.map((_, pick) => ({ kind: "reset" as const, pick, version: 0 })),
       ]);
-      for (let steps = 0, step = stepAtStop(position); step; step = stepAtStop(position)) {
-        assert.ok(step.kind === "gate" && ++steps <= gates.length);
-        const pick = gates.indexOf(step.gate);
+      for (let steps = 0, demand = demandAtStop(position); demand; demand = demandAtStop(position)) {
+        assert.ok(demand.kind === "gate" && ++steps <= gates.length);
+        const pick = gates.indexOf(demand.gate);
         position = play(position, (["approve", "claim", "check"] as const).map((kind) => ({ kind, pick, version: 7 })));
       }
-      assert.deepEqual([stop(position).outcome.kind, stepAtPush(position)], ["end", undefined]);
+      assert.deepEqual([stop(position).outcome.kind, demandAtPush(position)], ["end", undefined]);
     }),
     OPTIONS,
   );

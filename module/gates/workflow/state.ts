@@ -24,7 +24,7 @@ export function readRun({ store, policy, repository }: RepositoryContext): Store
   if (run === undefined ? existed && store.has(RUN, id) : !isRun(run)) return { kind: "damaged" };
   const workflow = defaultWorkflow(policy);
   if (run && Object.hasOwn(policy.workflows, run.workflow) && (run.chosen || run.workflow === workflow)) {
-    return { kind: "running", run, course: resolveWorkflow(policy, run.workflow) };
+    return { kind: "running", run, workflow: resolveWorkflow(policy, run.workflow) };
   }
   return workflow === undefined ? { kind: "idle" } : { kind: "unstarted", workflow, left: run };
 }
@@ -35,7 +35,7 @@ export function otherRuns({ store, policy, repository }: RepositoryContext): Pos
     .filter(({ subject, data }) =>
       subject !== worktreeId(repository) && isRun(data) && Object.hasOwn(policy.workflows, data.workflow)
     )
-    .map(({ data: run }) => ({ run, course: resolveWorkflow(policy, run.workflow) }));
+    .map(({ data: run }) => ({ run, workflow: resolveWorkflow(policy, run.workflow) }));
 }
 
 function isRun(run: Run | null): boolean {
@@ -55,11 +55,11 @@ export function updateRun(context: RepositoryContext, known: Position, change: (
     if (stored.kind !== "running" || stored.run.id !== known.run.id) return known;
     const run = change(stored);
     if (JSON.stringify(run) !== JSON.stringify(stored.run)) writeRun(context, run);
-    return { course: stored.course, run };
+    return { workflow: stored.workflow, run };
   });
 }
 
 /** Runs work that looks at the work tree and then records what it saw, while no other hook does. Never nest it. */
-export function inTurn<T>({ store, repository }: RepositoryContext, work: () => Promise<T>): Promise<T> {
+export function withRunLock<T>({ store, repository }: RepositoryContext, work: () => Promise<T>): Promise<T> {
   return store.exclusively(`workflow-${worktreeId(repository)}`, work);
 }

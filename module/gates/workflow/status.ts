@@ -8,13 +8,13 @@ import { newRun, recordOf } from "./run.ts";
 import { advance } from "./sequencer.ts";
 import {
   type Demand,
-  type GateState,
+  demandAtEdit,
+  demandAtPush,
+  demandAtStop,
   isDue,
   type Position,
   stateOf,
-  stepAtEdit,
-  stepAtPush,
-  stepAtStop,
+  type StepState,
 } from "./position.ts";
 import { readRun } from "./state.ts";
 
@@ -23,7 +23,7 @@ export interface GateStatus {
   readonly entry: boolean;
   readonly optional: boolean;
   /** `not-due` is an open gate that nothing has called for yet. */
-  readonly state: GateState | "not-due";
+  readonly state: StepState | "not-due";
   /** Follows the gate's name in a sentence. */
   readonly why: string;
   readonly blocks: number;
@@ -57,16 +57,16 @@ export async function describeRun(context: RepositoryContext): Promise<RunStatus
   if (stored.kind === "running") {
     const observation = await whatMoved(position.run, context, position.run.working);
     if (observation) position = { ...position, run: advance(position, observation) };
-    for (const gate of position.course.gates) {
+    for (const gate of position.workflow.gates) {
       const altered = await alteration(position, gate, context);
       if (altered) position = { ...position, run: advance(position, altered) };
     }
   }
-  const step = nextStep(position);
+  const demand = nextDemand(position);
   // A run that has yet to be recorded has no tokens.
-  const told = step && (stored.kind === "running" || step.kind !== "gate" || step.gate.members.length > 0);
+  const told = demand && (stored.kind === "running" || demand.kind !== "gate" || demand.gate.members.length > 0);
   const next = told
-    ? (await instruction(position, step, context)).replace(stored.kind === "running" ? "" : / Token: .*/s, "")
+    ? (await instruction(position, demand, context)).replace(stored.kind === "running" ? "" : / Token: .*/s, "")
     : undefined;
   return { ...summarise(position), next };
 }
@@ -84,17 +84,17 @@ export function describeStoredRun(context: RepositoryContext): RunStatus {
 
 function positionOf(stored: ReturnType<typeof readRun>, { policy }: RepositoryContext): Position | undefined {
   if (stored.kind !== "unstarted") return stored.kind === "running" ? stored : undefined;
-  return { course: resolveWorkflow(policy, stored.workflow), run: newRun("", stored.workflow, { tree: "", at: 0 }) };
+  return { workflow: resolveWorkflow(policy, stored.workflow), run: newRun("", stored.workflow, { tree: "", at: 0 }) };
 }
 
-export function nextStep(position: Position): Demand | undefined {
-  return stepAtStop(position) ?? stepAtEdit(position);
+export function nextDemand(position: Position): Demand | undefined {
+  return demandAtStop(position) ?? demandAtEdit(position);
 }
 
 function summarise(position: Position): RunStatus {
-  const { course, run } = position;
-  const [step, atEdit, atPush] = [nextStep(position), stepAtEdit(position), stepAtPush(position)];
-  const gates = course.gates.map((gate): GateStatus => {
+  const { workflow, run } = position;
+  const [demand, atEdit, atPush] = [nextDemand(position), demandAtEdit(position), demandAtPush(position)];
+  const gates = workflow.gates.map((gate): GateStatus => {
     const { skill, entry, optional, when } = gate;
     const { blocks, rejections } = recordOf(run, skill);
     const state = stateOf(position, gate);
@@ -109,30 +109,32 @@ function summarise(position: Position): RunStatus {
     };
   });
   return {
-    workflow: course.name,
+    workflow: workflow.name,
     ticket: run.ticket,
-    readOnly: course.readOnly,
+    readOnly: workflow.readOnly,
     gates,
     changed: run.changes.map(({ path }) => path),
-    current: step && "gate" in step ? step.gate.skill : undefined,
-    cause: step && cause(position, step),
-    editsHeld: course.readOnly ? `the workflow "${course.name}" is read-only` : atEdit && cause(position, atEdit),
+    current: demand && "gate" in demand ? demand.gate.skill : undefined,
+    cause: demand && cause(position, demand),
+    editsHeld: workflow.readOnly ? `the workflow "${workflow.name}" is read-only` : atEdit && cause(position, atEdit),
     pushHeld: atPush && cause(position, atPush),
   };
 }
 
 /** The workflow and its next step, for the agent. */
 export async function briefing(position: Position, context: RepositoryContext): Promise<string> {
-  const { course, run } = position;
+  const { workflow, run } = position;
   const ticket = run.ticket === undefined ? "" : `, for the ticket ${run.ticket}`;
-  const opening = `The workflow "${course.name}" is in force${ticket}.${course.readOnly ? " It is read-only." : ""}`;
+  const opening = `The workflow "${workflow.name}" is in force${ticket}.${
+    workflow.readOnly ? " It is read-only." : ""
+  }`;
   return `${opening}\n${await whatNext(position, context)}`;
 }
 
 export async function whatNext(position: Position, context: RepositoryContext): Promise<string> {
-  const owed = stepAtStop(position);
+  const owed = demandAtStop(position);
   if (owed) return await guidance(position, owed, context);
-  const atEdit = stepAtEdit(position);
+  const atEdit = demandAtEdit(position);
   if (atEdit) {
     return `Questions need no gate. Before you edit the project: ${cause(position, atEdit)}.\n${await instruction(
       position,

@@ -19,7 +19,7 @@ export type Action =
   | { readonly kind: "reset"; readonly skill?: string };
 
 /** An action that may change the run. */
-export type Order = Exclude<Action, { kind: "list" }>;
+export type RunAction = Exclude<Action, { kind: "list" }>;
 
 export type ActionOf<Kind extends Action["kind"]> = Extract<Action, { kind: Kind }>;
 
@@ -62,7 +62,7 @@ const GATE_FORMS = {
   reset: { usage: "reset [SKILL]", operands: [0, 1], options: [] },
 } satisfies Record<string, { usage: string; operands: [number, number]; options: string[] }>;
 
-export const GATE: Syntax<Order> = {
+export const GATE: Syntax<RunAction> = {
   usage: Object.values(GATE_FORMS).map(({ usage }) => usage),
   about: "prep   prints, as JSON, all that a gate with an agent is given, and how to run it.\n" +
     "pass   claims that a gate's work is done. Harness checks the claim at the next edit or stop.\n" +
@@ -85,7 +85,7 @@ export const GATE: Syntax<Order> = {
   action: gateAction,
 };
 
-function gateAction(call: Call): Order {
+function gateAction(call: Call): RunAction {
   const [name, ...operands] = call.operands;
   if (!Object.hasOwn(GATE_FORMS, name)) {
     throw new UsageError(`Unknown action "${name}"; ${suggest(name, Object.keys(GATE_FORMS))}`);

@@ -2,7 +2,7 @@
 import { type Decision, NONE } from "../../core/decision.ts";
 import { type RepositoryContext, userCommand } from "../../gate.ts";
 import type { EventOf } from "../../core/event.ts";
-import { catchUp, record } from "./progress.ts";
+import { record, refreshRun } from "./progress.ts";
 import { stop, type StopOutcome } from "./sequencer.ts";
 import type { Position } from "./position.ts";
 import { readRun, updateRun } from "./state.ts";
@@ -11,17 +11,17 @@ export async function atSessionStart(event: EventOf<"session-start">, context: R
   // Compaction may come in the middle of a turn or between two, so it cannot tell whose changes it would see.
   const stored = readRun(context);
   const isCompaction = event.source === "compact" && stored.kind === "running";
-  const current = isCompaction ? stored : await catchUp(context, { byAgent: false });
+  const current = isCompaction ? stored : await refreshRun(context, { byAgent: false });
   if (current.kind === "idle") return NONE;
   if (current.kind === "damaged") return await tellDamaged(context);
   return { kind: "context", text: `harness: ${await (await import("./status.ts")).briefing(current, context)}` };
 }
 
 export async function atPrompt(event: EventOf<"prompt">, context: RepositoryContext): Promise<Decision> {
-  const current = await catchUp(context, { byAgent: false });
+  const current = await refreshRun(context, { byAgent: false });
   if (current.kind === "running") {
     const position = record(context, current, { kind: "prompted" });
-    if (position.run.changes.length > 0) await (await import("./shipped.ts")).endIfShipped(position, context);
+    if (position.run.changes.length > 0) await (await import("./pushed.ts")).endIfPushed(position, context);
   }
   (await import("./request.ts")).notePrompt(event.text, context);
   return NONE;
@@ -30,7 +30,7 @@ export async function atPrompt(event: EventOf<"prompt">, context: RepositoryCont
 export async function atStop(event: EventOf<"stop">, context: RepositoryContext): Promise<Decision> {
   const stored = readRun(context);
   if (stored.kind === "idle" || (stored.kind === "running" && awaitsReviewer(event, stored))) return NONE;
-  const current = await catchUp(context, { byAgent: true, check: true, late: true });
+  const current = await refreshRun(context, { byAgent: true, check: true, late: true });
   if (current.kind === "idle") return NONE;
   if (current.kind === "damaged") return await tellDamaged(context);
 
@@ -45,8 +45,8 @@ export async function atStop(event: EventOf<"stop">, context: RepositoryContext)
 }
 
 /** The host wakes the agent when its reviewer has finished, and it stops again then. */
-function awaitsReviewer({ running }: EventOf<"stop">, { course }: Position): boolean {
-  const agents = course.gates.flatMap(({ members }) => members.map(({ agent }) => agent));
+function awaitsReviewer({ running }: EventOf<"stop">, { workflow }: Position): boolean {
+  const agents = workflow.gates.flatMap(({ members }) => members.map(({ agent }) => agent));
   return running.some(({ type }) => type.startsWith("harness:") || agents.includes(type));
 }
 
@@ -56,11 +56,11 @@ async function announce(outcome: StopOutcome, position: Position, context: Repos
     case "end":
       return NONE;
     case "block": {
-      const { step } = outcome;
-      const early = step.kind === "ticket" || (step.kind === "gate" && step.gate.entry);
-      const slipped = early && position.run.changes.some(({ path }) => !position.course.isOutput(path));
+      const { demand } = outcome;
+      const early = demand.kind === "ticket" || (demand.kind === "gate" && demand.gate.entry);
+      const slipped = early && position.run.changes.some(({ path }) => !position.workflow.isOutput(path));
       const what = slipped ? "files have changed, and the work cannot end yet" : "the work cannot end yet";
-      const objection = await refusal(position, step, { context, rule: "workflow.gate", what });
+      const objection = await refusal(position, demand, { context, rule: "workflow.gate", what });
       return { ...objection, next: `${objection.next}\n${PAUSE_HINT}` };
     }
     case "released":
@@ -81,11 +81,11 @@ async function announce(outcome: StopOutcome, position: Position, context: Repos
       };
     }
     case "exhausted": {
-      const still = cause(position, outcome.step);
+      const still = cause(position, outcome.demand);
       await context.log({
         gate: "workflow",
         outcome: "noted",
-        name: position.course.name,
+        name: position.workflow.name,
         detail: `the turn reached its bound: ${still}`,
       });
       const notice = `harness: the agent was sent back too often, so this turn ends although ${still}. ` +

@@ -8,13 +8,13 @@ import { expectAfter, noteAfter } from "../../marker/after.ts";
 import type { MarkerKind } from "../../marker/marker.ts";
 import { fileChanges } from "../../git/changes.ts";
 import type { Run } from "./run.ts";
-import { type Position, stepAtStop } from "./position.ts";
+import { demandAtStop, type Position } from "./position.ts";
 import { readRun } from "./state.ts";
 
 const ASK_REMOTE_MS = 15_000;
 
 /** A push that was let through. */
-interface Departure {
+interface ExpectedPush {
   readonly run: string;
   readonly repository: Repository;
   /** These may be stand-ins for commits that the line has yet to make, so only their trees tell. */
@@ -22,31 +22,31 @@ interface Departure {
   readonly remotes: readonly string[];
 }
 
-const DEPARTURE: MarkerKind<Departure> = { name: "workflow-push" };
+const EXPECTED_PUSH: MarkerKind<ExpectedPush> = { name: "workflow-push" };
 
-export function expectDeparture(
+export function expectPush(
   run: Run,
   leaving: readonly Outgoing[],
   { store, call, repository }: RepositoryContext,
 ): void {
   const tips = leaving.flatMap((each) => each.kind === "push" && each.updates?.map(({ tip }) => tip) || "HEAD");
   const remotes = leaving.flatMap((each) => each.kind === "push" ? each.remote : []);
-  expectAfter(store, call, DEPARTURE, { run: run.id, repository, tips, remotes });
+  expectAfter(store, call, EXPECTED_PUSH, { run: run.id, repository, tips, remotes });
 }
 
 /** After the call that `expectDeparture` noted. Neither host tells whether the push in it succeeded. */
 export async function afterPush(home: RepositoryContext): Promise<Decision> {
-  const departure = noteAfter(home.store, home.call, DEPARTURE);
-  if (!departure) return NONE;
-  const context = await home.at(departure.repository);
+  const expected = noteAfter(home.store, home.call, EXPECTED_PUSH);
+  if (!expected) return NONE;
+  const context = await home.at(expected.repository);
   const current = readRun(context);
-  if (current.kind !== "running" || current.run.id !== departure.run || stepAtStop(current)) return NONE;
-  if (!await hasArrived(departure)) return NONE;
+  if (current.kind !== "running" || current.run.id !== expected.run || demandAtStop(current)) return NONE;
+  if (!await hasArrived(expected)) return NONE;
   await (await import("./lifecycle.ts")).endRun(context, "pushed");
-  return { kind: "context", text: `harness: the push has ended this run of the workflow "${current.course.name}".` };
+  return { kind: "context", text: `harness: the push has ended this run of the workflow "${current.workflow.name}".` };
 }
 
-async function hasArrived({ repository: { root }, tips, remotes }: Departure): Promise<boolean> {
+async function hasArrived({ repository: { root }, tips, remotes }: ExpectedPush): Promise<boolean> {
   const [trees, tracked] = await Promise.all([
     treesOf(root, tips),
     git(root, ["for-each-ref", "--format=%(tree)", "refs/remotes"]),
@@ -74,10 +74,10 @@ async function treesOf(root: string, commits: readonly string[]): Promise<string
 }
 
 /** Ends a run whose gates have all passed and whose changes a remote has, as after the user's own push. */
-export async function endIfShipped(position: Position, context: RepositoryContext): Promise<void> {
+export async function endIfPushed(position: Position, context: RepositoryContext): Promise<void> {
   const { root } = context.repository;
   const { seen, changes } = position.run;
-  if (!seen.head || stepAtStop(position)) return;
+  if (!seen.head || demandAtStop(position)) return;
   if (await tryGit(root, ["rev-list", "-1", seen.head, "--not", "--remotes", "--"]) !== "") return;
   const uncommitted = new Set((await fileChanges(root, seen.head, seen.tree)).map(({ path }) => path));
   if (changes.some(({ path }) => uncommitted.has(path))) return;

@@ -13,7 +13,8 @@
  *
  * @module
  */
-export { DEFAULT_POLICY, type Policy } from "./module/policy/policy.ts";
+export { DEFAULT_POLICY } from "./module/gates/mod.ts";
+export type { Policy } from "./module/policy/policy.ts";
 export { combine, type Decision, describe, isObjection, type Objection } from "./module/core/decision.ts";
 export { gitFacts } from "./module/git/facts/mod.ts";
 export { findRepository, type Repository } from "./module/git/repository.ts";

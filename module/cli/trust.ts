@@ -1,13 +1,14 @@
-import { loosenings } from "../engine/policy.ts";
-import { DEFAULT_POLICY } from "../policy/policy.ts";
-import { readPolicyFile, trustPolicy } from "../engine/policy.ts";
+import { type Call, EXIT, type ExitCode, UsageError, type Verb } from "../core/verb.ts";
+import { loosenings, readPolicyFile, trustPolicy } from "../engine/policy.ts";
+import { DEFAULT_POLICY } from "../gates/mod.ts";
+import { misplacedPolicies } from "../policy/misplaced.ts";
 import { repositoryContext } from "./context.ts";
 import { agrees, printable, progress } from "./terminal.ts";
-import { type Call, EXIT, type ExitCode, UsageError, type Verb } from "../core/verb.ts";
 
 export const verb: Verb = {
   usage: ["[--yes]"],
-  about: "Shows the commands that harness.yaml would run and what it loosens, and puts it in force in this clone.",
+  about:
+    "Shows the commands that harness.yaml would run and all else that needs trust, and puts it in force in this clone.",
   examples: ["harness trust", "harness trust --yes"],
   options: { yes: { short: "y", help: "Do not ask" } },
   run,
@@ -17,9 +18,13 @@ async function run(call: Call): Promise<ExitCode> {
   const context = await repositoryContext(call);
   const { repository, store, policyState } = context;
   const file = await readPolicyFile(repository);
-  if (file.source === null && !policyState.trusted) {
-    throw new UsageError(`There is no harness.yaml in "${repository.root}". \`harness init\` writes one.`);
+  const misplaced = printable((await misplacedPolicies(context, call.cwd)).join("\n"));
+  if (file.source === null && policyState.trustedSource === undefined) {
+    throw new UsageError(
+      `There is no harness.yaml in "${repository.root}". ${misplaced || "`harness init` writes one."}`,
+    );
   }
+  if (misplaced) progress(misplaced);
   const parsed = await file.parse();
   if (parsed.kind === "problems") {
     throw new UsageError(`harness.yaml has errors:\n${printable(parsed.problems.join("\n"))}`);

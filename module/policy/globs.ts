@@ -1,17 +1,26 @@
-/** A pattern from the policy file, compiled when the policy is, so that no hook loads a glob library. */
+/** A pattern from the policy file. It is compiled with the policy, so that no hook loads a glob library. */
 export interface Glob {
   readonly pattern: string;
   readonly regex: string;
 }
 
-/** Tests paths, relative to the repository's root. A path must match some pattern, and none that starts with `!`. */
+/**
+ * Tests paths, relative to the repository's root. A path must match a pattern without `!`, and none with it. So a list
+ * of only negations matches nothing.
+ */
 export function globMatcher(globs: readonly Glob[]): (path: string) => boolean {
   const included = anyOf(globs.filter((glob) => !glob.pattern.startsWith("!")));
   const excluded = anyOf(globs.filter((glob) => glob.pattern.startsWith("!")));
-  if (!included) return (path) => excluded !== undefined && !excluded.test(path);
-  return (path) => included.test(path) && !excluded?.test(path);
+  return (path) => included !== undefined && included.test(path) && !excluded?.test(path);
 }
 
 function anyOf(globs: readonly Glob[]): RegExp | undefined {
   return globs.length === 0 ? undefined : new RegExp(globs.map((glob) => glob.regex).join("|"), "s");
+}
+
+/** A compiled value as the file would give it, with each glob turned back into its pattern. */
+export function withPatterns(value: unknown): unknown {
+  const revive = (_key: string, each: Partial<Glob> | null): unknown =>
+    typeof each?.regex === "string" ? each.pattern : each;
+  return value === undefined ? undefined : JSON.parse(JSON.stringify(value), revive);
 }

@@ -2,25 +2,39 @@ import * as v from "valibot";
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
 import { excerpt, messageOf } from "../core/text.ts";
 import { suggest } from "../core/nearest.ts";
+import { entriesOf, type KeyError, type KeyPath, type PolicyKeys } from "./keys.ts";
 import { type Policy, POLICY_FILE } from "./policy.ts";
-import { type Fault, type KeyPath, referenceFaults } from "./references.ts";
-import { POLICY_SCHEMA } from "./schema.ts";
+import { about, mapping } from "./schema.ts";
 
 /** The deepest nesting of brackets. The schema itself goes six deep. */
 const MAX_DEPTH = 64;
 
 export type Parsed =
   | { readonly kind: "policy"; readonly policy: Policy }
-  /** Each problem reads `file:line: what is wrong`. */
-  | { readonly kind: "problems"; readonly problems: readonly string[] };
+  | {
+    readonly kind: "problems";
+    /** Each reads `file:line: what is wrong`. */
+    readonly problems: readonly string[];
+    /** The policy without the top-level keys that fail their schemas; absent when the text is no YAML mapping. */
+    readonly rest?: Policy;
+    /** Whether every key meets its schema, so that `rest` is the whole policy. */
+    readonly meetsSchema?: boolean;
+  };
 
 type Located = readonly [offset: number, message: string];
 
+export function policySchema(keys: PolicyKeys): v.GenericSchema<unknown, Policy> {
+  return mapping({
+    version: about("The format of this file", v.optional(v.literal(1, "this Harness reads version 1"), 1)),
+    ...Object.fromEntries(entriesOf(keys).map(([name, { schema }]) => [name, schema])),
+  }) as v.GenericSchema as v.GenericSchema<unknown, Policy>;
+}
+
 /** Validates the text of a policy file. It reports all problems together, in the order of their lines. */
-export function parsePolicy(source: string, file: string = POLICY_FILE): Parsed {
+export function parsePolicy(keys: PolicyKeys, source: string, file: string = POLICY_FILE): Parsed {
   const text = source.replace(/\r\n?/g, "\n");
   const lines = new LineCounter();
-  const report = (found: readonly Located[]): Parsed => {
+  const report = (found: readonly Located[]): Parsed & { kind: "problems" } => {
     const problems = [...strayBlanks(text), ...found].sort(([a], [b]) => a - b)
       .map(([offset, message]) => `${file}:${Math.max(1, lines.linePos(offset).line)}: ${message}`);
     return { kind: "problems", problems: [...new Set(problems)] };
@@ -32,8 +46,8 @@ export function parsePolicy(source: string, file: string = POLICY_FILE): Parsed 
   const options = { lineCounter: lines, prettyErrors: false, merge: true };
   const document = parseDocument(text, options);
   // A warning is an unknown tag, which is how YAML reads an unquoted "!pattern".
-  const errors = [...document.errors, ...document.warnings];
-  if (errors.length > 0) return report(errors.map((error) => [error.pos[0], error.message]));
+  const syntaxErrors = [...document.errors, ...document.warnings];
+  if (syntaxErrors.length > 0) return report(syntaxErrors.map((error) => [error.pos[0], error.message]));
   let input: unknown;
   try {
     input = document.toJS() ?? {};
@@ -43,13 +57,29 @@ export function parsePolicy(source: string, file: string = POLICY_FILE): Parsed 
     return report([[text.indexOf(`*${alias}`), `${messageOf(error)}${hint}`]]);
   }
 
-  const result = v.safeParse(POLICY_SCHEMA, input);
-  const faults = result.success ? referenceFaults(result.output) : faultsBeside(result.issues.map(toFault), input);
-  if (result.success && faults.length === 0) return { kind: "policy", policy: result.output };
-  return report(faults.map(({ path, message }) => [offsetOf(document, path), `${label(path)}${message}`]));
+  const { errors, rest, meetsSchema } = validate(keys, input);
+  if (rest && errors.length === 0) return { kind: "policy", policy: rest };
+  const located = errors.map(({ path, message }): Located => [offsetOf(document, path), `${label(path)}${message}`]);
+  return { ...report(located), rest, meetsSchema };
 }
 
-/** Blanks that look like spaces but are none to YAML. Its own errors for them name something else. */
+/** The keys that meet their schemas are asked for their own errors too, so that one round of repairs is enough. */
+function validate(keys: PolicyKeys, input: unknown): { errors: KeyError[]; rest?: Policy; meetsSchema: boolean } {
+  const schema = policySchema(keys);
+  const errors = (v.safeParse(schema, input).issues ?? []).map(toKeyError);
+  const failed = new Set(errors.map(({ path }) => path.at(0)));
+  if (failed.has(undefined)) return { errors, meetsSchema: false };
+  const rest = v.parse(schema, Object.fromEntries(Object.entries(input!).filter(([name]) => !failed.has(name))));
+  for (const [name, key] of entriesOf(keys)) {
+    if (key.refersTo?.some((other) => failed.has(other))) continue;
+    for (const { path, message } of key.errors?.(rest[name], rest) ?? []) {
+      errors.push({ path: [name, ...path], message });
+    }
+  }
+  return { errors, rest, meetsSchema: failed.size === 0 };
+}
+
+/** Finds tabs and wide spaces. They look like indentation but are not, and YAML's own errors do not name them. */
 function strayBlanks(text: string): Located[] {
   return Array.from(text.matchAll(/^ *(\t)(?=\s*[^\s#])|^ *(?:-|[\w-]+:)?[\u00A0\u3000]/gm), (match) => [
     match.index,
@@ -57,14 +87,6 @@ function strayBlanks(text: string): Located[] {
       ? "this line is indented with a tab; use spaces"
       : "this line has a no-break or wide space; use a plain one",
   ]);
-}
-
-/** Adds the wrong references in the sections that are sound, so that one round of repairs is enough. */
-function faultsBeside(faults: Fault[], input: unknown): Fault[] {
-  const unsound = new Set(faults.map(({ path }) => path[0]));
-  if (unsound.has("paths") || unsound.has("personas")) unsound.add("workflows");
-  const rest = v.safeParse(POLICY_SCHEMA, Object.fromEntries(Object.entries(input!).filter(([k]) => !unsound.has(k))));
-  return rest.success ? [...faults, ...referenceFaults(rest.output)] : faults;
 }
 
 const TYPE_NAMES: Readonly<Record<string, string>> = {
@@ -76,7 +98,7 @@ const TYPE_NAMES: Readonly<Record<string, string>> = {
   object_with_rest: "keys and values",
 };
 
-function toFault(issue: v.BaseIssue<unknown>): Fault {
+function toKeyError(issue: v.BaseIssue<unknown>): KeyError {
   const path = (issue.path ?? []).map((item) => item.key as string | number);
   const last = issue.path?.at(-1);
   const parent = path.slice(0, -1);

@@ -1,10 +1,9 @@
-import type { InferOutput } from "valibot";
-import type { POLICY_SCHEMA } from "./schema.ts";
-
 export const POLICY_FILE = "harness.yaml";
 
-/** A validated policy file with its defaults filled in. It is plain JSON. */
-export type Policy = InferOutput<typeof POLICY_SCHEMA>;
+/** A validated policy file with its defaults filled in. It is plain JSON. Each gate's keys.ts adds its keys here. */
+export interface Policy {
+  readonly version: 1;
+}
 
 /** What `guard.protected_branches` is when it is not given. HEAD stands for the remote's default branch. */
 export const DEFAULT_BRANCHES: readonly string[] = ["main", "master", "HEAD"];

@@ -1,12 +1,21 @@
+// Compares the policy file with what is trusted, and records trust.
+import { messageOf } from "../core/text.ts";
 import type { Repository } from "../git/repository.ts";
 import { readWorkFile } from "../git/worktree.ts";
+import type { MarkerKind } from "../marker/marker.ts";
 import type { Store } from "../marker/store.ts";
-import { messageOf } from "../core/text.ts";
+import type { PolicyKeys } from "./keys.ts";
 import type { Parsed } from "./parse.ts";
-import { DEFAULT_POLICY, type Policy, POLICY_FILE } from "./policy.ts";
-import { CLONE, NO_POLICY, POLICY_STATE, type PolicyState, TRUST, worktreeId } from "./state.ts";
+import { type Policy, POLICY_FILE } from "./policy.ts";
+import { type Compiler, isCurrent, noPolicy, POLICY_STATE, type PolicyState, worktreeId } from "./state.ts";
 
 const MAX_POLICY_BYTES = 256 * 1024;
+
+/**
+ * What a person last trusted in the clone, from which a new work tree starts. The subject "source" holds the text. 0.1.0
+ * kept the compiled policy under "clone".
+ */
+const TRUST: MarkerKind<string | Policy> = { name: "trust", permanent: true };
 
 /** The policy file as it is now. */
 export interface PolicyFile {
@@ -15,60 +24,56 @@ export interface PolicyFile {
   parse(): Promise<Parsed>;
 }
 
-export async function readPolicyFile(repository: Repository): Promise<PolicyFile> {
+export async function readPolicyFile(repository: Repository, keys: () => Promise<PolicyKeys>): Promise<PolicyFile> {
   try {
     const source = await readWorkFile(repository.root, POLICY_FILE, MAX_POLICY_BYTES) ?? null;
-    return {
-      source,
-      parse: async () =>
-        source === null ? { kind: "policy", policy: DEFAULT_POLICY } : (await import("./parse.ts")).parsePolicy(source),
-    };
+    return { source, parse: async () => (await import("./parse.ts")).parsePolicy(await keys(), source ?? "") };
   } catch (error) {
     const source = messageOf(error);
     return { source, parse: () => Promise.resolve({ kind: "problems", problems: [source] }) };
   }
 }
 
-/** Brings the compiled copy up to date with the file, as far as trust allows. */
-export async function refreshPolicy(repository: Repository, store: Store, old?: PolicyState): Promise<PolicyState> {
-  const file = await readPolicyFile(repository);
-  const trusted = old?.trusted ?? store.read(TRUST, CLONE)?.data;
-  if (file.source === null && !old && !trusted) return NO_POLICY;
-  const next = old?.source === file.source ? old : await judge(file, trusted, old);
+/** Brings the work tree's stored state, `old`, up to date with the file and the release, as far as trust allows. */
+export async function refreshPolicy(
+  repository: Repository,
+  store: Store,
+  compiler: Compiler,
+  old?: PolicyState,
+): Promise<PolicyState> {
+  const file = await readPolicyFile(repository, compiler.keys);
+  const holds = (state?: PolicyState): state is PolicyState =>
+    state?.source === file.source && isCurrent(state, compiler);
+  const cloneTrust = (store.read(TRUST, "clone") ?? store.read(TRUST, "source"))?.data;
+  if (file.source === null && !old && cloneTrust === undefined) return noPolicy(compiler);
+  const next = holds(old) ? old : await (await import("./judge.ts")).judgePolicy(file, compiler, old, cloneTrust);
   // Saved even when unchanged, to be newer than the file again. A `harness trust` in the meantime is not undone.
-  store.attempt("save the compiled policy", () =>
-    store.update(POLICY_STATE, worktreeId(repository), (current) => ({
-      data: current && current.data.source === file.source ? current.data : next,
-    })));
+  store.attempt(
+    "save the compiled policy",
+    () =>
+      store.update(POLICY_STATE, worktreeId(repository), (current) => ({
+        data: holds(current?.data) ? current.data : next,
+      })),
+  );
   return next;
 }
 
-async function judge(file: PolicyFile, trusted: Policy | undefined, old?: PolicyState): Promise<PolicyState> {
-  const { source } = file;
-  const parsed = await file.parse();
-  if (parsed.kind === "problems") {
-    const policy = old?.policy ?? trusted ?? DEFAULT_POLICY;
-    return { status: "broken", source, policy, trusted, details: parsed.problems };
-  }
-  if (!trusted && source === null) return NO_POLICY;
-  const [{ loosenings }, { withRestrictions }] = await Promise.all([import("./loosening.ts"), import("./tighten.ts")]);
-  const details = loosenings(trusted ?? DEFAULT_POLICY, parsed.policy);
-  if (trusted && details.length === 0) {
-    return { status: "active", source, policy: parsed.policy, trusted: parsed.policy, details };
-  }
-  const policy = withRestrictions(trusted ?? DEFAULT_POLICY, parsed.policy);
-  return { status: trusted ? "waiting" : "untrusted", source, policy, trusted, details };
-}
-
-/** Puts `policy`, parsed from `source`, in force on a person's word. */
-export function trustPolicy(repository: Repository, store: Store, source: string | null, policy: Policy): void {
+/** Puts a file in force on a person's word. `policy` is what `release` compiled from `source`. */
+export function trustPolicy(
+  repository: Repository,
+  store: Store,
+  { source, policy, release }: Pick<PolicyState, "source" | "policy" | "release">,
+): void {
+  const trustedSource = source ?? "";
   store.locked(() => {
-    store.write(TRUST, CLONE, { data: policy });
+    store.write(TRUST, "source", { data: trustedSource });
+    store.remove(TRUST, "clone");
     // Other work trees that were held back start again from what is trusted now.
     for (const { subject, data } of store.list(POLICY_STATE)) {
       if (data.status !== "active") store.remove(POLICY_STATE, subject);
     }
-    const data: PolicyState = { status: "active", source, policy, trusted: policy, details: [] };
-    store.write(POLICY_STATE, worktreeId(repository), { data });
+    store.write(POLICY_STATE, worktreeId(repository), {
+      data: { status: "active", source, policy, trusted: policy, trustedSource, details: [], release },
+    });
   });
 }

@@ -1,7 +1,12 @@
 // Writes the files that are generated from the source. `generated_test.ts` fails when one has drifted.
 import { toJsonSchema } from "valibot-json-schema";
-import { POLICY_SCHEMA } from "../../module/engine/policy.ts";
+import manifest from "../../deno.json" with { type: "json" };
+import { digest } from "../../module/core/text.ts";
+import { KEYS } from "../../module/engine/policy.ts";
+import { SWITCHABLE } from "../../module/gates/guard/catalogue.ts";
+import { BUILT_IN_AGENTS } from "../../module/gates/workflow/resolve.ts";
 import { hookGroups } from "../../module/hosts/hook_table.ts";
+import { policySchema } from "../../module/policy/parse.ts";
 import { renderSecurityDoc } from "./grant_doc.ts";
 import { renderGuardDoc } from "./guard_doc.ts";
 import { PLUGIN_ROOT } from "./sandbox.ts";
@@ -10,11 +15,29 @@ function json(value: unknown) {
   return `${JSON.stringify(value, null, 2)}\n`;
 }
 
+const read = (path) => Deno.readTextFileSync(`${PLUGIN_ROOT}/module/${path}`);
+const namesIn = (dir) => Array.from(Deno.readDirSync(`${PLUGIN_ROOT}/module/${dir}`), ({ name }) => name).sort();
+
+/** Covers all that decides what a policy's text compiles to, which errors it has, and whether it waits for trust. */
+const COMPILER_HASH = await digest(JSON.stringify([
+  manifest.version,
+  ["valibot", "yaml", "picomatch"].map((name) => manifest.imports[name]),
+  namesIn("policy").filter((name) => !name.endsWith("_test.ts")).map((name) => read(`policy/${name}`)),
+  namesIn("gates").filter((gate) => !gate.includes(".")).map((gate) =>
+    namesIn(`gates/${gate}`).filter((name) => /^(?:keys|references)\.ts$/.test(name))
+      .map((name) => read(`gates/${gate}/${name}`))
+  ),
+  SWITCHABLE,
+  [...BUILT_IN_AGENTS.keys()],
+]));
+
 export function generatedFiles(): Record<string, string> {
   return {
     "hooks/hooks.json": json({ modules: ["../module/register.ts"], hooks: hookGroups("claude") }),
     "hooks/codex.json": json({ hooks: hookGroups("codex") }),
-    "docs/harness.schema.json": json(toJsonSchema(POLICY_SCHEMA, { typeMode: "input", ignoreActions: ["check"] })),
+    "docs/harness.schema.json": json(toJsonSchema(policySchema(KEYS), { typeMode: "input", ignoreActions: ["check"] })),
+    "module/engine/policy_in_force.ts": read("engine/policy_in_force.ts")
+      .replace(/(?<=COMPILER_HASH = ")\w*/, COMPILER_HASH.slice(0, 32)),
     "docs/guard.md": renderGuardDoc(),
     "docs/security.md": renderSecurityDoc(),
   };

@@ -2,7 +2,6 @@
 import { readPolicyFile } from "../../engine/policy.ts";
 import type { RepositoryContext } from "../../gate.ts";
 import { GATES } from "../../gates/mod.ts";
-import { policyTrouble } from "../../gates/trust/notices.ts";
 import { lostGitHooks } from "../init/git_hooks.ts";
 import type { HostPlace } from "../setup/places.ts";
 import { type Diagnosis, failed, ok } from "../../core/diagnosis.ts";
@@ -10,20 +9,14 @@ import { diagnoseLogins } from "./logins.ts";
 
 export async function diagnoseProject(context: RepositoryContext, hosts: readonly HostPlace[]): Promise<Diagnosis[]> {
   const { store, repository, policyState } = context;
-  const trouble = policyTrouble(context);
-  const remedy = policyState.status === "broken" ? "Mend those lines." : "Read it, then run `harness trust`.";
-  const found = [
-    trouble ? failed(trouble, remedy) : ok(
-      policyState.source === null ? "no harness.yaml: the guard and the secret scan run" : "harness.yaml is in force",
-    ),
-  ];
   // A file that waits for trust is looked at too, so that one round of repairs is enough.
-  const parsed = trouble ? await (await readPolicyFile(repository)).parse() : undefined;
+  const parsed = policyState.status === "active" ? undefined : await (await readPolicyFile(repository)).parse();
   const policy = parsed?.kind === "policy" ? parsed.policy : context.policy;
-  const named =
+  const found =
     (await Promise.all(GATES.map(async (gate) => await (await gate.load()).diagnose?.({ ...context, policy }) ?? [])))
       .flat();
-  if (named.length === 0 && policyState.source !== null) named.push(ok("all that the policy names exists"));
+  // The trust gate always reports, so a single finding means that no other gate missed anything.
+  if (found.length === 1 && policyState.source !== null) found.push(ok("all that the policy names exists"));
 
   store.attempt("keep markers", () => store.scratch()[Symbol.dispose]());
   const unwritable = [...store.problems].map((problem) =>
@@ -31,7 +24,6 @@ export async function diagnoseProject(context: RepositoryContext, hosts: readonl
   );
   return [
     ...found,
-    ...named,
     ...await diagnoseGitHooks(context),
     ...await diagnoseLogins(policy, hosts),
     ...unwritable,

@@ -8,12 +8,15 @@ const CONTEXT_LENGTH = 9800;
 
 export const keys: GateModule["keys"] = () => import("./keys.ts");
 
+export const diagnose: GateModule["diagnose"] = async (context) =>
+  (await import("../../policy/diagnose.ts")).missingFiles(context.policy.context, context);
+
 export async function decide(_event: GateEvent, context: Context, earlier: readonly Decision[]): Promise<Decision[]> {
   const used = earlier.reduce((sum, each) => sum + (each.kind === "context" ? each.text.length : 0), 0);
   return inRepository(context) ? [await sessionContext(context, used)] : [];
 }
 
-/** The policy's `context`, beside `used` characters of other context. A file that does not fit is named, never cut. */
+/** Fits the files into what `used` characters from other gates leave. A file that does not fit is named, never cut. */
 async function sessionContext({ repository, policy }: RepositoryContext, used: number): Promise<Decision> {
   const files = await readContextFiles(repository.root, policy.context);
   const problems = files.flatMap((file) => file.kind === "problem" ? `harness: context: ${file.problem}` : []);

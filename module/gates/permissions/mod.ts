@@ -9,5 +9,6 @@ export function decide(event: GateEvent, { policy, project }: Context): Decision
   if (event.kind !== "command" && event.kind !== "permission") return [];
   const denied = checkDenied(event.ownLine, policy.permissions.deny);
   if (event.kind === "command" || isObjection(denied)) return [denied];
-  return isAllowed(event.line, policy.permissions.allow, project) ? [{ kind: "approve" }] : [];
+  // An entry approves a command. Whether it may also leave the sandbox is for the user to say.
+  return !event.leavesSandbox && isAllowed(event.line, policy.permissions.allow, project) ? [{ kind: "approve" }] : [];
 }

@@ -1,6 +1,6 @@
 // The `permissions` key. A denial matches however the command is spelt; an approval only what is plainly listed.
 import { combine, type Decision } from "../../core/decision.ts";
-import { matchesCommand } from "../../shell/match.ts";
+import { matchesCommand, splitWords } from "../../shell/match.ts";
 import { isWithin } from "../../core/paths.ts";
 import type { Invocation, Line } from "../../shell/types.ts";
 
@@ -14,15 +14,24 @@ export function checkDenied(line: Line, deny: readonly string[]): Decision {
   })));
 }
 
-/** Whether every command on the line starts with the words of an entry, and does nothing beside that. */
-export function isAllowed(line: Line, allow: readonly string[], project: string): boolean {
-  const entries = allow.map((entry) => entry.trim().split(/\s+/));
-  const isListed = ({ name, args }: Invocation): boolean => {
-    const words = [name?.text, ...args.map(({ text }) => text)];
-    return entries.some((entry) => entry.every((word, index) => word === words[index]));
-  };
-  return !line.overLimit && line.invocations.length > 0 &&
-    line.invocations.every((invocation) => isPlain(invocation, project) && isListed(invocation));
+/** Whether every command on the line is listed, and does nothing beside that. */
+export function isAllowed({ invocations, overLimit }: Line, allow: readonly string[], project: string): boolean {
+  return !overLimit && invocations.length > 0 &&
+    invocations.every((each) => isPlain(each, project) && allow.some((entry) => isListed(each, entry)));
+}
+
+/**
+ * Whether the command starts with the entry's words. A last ` *` adds nothing to that, `test:*` also takes `test:unit`,
+ * and `Bash(npm test)` takes no further word.
+ */
+function isListed({ name, args }: Invocation, entry: string): boolean {
+  const words = [name?.text, ...args.map(({ text }) => text)];
+  const exact = /^Bash\((.*)\)$/s.exec(entry)?.[1];
+  const wanted = splitWords(exact ?? entry.replace(/(?<=\S)\s+\*\s*$/, ""));
+  const matches = (want: string, word: string = ""): boolean =>
+    word === want || want.endsWith(":*") && `${word}:`.startsWith(want.slice(0, -1));
+  return (exact ? words.length === wanted.length : words.length >= wanted.length) &&
+    wanted.every((want, index) => matches(want, words[index]));
 }
 
 /** A variable, a redirect or another folder can make a listed command do something else. */

@@ -23,10 +23,14 @@ export async function afterPolicyEdit(context: RepositoryContext): Promise<Decis
   requireHook(context);
   const { store, repository } = context;
   if (store.remove(ASKED_EDIT, await subjectOf(context))) {
-    const file = await readPolicyFile(repository);
+    const file = await readPolicyFile(repository, context.policyKeys);
     const parsed = await file.parse();
     if (parsed.kind === "policy") {
-      trustPolicy(repository, store, file.source, parsed.policy);
+      trustPolicy(repository, store, {
+        source: file.source,
+        policy: parsed.policy,
+        release: context.policyState.release,
+      });
       await context.log({ gate: "policy", outcome: "trusted", detail: "an edit that the user approved" });
       return NONE;
     }

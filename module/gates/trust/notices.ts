@@ -5,7 +5,7 @@ import { type Context, inRepository, requireHook, userCommand } from "../../gate
 
 const MOST_DETAILS = 20;
 
-/** Why the file is not wholly in force, and the remedy; undefined when it is. */
+/** Says why the file is not wholly in force, and what to do; undefined when all is well. */
 export function policyTrouble(context: Context): string | undefined {
   const { status, details, trusted } = context.policyState;
   const more = details.length > MOST_DETAILS ? [`and ${details.length - MOST_DETAILS} more`] : [];
@@ -13,7 +13,7 @@ export function policyTrouble(context: Context): string | undefined {
   const trust = `\`${userCommand(context, "trust")}\``;
   switch (status) {
     case "active":
-      return undefined;
+      return list ? `harness.yaml is in force as it was trusted, but has entries that do nothing:${list}` : undefined;
     case "untrusted":
       return `nobody has trusted this clone's harness.yaml, so nothing from it runs until the user runs ${trust}.`;
     case "waiting":

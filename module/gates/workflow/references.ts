@@ -1,25 +1,27 @@
-import { BUILT_IN_AGENTS, memberOf } from "./resolve.ts";
+// What the schema cannot see in `personas` and `workflows`: names that must exist, be unique or come in order.
 import { suggest } from "../../core/nearest.ts";
-import { gatesOf } from "./resolve.ts";
+import { type KeyError, type KeyPath, repeats } from "../../policy/keys.ts";
 import type { Policy } from "../../policy/policy.ts";
 import type { Workflow } from "./keys.ts";
-import { type Fault, type KeyPath, repeats } from "../../policy/references.ts";
+import { BUILT_IN_AGENTS, gatesOf, memberOf } from "./resolve.ts";
 
-export function workflowFaults(policy: Policy): Fault[] {
-  const workflows = Object.entries(policy.workflows);
-  const defaults = workflows.filter(([, workflow]) => workflow.default).map(([name]) => name);
+export function personaErrors(personas: Policy["personas"]): KeyError[] {
+  return Object.entries(personas).flatMap(([name, { agent }]) =>
+    agentProblems(agent).map((message) => ({ path: [name, "agent"], message }))
+  );
+}
+
+export function workflowErrors(workflows: Policy["workflows"], policy: Policy): KeyError[] {
+  const defaults = Object.keys(workflows).filter((name) => workflows[name].default);
   return [
     ...defaults.slice(1).map((name) => ({
-      path: ["workflows", name, "default"],
+      path: [name, "default"],
       message: `"${defaults[0]}" is already the default workflow`,
     })),
-    ...Object.hasOwn(policy.workflows, "done")
-      ? [{ path: ["workflows", "done"], message: "`harness flow done` ends a run, so a workflow needs another name" }]
+    ...Object.hasOwn(workflows, "done")
+      ? [{ path: ["done"], message: "`harness flow done` ends a run, so a workflow needs another name" }]
       : [],
-    ...Object.entries(policy.personas).flatMap(([name, { agent }]) =>
-      agentProblems(agent).map((message) => ({ path: ["personas", name, "agent"], message }))
-    ),
-    ...workflows.flatMap(([name, workflow]) => gateFaults(name, workflow, policy)),
+    ...Object.entries(workflows).flatMap(([name, workflow]) => stepErrors(name, workflow, policy)),
   ];
 }
 
@@ -29,37 +31,40 @@ function agentProblems(agent: string): string[] {
   return [`"${agent}" is no built-in agent; ${suggest(agent, [...BUILT_IN_AGENTS.keys()])}`];
 }
 
-function gateFaults(name: string, workflow: Workflow, policy: Policy): Fault[] {
-  const gates = gatesOf(workflow);
-  const skills = gates.map(({ skill }) => skill);
+function stepErrors(name: string, workflow: Workflow, policy: Policy): KeyError[] {
+  const steps = gatesOf(workflow);
+  const skills = steps.map(({ skill }) => skill);
   const entries = workflow.entry.gates.length;
   const pathOf = (
     index: number,
     key: string,
-  ): KeyPath => ["workflows", name, ...index < entries ? ["entry", "gates", index] : ["gates", index - entries], key];
-  const faults = repeats(skills, (index) => pathOf(index, "skill"));
-  for (const [index, gate] of gates.entries()) {
-    const fault = (key: string, message: string): number => faults.push({ path: pathOf(index, key), message });
+  ): KeyPath => [name, ...index < entries ? ["entry", "gates", index] : ["gates", index - entries], key];
+  const errors = repeats(skills, (index) => pathOf(index, "skill"));
+  for (const [index, step] of steps.entries()) {
+    const report = (key: string, message: string): number => errors.push({ path: pathOf(index, key), message });
     const sets = Object.keys(policy.paths);
-    for (const set of gate.when ?? []) {
-      if (!sets.includes(set)) fault("when", `"${set}" is not in paths; ${suggest(set, sets)}`);
+    for (const set of step.when ?? []) {
+      if (!sets.includes(set)) report("when", `"${set}" is not in paths; ${suggest(set, sets)}`);
     }
-    if (gate.agent && gate.personas) fault("personas", "a gate has either an agent or personas");
-    if (gate.when?.length === 0) fault("when", "it is empty, so the gate would never be demanded");
-    const members = gate.personas ?? (gate.agent ? [gate.agent] : []);
-    const key = gate.personas ? "personas" : "agent";
+    if (step.agent && step.personas) report("personas", "a gate has either an agent or personas");
+    if (step.when?.length === 0) report("when", "it is empty, so the gate would never be demanded");
+    const members = step.personas ?? (step.agent ? [step.agent] : []);
+    const key = step.personas ? "personas" : "agent";
     for (const member of members.filter((each) => !Object.hasOwn(policy.personas, each))) {
-      for (const problem of agentProblems(memberOf(policy, member).agent)) fault(key, problem);
+      for (const problem of agentProblems(memberOf(policy, member).agent)) report(key, problem);
     }
-    faults.push(...repeats(members, (at) => [...pathOf(index, key), at]));
-    const placeholder = gate.output?.match(/\{(?!date\}|slug\})\w*\}/)?.[0];
-    if (placeholder) fault("output", `"${placeholder}" stands for nothing; use {date} or {slug}`);
-    if (gate.reads === undefined) continue;
-    if (!skills.includes(gate.reads)) {
-      fault("reads", `"${gate.reads}" is no gate of this workflow; ${suggest(gate.reads, skills)}`);
-    } else if (skills.indexOf(gate.reads) >= index) {
-      fault("reads", `"${gate.reads}" does not come before this gate, so the two would wait for each other in a cycle`);
+    errors.push(...repeats(members, (at) => [...pathOf(index, key), at]));
+    const placeholder = step.output?.match(/\{(?!date\}|slug\})\w*\}/)?.[0];
+    if (placeholder) report("output", `"${placeholder}" stands for nothing; use {date} or {slug}`);
+    if (step.reads === undefined) continue;
+    if (!skills.includes(step.reads)) {
+      report("reads", `"${step.reads}" is no gate of this workflow; ${suggest(step.reads, skills)}`);
+    } else if (skills.indexOf(step.reads) >= index) {
+      report(
+        "reads",
+        `"${step.reads}" does not come before this gate, so the two would wait for each other in a cycle`,
+      );
     }
   }
-  return faults;
+  return errors;
 }

@@ -1,9 +1,9 @@
 import assert from "assert";
 import * as fc from "fast-check";
-import { globMatcher } from "./globs.ts";
-import { compileGlob } from "./compile_glob.ts";
-import { parsePolicy } from "./parse.ts";
-import { DEFAULT_POLICY } from "./policy.ts";
+import { globMatcher } from "../module/policy/globs.ts";
+import { compileGlob } from "../module/policy/compile_glob.ts";
+import { parsePolicy } from "../module/engine/policy.ts";
+import { DEFAULT_POLICY } from "../module/gates/mod.ts";
 
 function policyOf(text) {
   const parsed = parsePolicy(text);
@@ -125,6 +125,7 @@ Deno.test("globs match as .gitignore's do, with braces", () => {
       [["src/(auth)/**"], ["src/(auth)/p.ts"], ["src/auth/p.ts"]],
       [["src/**", "!**/*_test.ts"], ["src/a.ts"], ["src/a_test.ts"]],
       [[], [], ["a"]],
+      [["!docs"], [], ["a", "docs/a"]],
     ]
   ) {
     assert.deepEqual([...yes, ...no].filter(globMatcher(patterns.map(compileGlob))), yes, patterns.join());

@@ -1,6 +1,6 @@
 // Findings with the place that a person would look for them, and a fingerprint in place of the value.
 import type { Context } from "../../gate.ts";
-import { acceptedFingerprints } from "../../marker/overrides.ts";
+import { acceptedFingerprints } from "../../marker/approvals.ts";
 import { digest } from "../../core/text.ts";
 import { scanText } from "../../scan/scan.ts";
 

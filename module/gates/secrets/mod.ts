@@ -14,6 +14,12 @@ import {
 
 export const keys: GateModule["keys"] = () => import("./keys.ts");
 
+export const diagnose: GateModule["diagnose"] = async (context) => {
+  const { unmatchedPatterns } = await import("../../policy/diagnose.ts");
+  const patterns = { globs: context.policy.secrets.allow_paths, runsOnMatch: false };
+  return unmatchedPatterns("secrets.allow_paths", patterns, context);
+};
+
 export async function decide(event: GateEvent, context: Context): Promise<Decision[]> {
   if (isOutgoing(event)) return [await (await import("./outgoing.ts")).checkOutgoing(event.outgoing, context)];
   if (event.kind === "prompt") return [await (await import("./prompt.ts")).checkPrompt(event.text, context)];

@@ -1,7 +1,7 @@
 // What the agent is told about secrets.
-import type { Objection } from "../../core/decision.ts";
+import type { Decision, Objection } from "../../core/decision.ts";
 import { type Context, userCommand } from "../../gate.ts";
-import { offerAcceptance } from "../../marker/overrides.ts";
+import { makeOffer } from "../../marker/approvals.ts";
 import { count, digest, listSome } from "../../core/text.ts";
 import type { Leak } from "./leaks.ts";
 import { maskSecrets } from "../../scan/mask.ts";
@@ -35,12 +35,19 @@ export interface Wording {
   readonly advice: string;
 }
 
-export async function refuseLeaks(leaks: readonly Leak[], wording: Wording, context: Context): Promise<Objection> {
+export async function refuseLeaks(
+  leaks: readonly Leak[],
+  wording: Wording,
+  context: Context,
+): Promise<Decision & Objection> {
   const rows = leaks.map(describeLeak);
   const fingerprints = [...new Set(leaks.map(({ fingerprint }) => fingerprint))].sort();
   const key = await digest(...fingerprints);
   const { store } = context;
-  const code = store.attempt("offer an override", () => offerAcceptance(store, key, fingerprints, listSome(rows)));
+  const code = store.attempt(
+    "offer an override",
+    () => makeOffer(store, key, { kind: "finding", fingerprints, summary: listSome(rows) }),
+  );
   const none = leaks.length === 1 ? "it is no secret" : "none is a secret";
   const next = [
     ...rows.slice(0, MOST_SHOWN).map((row) => `  ${row}`),
@@ -49,7 +56,7 @@ export async function refuseLeaks(leaks: readonly Leak[], wording: Wording, cont
     ...code ? [`If ${none}, the user can accept that for good with: ${userCommand(context, `override ${code}`)}`] : [],
   ];
   const reason = `${wording.lead} ${count(leaks.length, "secret")}`;
-  return { kind: "deny", rule: wording.rule, reason, next: next.join("\n"), final: true };
+  return { kind: "deny", rule: wording.rule, reason, next: next.join("\n"), final: true, details: { leaks } };
 }
 
 export const UNKNOWABLE_PUSH: Objection = {

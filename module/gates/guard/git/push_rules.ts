@@ -1,7 +1,9 @@
-import { DEFAULT_BRANCHES } from "../../../policy/policy.ts";
 import type { Place } from "../../../git/facts/types.ts";
 import type { GuardContext, Rule } from "../types.ts";
 import { matchesWildcard } from "../../../shell/wildcard.ts";
+
+/** What `guard.protected_branches` is when it is not given. HEAD stands for the remote's default branch. */
+export const DEFAULT_BRANCHES: readonly string[] = ["main", "master", "HEAD"];
 
 export const FORCE: Rule = {
   id: "git-push.force",
@@ -22,6 +24,13 @@ export const DELETE_BRANCH: Rule = {
   verdict: "deny",
   summary: "delete a protected branch on the remote",
   next: "Leave the branch in place.",
+};
+
+export const UNKNOWN_DESTINATION: Rule = {
+  id: "git-push.unknown-destination",
+  verdict: "confirm",
+  summary: "rewrite or delete a branch on the remote whose name only shows once the line runs",
+  next: "Run the push as its own command, with the branch's name spelt out.",
 };
 
 export const MIRROR: Rule = {

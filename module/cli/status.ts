@@ -5,6 +5,7 @@ import { policyTrouble } from "../gates/trust/notices.ts";
 import { git } from "../git/run.ts";
 import { readStatus } from "../git/status.ts";
 import type { RunStatus } from "../gates/workflow/status.ts";
+import { misplacedPolicies } from "../policy/misplaced.ts";
 import { reportProblems, repositoryContext } from "./context.ts";
 import { type Colour, paint, printable, table } from "./terminal.ts";
 import { type Call, EXIT, type ExitCode, type Verb } from "../core/verb.ts";
@@ -38,13 +39,17 @@ async function run(call: Call): Promise<ExitCode> {
   const { status, source, details } = context.policyState;
   const policy = policyTrouble(context) ??
     (source === null ? "no harness.yaml; the guard and the secret scan run." : "harness.yaml is in force.");
+  const misplaced = await misplacedPolicies(context, call.cwd);
   const text = [
-    `${paint("bold", "Policy:")} ${printable(policy)}`,
+    `${paint("bold", "Policy:")} ${printable([policy, ...misplaced].join("\n"))}`,
     ...workflow ? [workflowLines(workflow)] : [],
     outlookLines("Commit", commit),
     outlookLines("Push", push),
   ];
-  call.report({ policy: { file: source !== null, status, details }, workflow, commit, push }, text.join("\n\n"));
+  call.report(
+    { policy: { file: source !== null, status, details, misplaced }, workflow, commit, push },
+    text.join("\n\n"),
+  );
   reportProblems(context.store);
   return EXIT.ok;
 }

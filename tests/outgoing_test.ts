@@ -31,6 +31,12 @@ async function run(repo: Repo, command: string) {
   assert.equal(code, 0, `${command}: ${stdout}${stderr}`);
 }
 
+/** Runs git where it also sees the stand-in commits, which lie in Harness's store. */
+async function withOurs(repo: Repo, ...args: string[]) {
+  const env = { GIT_ALTERNATE_OBJECT_DIRECTORIES: `${repo.root}/.git/harness/objects` };
+  return (await repo.box.run(["git", ...args], { cwd: repo.root, env })).stdout.trimEnd();
+}
+
 /** Staged, unstaged, untracked, ignored and deleted files. */
 async function busyRepo(box: Sandbox, name = "project") {
   const repo = await box.repo(
@@ -90,7 +96,11 @@ Deno.test("a planned commit has the tree, parent and message of the real one, an
     await run(repo, command);
     const { tree, parent, message } = commits.at(-1)!;
     assert.equal(tree, await repo.git("rev-parse", "HEAD^{tree}"), command);
-    assert.equal(await repo.git("rev-parse", `${parent}^{tree}`), await repo.git("rev-parse", "HEAD~^{tree}"), command);
+    assert.equal(
+      await withOurs(repo, "rev-parse", `${parent}^{tree}`),
+      await repo.git("rev-parse", "HEAD~^{tree}"),
+      command,
+    );
     assert.equal(message.trim(), await repo.git("log", "-1", "--format=%B"), command);
   }
 });
@@ -163,7 +173,7 @@ Deno.test("a planned push moves the refs that the real one does, to the same tre
     const { updates, targets, commits } = (await plan(repo, command)).at(-1) as PlannedPush;
     await run(repo, command);
     const describe = async (ref: string, tip: string, count: number | string) =>
-      `${ref} ${await repo.git("rev-parse", `${tip}^{tree}`)} ${count}`;
+      `${ref} ${await withOurs(repo, "rev-parse", `${tip}^{tree}`)} ${count}`;
     const real = [];
     for (const row of (await repo.git("ls-remote", "--refs", remote)).split("\n")) {
       const [id, ref] = row.split("\t");
@@ -171,7 +181,7 @@ Deno.test("a planned push moves the refs that the real one does, to the same tre
     }
     const planned = [];
     for (const { ref, tip } of targets.filter(({ tip }) => tip !== base)) {
-      const own = (await repo.git("rev-list", tip)).split("\n").filter((id) => commits.includes(id));
+      const own = (await withOurs(repo, "rev-list", tip)).split("\n").filter((id) => commits.includes(id));
       planned.push(await describe(ref, tip, own.length));
     }
     assert.deepEqual(planned.sort(), real.sort(), command);

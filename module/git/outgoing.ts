@@ -73,6 +73,8 @@ export interface PlannedPullRequest extends Transfer {
   readonly base?: string;
   /** `--repo` */
   readonly repo?: string;
+  /** Set when only running the line would tell the value of `selector`, `base` or `repo`. */
+  readonly nameUnknown?: boolean;
   /** What HEAD will be by then; undefined when that is unknowable. */
   readonly head: string | undefined;
 }

@@ -12,14 +12,14 @@ import { ADVICE, refuseLeaks, TOO_LARGE } from "./refusal.ts";
 /** For each work tree, the commits that HEAD and the branches were on before the line. */
 const TIPS: MarkerKind<Readonly<Record<string, readonly string[]>>> = { name: "secrets" };
 
-export async function scanAfterwards(root: string, context: Context): Promise<void> {
+export async function scanAfterCommand(root: string, context: Context): Promise<void> {
   const { stdout } = await runGit(root, ["rev-parse", "--revs-only", "--branches", "HEAD"]);
   const note = { ...noteAfter(context.store, context.call, TIPS), [root]: stdout.match(/\w+/g) ?? [] };
   expectAfter(context.store, context.call, TIPS, note);
 }
 
 /** Tells the agent of secrets in the commits that the tool call really made, whether or not it failed. */
-export async function checkAfterwards(context: Context): Promise<Decision> {
+export async function checkNewCommits(context: Context): Promise<Decision> {
   const texts: string[] = [];
   for (const [root, tips] of Object.entries(noteAfter(context.store, context.call, TIPS) ?? {})) {
     const repository = await findRepository(root);

@@ -4,7 +4,7 @@ import type { Context } from "../../gate.ts";
 import { emptyTree } from "../../git/changes.ts";
 import type { Repository } from "../../git/repository.ts";
 import { git, splitNul } from "../../git/run.ts";
-import { type Leak, type Sighting, sightingsIn, toLeaks } from "./leaks.ts";
+import { type Leak, type Secret, secretsIn, toLeaks } from "./leaks.ts";
 import { type Hunk, readHunks } from "./patch.ts";
 import { scanText } from "../../scan/scan.ts";
 
@@ -38,14 +38,14 @@ export async function leaksInCommits(
     git(repository.gitDir, [...show, "--format=%H %P%n%B"], { input: `${commits.join("\n")}\n` }),
   ]);
   const byCommit = Map.groupBy(added, ({ commit }) => commit);
-  const sightings: Sighting[][] = [];
+  const secrets: Secret[][] = [];
   for (const record of splitNul(log)) {
     const end = record.indexOf("\n");
     const [to, , ...merged] = record.slice(0, end).split(" ");
-    sightings.push(await newToAll(byCommit.get(to) ?? [], { repository, to, merged }, context));
-    sightings.push(sightingsIn(record.slice(end + 1), "the message", to));
+    secrets.push(await newToAll(byCommit.get(to) ?? [], { repository, to, merged }, context));
+    secrets.push(secretsIn(record.slice(end + 1), "the message", to));
   }
-  return toLeaks(sightings.flat(), context);
+  return toLeaks(secrets.flat(), context);
 }
 
 /** The secrets in the messages of annotated tags. */
@@ -58,23 +58,23 @@ export async function leaksInTags(
   const objects = await git(repository.gitDir, ["cat-file", "--batch=%(objectname)"], {
     input: `${tags.join("\n")}\n`,
   });
-  const sightings = objects.split(/^\w+\nobject \w+\ntype \w+\ntag /m).flatMap((tag) =>
-    sightingsIn(tag.slice(tag.indexOf("\n\n") + 2), `the message of tag ${tag.split("\n", 1)[0]}`)
+  const secrets = objects.split(/^\w+\nobject \w+\ntype \w+\ntag /m).flatMap((tag) =>
+    secretsIn(tag.slice(tag.indexOf("\n\n") + 2), `the message of tag ${tag.split("\n", 1)[0]}`)
   );
-  return toLeaks(sightings, context);
+  return toLeaks(secrets, context);
 }
 
 async function newToAll(
-  sightings: Sighting[],
+  secrets: Secret[],
   { repository, to, merged }: { repository: Repository; to: string; merged: readonly string[] },
   context: ScanContext,
-): Promise<Sighting[]> {
+): Promise<Secret[]> {
   for (const from of merged) {
-    if (sightings.length === 0) break;
+    if (secrets.length === 0) break;
     const values = new Set((await addedSecrets(repository, { from, to }, context)).map(({ value }) => value));
-    sightings = sightings.filter(({ value }) => values.has(value));
+    secrets = secrets.filter(({ value }) => values.has(value));
   }
-  return sightings;
+  return secrets;
 }
 
 /** A value that the same commit takes away elsewhere has only moved, so it is left out. */
@@ -82,11 +82,11 @@ async function addedSecrets(
   repository: Repository,
   change: Parameters<typeof readHunks>[1],
   context: ScanContext,
-): Promise<Sighting[]> {
+): Promise<Secret[]> {
   const isAllowed = globMatcher(context.policy.secrets.allow_paths);
-  const sightings: Sighting[][] = [];
+  const secrets: Secret[][] = [];
   let hunks: Pick<Hunk, "commit" | "path" | "oldLines">[] = [];
-  let found: Sighting[][] = [];
+  let found: Secret[][] = [];
 
   function endCommit(): void {
     if (found.length > 0) {
@@ -94,7 +94,7 @@ async function addedSecrets(
         const text = textOf(oldLines);
         return scanText(text, { path }).map(({ start, end }) => text.slice(start, end));
       }));
-      sightings.push(found.flat().filter(({ value }) => !old.has(value)));
+      secrets.push(found.flat().filter(({ value }) => !old.has(value)));
     }
     [hunks, found] = [[], []];
   }
@@ -103,11 +103,11 @@ async function addedSecrets(
     const { commit, path, oldLines } = hunk;
     if (hunks[0]?.commit !== commit) endCommit();
     hunks.push({ commit, path, oldLines });
-    const inHunk = isAllowed(path) ? [] : sightingsInHunk(hunk);
+    const inHunk = isAllowed(path) ? [] : secretsInHunk(hunk);
     if (inHunk.length > 0) found.push(inHunk);
   });
   endCommit();
-  return sightings.flat();
+  return secrets.flat();
 }
 
 /** In UTF-16, which PowerShell writes, a credential is its ASCII with a zero beside each character. */
@@ -116,7 +116,7 @@ function textOf(lines: readonly string[]): string {
   return text.includes("\0") && /(?:[ -~]\0){8}/.test(text) ? text.replaceAll("\0", "").replace(/^\uFFFD+/, "") : text;
 }
 
-function sightingsInHunk({ commit, path, firstLine, lines, added }: Hunk): Sighting[] {
+function secretsInHunk({ commit, path, firstLine, lines, added }: Hunk): Secret[] {
   if (!added.includes(true)) return [];
   const text = textOf(lines);
   return scanText(text, { path }).flatMap(({ kind, line, start, end }) => {

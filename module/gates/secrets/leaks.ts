@@ -16,11 +16,11 @@ export interface Leak {
 }
 
 /** A leak that still has its value. It never leaves module/secrets. */
-export interface Sighting extends Omit<Leak, "fingerprint"> {
+export interface Secret extends Omit<Leak, "fingerprint"> {
   readonly value: string;
 }
 
-export function sightingsIn(text: string, place: string, commit?: string): Sighting[] {
+export function secretsIn(text: string, place: string, commit?: string): Secret[] {
   return scanText(text).map(({ kind, line, start, end }) => ({
     place,
     line,
@@ -30,11 +30,11 @@ export function sightingsIn(text: string, place: string, commit?: string): Sight
   }));
 }
 
-/** The sightings that the user has not accepted. Of those with one value in one place, the last stands for all. */
-export async function toLeaks(sightings: readonly Sighting[], context: Pick<Context, "store">): Promise<Leak[]> {
-  if (sightings.length === 0) return [];
+/** The secrets that the user has not accepted. Of those with one value in one place, the last stands for all. */
+export async function toLeaks(secrets: readonly Secret[], context: Pick<Context, "store">): Promise<Leak[]> {
+  if (secrets.length === 0) return [];
   const accepted = acceptedFingerprints(context.store);
-  const distinct = new Map(sightings.map((each) => [`${each.place}\0${each.value}`, each]));
+  const distinct = new Map(secrets.map((each) => [`${each.place}\0${each.value}`, each]));
   const leaks = await Promise.all(
     [...distinct.values()].map(async ({ value, ...leak }) => ({ ...leak, fingerprint: await digest("secret", value) })),
   );

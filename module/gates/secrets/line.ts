@@ -7,7 +7,7 @@ export async function checkBeyondClone(line: Line, context: Context): Promise<De
   const posts = line.invocations.some(({ program }) => program === "gh");
   const creates = line.invocations.some(({ git }) => /^(?:init|clone|worktree)$/.test(git?.command ?? ""));
   return combine([
-    posts ? await (await import("./gh_text.ts")).checkPostedText(line, context) : NONE,
-    creates ? await (await import("./fresh.ts")).checkFreshTrees(line, context) : NONE,
+    posts ? await (await import("./posted_text.ts")).checkPostedText(line, context) : NONE,
+    creates ? await (await import("./new_work_trees.ts")).checkNewWorkTrees(line, context) : NONE,
   ]);
 }

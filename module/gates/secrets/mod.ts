@@ -23,7 +23,7 @@ export const diagnose: GateModule["diagnose"] = async (context) => {
 export async function decide(event: GateEvent, context: Context): Promise<Decision[]> {
   if (isOutgoing(event)) return [await (await import("./outgoing.ts")).checkOutgoing(event.outgoing, context)];
   if (event.kind === "prompt") return [await (await import("./prompt.ts")).checkPrompt(event.text, context)];
-  if (event.kind === "command-done") return [await (await import("./after_commit.ts")).checkAfterwards(context)];
+  if (event.kind === "command-done") return [await (await import("./after_commit.ts")).checkNewCommits(context)];
   if (event.kind !== "command" || context.partial) return [];
   requireHook(context);
   return [await (await import("./line.ts")).checkBeyondClone(event.line, context)];

@@ -4,18 +4,18 @@ import type { Outgoing, PlannedCommit, PlannedPullRequest, PlannedPush } from ".
 import { matchesName } from "../../shell/wildcard.ts";
 import { ageMs, type MarkerKind } from "../../marker/marker.ts";
 import { digest } from "../../core/text.ts";
-import { scanAfterwards } from "./after_commit.ts";
+import { scanAfterCommand } from "./after_commit.ts";
 import { leaksInChange, leaksInCommits, leaksInTags } from "./changes.ts";
-import { type Leak, sightingsIn, toLeaks } from "./leaks.ts";
+import { type Leak, secretsIn, toLeaks } from "./leaks.ts";
 import { TooLarge } from "./patch.ts";
-import { ADVICE, refuseLeaks, TOO_LARGE, UNKNOWABLE_PUSH } from "./refusal.ts";
+import { ADVICE, refuseLeaks, TOO_LARGE, UNKNOWN_PUSH } from "./refusal.ts";
 
 /** Refuses commits, pushes and new pull requests that hold a secret. */
 export async function checkOutgoing(outgoing: readonly Outgoing[], context: Context): Promise<Decision> {
   const commits = outgoing.filter((each) => each.kind === "commit");
   const sends = outgoing.filter((each) => each.kind !== "commit");
-  const unknowable = sends.some(({ updates }) => updates === undefined);
-  const decisions: Decision[] = unknowable ? [UNKNOWABLE_PUSH] : [];
+  const unknown = sends.some(({ updates }) => updates === undefined);
+  const decisions: Decision[] = unknown ? [UNKNOWN_PUSH] : [];
   try {
     const refusal = await firstRefusal(commits, sends, context);
     if (isObjection(refusal)) return combine([refusal, ...decisions]);
@@ -25,8 +25,8 @@ export async function checkOutgoing(outgoing: readonly Outgoing[], context: Cont
   }
   const unsure = commits.filter(({ tree, messageUnknown }) => tree === undefined || messageUnknown);
   // The tool call of a denied line never ends, so a note for it would only linger.
-  if (context.call && !unknowable) {
-    for (const root of new Set(unsure.map(({ repository }) => repository.root))) await scanAfterwards(root, context);
+  if (context.call && !unknown) {
+    for (const root of new Set(unsure.map(({ repository }) => repository.root))) await scanAfterCommand(root, context);
   }
   return combine(decisions);
 }
@@ -83,7 +83,7 @@ async function leaksInPlanned(commit: PlannedCommit, context: Context): Promise<
   const inFiles = await leaksInChange(repository, { from: parent, to: likelyTree, merged }, context);
   // The line may be the very one that takes the secret out. The scan afterwards settles it.
   const stays = ({ place }: Leak): boolean => !rewritten.some((pattern) => covers(pattern, place));
-  return [...inFiles.filter(stays), ...await toLeaks(sightingsIn(message, "the commit message"), context)];
+  return [...inFiles.filter(stays), ...await toLeaks(secretsIn(message, "the commit message"), context)];
 }
 
 /** Whether a shell pattern names the file or a folder above it. */

@@ -1,11 +1,11 @@
 import { type Decision, NONE } from "../../core/decision.ts";
 import type { Context } from "../../gate.ts";
 import { count, listSome } from "../../core/text.ts";
-import { sightingsIn, toLeaks } from "./leaks.ts";
+import { secretsIn, toLeaks } from "./leaks.ts";
 
 /** Keeps a prompt that holds a secret from the model. */
 export async function checkPrompt(text: string, context: Context): Promise<Decision> {
-  const leaks = await toLeaks(sightingsIn(text, "the prompt"), context);
+  const leaks = await toLeaks(secretsIn(text, "the prompt"), context);
   if (leaks.length === 0) return NONE;
   const places = listSome(leaks.map(({ kind, line }) => `${kind} on line ${line}`));
   return {

@@ -59,7 +59,7 @@ export async function refuseLeaks(
   return { kind: "deny", rule: wording.rule, reason, next: next.join("\n"), final: true, details: { leaks } };
 }
 
-export const UNKNOWABLE_PUSH: Objection = {
+export const UNKNOWN_PUSH: Objection = {
   kind: "deny",
   rule: "secrets.unknown-push",
   reason: "what this line would push only shows once it runs, so it cannot be scanned for secrets first",

@@ -1,4 +1,4 @@
-// The guard's facts, asked of git. Most lines need none, so the code that asks is loaded by the first question.
+// Facts about repositories, asked of git. Most lines need none, so the code that asks is loaded by the first question.
 
 import { type Facts, MOST_QUESTIONS, TooManyQuestions } from "./types.ts";
 
@@ -34,5 +34,10 @@ export function gitFacts(): Facts {
     worktrees: lazily("worktrees"),
     submodules: lazily("submodules"),
     config: lazily("config"),
+    refs: lazily("refs"),
+    head: lazily("head"),
+    commit: lazily("commit"),
+    rebasedBranch: lazily("rebasedBranch"),
+    defaultBranches: lazily("defaultBranches"),
   };
 }

@@ -1,16 +1,21 @@
-import type { Abandonment, Change, Facts, Place } from "./types.ts";
+// The git commands behind each fact.
 import { resolveSymlinks } from "../../process/alias.ts";
+import type { Config } from "../config.ts";
 import { findRepository } from "../repository.ts";
 import { runGit, splitNul, tryGit } from "../run.ts";
+import type { Abandonment, Change, Facts, Place, StoredRef } from "./types.ts";
 
-function ask(place: Place, args: readonly string[]): Promise<string | undefined> {
-  return tryGit(place.dir, [
+function optionsAt({ gitDir, workTree }: Place): string[] {
+  return [
     // A repository's own config must not get a program run by a mere question.
     ...["-c", "core.fsmonitor=false"],
-    ...(place.gitDir ? [`--git-dir=${place.gitDir}`] : []),
-    ...(place.workTree ? [`--work-tree=${place.workTree}`] : []),
-    ...args,
-  ]);
+    ...(gitDir ? [`--git-dir=${gitDir}`] : []),
+    ...(workTree ? [`--work-tree=${workTree}`] : []),
+  ];
+}
+
+function ask(place: Place, args: readonly string[]): Promise<string | undefined> {
+  return tryGit(place.dir, [...optionsAt(place), ...args]);
 }
 
 function lines(output: string | undefined): string[] {
@@ -38,25 +43,22 @@ async function kind(path: string): Promise<"file" | "directory" | "missing"> {
 }
 
 async function changes(place: Place, pathspecs: readonly string[] = []): Promise<Change[] | undefined> {
-  const flags = ["--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none"];
-  const [output, listing] = await Promise.all([
-    ask(place, ["status", ...flags, "--", ...pathspecs]),
+  const { readStatus } = await import("../status.ts");
+  const [entries, listing] = await Promise.all([
+    readStatus(place.dir, { pathspecs, gitOptions: optionsAt(place) }).catch(() => undefined),
     ask(place, ["ls-files", "-v", "-z", "--full-name", "--", ...(pathspecs.length > 0 ? pathspecs : [":/"])]),
   ]);
-  if (output === undefined) return undefined;
   // Status never looks at a file marked assume-unchanged, and people mark one in order to keep edits in it.
-  const hidden = splitNul(listing ?? "").flatMap((record) => record.startsWith("h ") ? ` M ${record.slice(2)}` : []);
-  return [...splitNul(output), ...hidden].map((record) => {
-    const [index, tree] = record;
-    return {
-      path: record.slice(3).replace(/\/$/, ""),
-      untracked: index === "?",
-      staged: !" ?D".includes(index),
-      unstaged: !" ?D".includes(tree),
-      gone: tree === "D" || (index === "D" && tree === " "),
-      conflicted: /U|AA|DD/.test(index + tree),
-    };
-  });
+  const hidden = splitNul(listing ?? "").filter((record) => record.startsWith("h "))
+    .map((record) => ({ path: record.slice(2), kind: "changed", staged: ".", unstaged: "M" }));
+  return entries && [...entries, ...hidden].map(({ path, kind, staged, unstaged }) => ({
+    path,
+    untracked: kind === "untracked",
+    staged: !".D".includes(staged),
+    unstaged: !".D".includes(unstaged),
+    gone: unstaged === "D" || (staged === "D" && unstaged === "."),
+    conflicted: kind === "conflicted",
+  }));
 }
 
 async function tracks(place: Place, pathspecs: readonly string[]): Promise<boolean> {
@@ -106,13 +108,51 @@ async function submodules(place: Place): Promise<string[]> {
   return splitNul(output ?? "").flatMap((record) => record.match(/^160000 .*?\t(.*)/s)?.[1] ?? []);
 }
 
-async function config(place: Place): Promise<Map<string, string[]>> {
+async function config(place: Place): Promise<Config> {
   const settings = new Map<string, string[]>();
   for (const record of splitNul(await ask(place, ["config", "--list", "-z"]) ?? "")) {
-    const [key, value = "true"] = record.split("\n");
+    const [key, value = "true"] = record.split(/\n(.*)/s);
     settings.set(key, [...settings.get(key) ?? [], value]);
   }
   return settings;
+}
+
+async function refs(place: Place): Promise<Map<string, StoredRef> | undefined> {
+  const format = "--format=%(refname) %(objectname) %(objecttype) %(*objectname) %(*objecttype) %(symref)";
+  const output = await ask(place, ["for-each-ref", format]);
+  if (output === undefined) return undefined;
+  const found = new Map<string, StoredRef>();
+  for (const [name, id, type, tagged, taggedType, target] of lines(output).map((row) => row.split(" "))) {
+    const inner = taggedType === "commit" ? tagged : taggedType === "tag" && await commit(place, id);
+    if (type === "commit") found.set(name, { commit: id, ...target && { target } });
+    else if (inner) found.set(name, { commit: inner, tag: id });
+  }
+  return found;
+}
+
+async function head(place: Place): ReturnType<Facts["head"]> {
+  const [commit, name] = lines(await ask(place, ["rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--"]));
+  if (commit) return { commit, branch: name.startsWith("refs/") ? name : undefined };
+  const unborn = await ask(place, ["symbolic-ref", "HEAD"]);
+  return unborn === undefined ? undefined : { branch: unborn };
+}
+
+function commit(place: Place, revision: string): Promise<string | undefined> {
+  return ask(place, ["rev-parse", "--quiet", "--verify", "--end-of-options", `${revision}^{commit}`]);
+}
+
+async function rebasedBranch(place: Place): Promise<string | undefined> {
+  const gitDir = await ask(place, ["rev-parse", "--absolute-git-dir"]);
+  const { readWorkFile } = await import("../worktree.ts");
+  for (const folder of gitDir ? ["rebase-merge", "rebase-apply"] : []) {
+    const name = await readWorkFile("/", `${gitDir}/${folder}/head-name`);
+    if (name?.startsWith("refs/")) return name.trim();
+  }
+}
+
+async function defaultBranches(place: Place): Promise<Map<string, string>> {
+  const output = await ask(place, ["for-each-ref", "--format=%(symref)", "refs/remotes/*/HEAD"]) ?? "";
+  return new Map([...output.matchAll(/^refs\/remotes\/([^/]+)\/(.+)/gm)].map(([, remote, name]) => [remote, name]));
 }
 
 /** Facts that ask git every time. */
@@ -131,4 +171,9 @@ export const QUERIES: Facts = {
   worktrees,
   submodules,
   config,
+  refs,
+  head,
+  commit,
+  rebasedBranch,
+  defaultBranches,
 };

@@ -1,3 +1,4 @@
+import type { Config } from "../config.ts";
 import type { Repository } from "../repository.ts";
 
 /** Where a call of git runs. */
@@ -21,6 +22,15 @@ export interface Change {
   readonly conflicted: boolean;
 }
 
+/** A ref that leads to a commit. */
+export interface StoredRef {
+  readonly commit: string;
+  /** The id of an annotated tag. */
+  readonly tag?: string;
+  /** The ref that a symbolic ref points at. */
+  readonly target?: string;
+}
+
 /** A question about the commits that would be left with no ref. */
 export interface Abandonment {
   /** Revisions that lose their names. */
@@ -31,7 +41,7 @@ export interface Abandonment {
   readonly kept?: readonly string[];
 }
 
-/** What rules may ask about this machine. `undefined` always means that git cannot tell. */
+/** What the guard and the simulation of a line may ask about this machine. `undefined` always means that git cannot tell. */
 export interface Facts {
   /** The repository that holds `dir`, which need not exist. */
   repository(dir: string): Promise<Repository | undefined>;
@@ -57,8 +67,17 @@ export interface Facts {
   worktrees(place: Place): Promise<readonly string[]>;
   /** The paths of the submodules, from the top of the work tree. */
   submodules(place: Place): Promise<readonly string[]>;
-  /** Each config key with its values in order. Sections and names are in lower case. */
-  config(place: Place): Promise<ReadonlyMap<string, readonly string[]>>;
+  config(place: Place): Promise<Config>;
+  /** The refs by their full names. */
+  refs(place: Place): Promise<ReadonlyMap<string, StoredRef> | undefined>;
+  /** The full name of the current branch, unless HEAD is detached, and its commit, unless it is unborn. */
+  head(place: Place): Promise<{ readonly branch?: string; readonly commit?: string } | undefined>;
+  /** The commit that a revision names. */
+  commit(place: Place, revision: string): Promise<string | undefined>;
+  /** The full name of the branch that a rebase in progress will end on. */
+  rebasedBranch(place: Place): Promise<string | undefined>;
+  /** The name of each remote's default branch, where the clone has recorded it. */
+  defaultBranches(place: Place): Promise<ReadonlyMap<string, string>>;
 }
 
 /** How often one line may have git asked. It keeps a line of a thousand deletes well inside a hook's time limit. */

@@ -1,129 +1,217 @@
-// The commands that move refs or change where a push goes.
+// Simulates the commands that change the current branch, the branches or the settings that direct a push.
 import { configKey } from "../../shell/git.ts";
-import type { Word } from "../../shell/types.ts";
+import { type Options, parseOptions } from "../../shell/options.ts";
+import type { GitCall, Invocation, Word } from "../../shell/types.ts";
 import { literal } from "../../shell/word.ts";
-import { git } from "../run.ts";
-import { type Checkout, moveHead, revision } from "./checkout.ts";
-import { loseContent, optionsOf, type Step } from "./step.ts";
-import { textOfFile } from "./written.ts";
+import { setting } from "../config.ts";
+import { branchName, type HeadState, moveHead, revision, withCurrentBranch } from "./head.ts";
 
-const HEAD = literal("HEAD");
+/** What a command does to the files, where that matters to a later commit. */
+type Effect = "changes-files" | undefined;
+type Simulator = (call: GitCall, state: HeadState) => Promise<Effect | void>;
+
+interface SwitchTarget {
+  readonly commit?: string;
+  readonly branch?: string;
+  readonly branchUnknown?: boolean;
+}
+
+const SIMULATORS: ReadonlyMap<string, Simulator> = new Map(Object.entries({
+  checkout: simulateSwitch,
+  switch: simulateSwitch,
+  branch: simulateBranch,
+  rebase: simulateRebase,
+  config: simulateConfig,
+  remote: simulateRemote,
+}));
+const TRACKING = "t|track=? no-track";
+
+/** Whether `simulateBranching` has anything to do for the invocation. */
+export function isBranching(invocation: Invocation): boolean {
+  return SIMULATORS.has(invocation.git?.command ?? "") || switchesBlindly(invocation);
+}
+
+/** Applies the invocation to `state`. */
+export async function simulateBranching(invocation: Invocation, state: HeadState): Promise<Effect> {
+  const { git } = invocation;
+  if (switchesBlindly(invocation)) switchTo(state, { branchUnknown: true });
+  return git && await SIMULATORS.get(git.command)?.(git, state) || undefined;
+}
+
+/** Whether the invocation changes the current branch in a way that is not simulated. */
+function switchesBlindly({ git, program, args }: Invocation): boolean {
+  const words = (git?.args ?? args).map(({ text }) => text).filter((text) => !text.startsWith("-"));
+  return /^(?:gh pr checkout|stash branch|symbolic-ref HEAD \S)/.test([git?.command ?? program, ...words].join(" "));
+}
+
+function optionsOf({ args }: GitCall, spec: string): Options {
+  return parseOptions(args, spec, { negation: true });
+}
+
+function switchTo(state: HeadState, { branch, branchUnknown = false, commit }: SwitchTarget): void {
+  state.previous = { branch: state.branch, branchUnknown: state.branchUnknown };
+  Object.assign(state, { branch, branchUnknown });
+  moveHead(state, commit);
+}
 
 /** `git checkout` and `git switch`. */
-export async function playSwitch(step: Step): Promise<void> {
-  const { checkout, call } = step;
-  const creates = call.command === "switch" ? "b|c|C|create|force-create=" : "b|B=";
-  const options = optionsOf(step, `${creates} orphan= d|detach f|force|discard-changes p|patch conflict= t|track=?`);
-  const [first] = options.operands;
-  const created = options.value("b") ?? options.value("orphan");
+async function simulateSwitch(call: GitCall, state: HeadState): Promise<Effect> {
+  const isSwitch = call.command === "switch";
+  const creates = isSwitch ? "b|c|create= B|C|force-create=" : "b= B=";
+  const options = optionsOf(call, `${creates} orphan= d|detach f|force|discard-changes p|patch conflict= ${TRACKING}`);
+  const first = options.operands.at(0) && withCurrentBranch(options.operands[0], state);
+  const { head } = state;
+  const created = options.value("b") ?? options.value("B") ?? options.value("orphan") ??
+    (first && options.has("track")
+      ? { ...first, text: first.text.replace(/^(?:(?:refs\/)?remotes\/)?[^/]*\//, "") }
+      : undefined);
   if (created) {
-    // The name is only a label, so one that is made at run time will do.
-    const start = first ? await revision(checkout, first) : checkout.head;
-    if (first && start !== checkout.head) loseContent(step);
-    checkout.branch = `refs/heads/${created.text}`;
-    if (options.has("orphan")) {
-      Object.assign(checkout, { head: undefined, base: undefined, headLost: false });
-      if (call.command === "switch") loseContent(step);
-    } else if (first || start || checkout.headLost) moveHead(checkout, start);
-    return;
+    const commit = first ? await revision(state, first) : head;
+    const isUnborn = options.has("orphan") || !first && !head && !state.headUnknown;
+    await setUpTracking(created.text, first, { options, state });
+    // A name that is made at run time will do as a label, unless it may be that of an existing branch.
+    const branchUnknown = !created.known && !created.prefix && !options.has("b", "orphan");
+    switchTo(state, branchUnknown ? { branchUnknown, commit } : { branch: `refs/heads/${created.text}`, commit });
+    if (isUnborn) {
+      Object.assign(state, { head: undefined, base: undefined, headUnknown: false });
+      if (state.branch) state.refs.move(state.branch, null);
+    }
+    return commit !== head || isSwitch && options.has("orphan") ? "changes-files" : undefined;
   }
-  const restores = call.command === "checkout" &&
-    (options.has("p") || options.operands.length > Math.min(1, options.dashDash ?? 1));
-  if (restores && options.dashDash === 0) return;
-  if (restores) return loseContent(step);
+  const restores = !isSwitch && (options.has("p") || options.operands.length > Math.min(1, options.dashDash ?? 1));
+  if (restores) return options.dashDash === 0 ? undefined : "changes-files";
 
-  const target = first ? await switchTarget(checkout, first) : { commit: checkout.head, branch: checkout.branch };
-  if (target.commit !== checkout.head || options.has("f")) loseContent(step);
-  const isPath = first?.known && !target.commit && !target.branch && call.command === "checkout";
-  if (isPath) return;
-  checkout.branch = options.has("detach") ? undefined : target.branch;
-  moveHead(checkout, target.commit);
+  const target = first ? await switchTarget(first, state, isSwitch ? undefined : call.dir) : { commit: head };
+  if (target && (first && first.text !== "HEAD" || options.has("detach"))) {
+    switchTo(state, options.has("detach") ? { commit: target.commit } : target);
+  }
+  return !target || target.commit !== head || options.has("f") ? "changes-files" : undefined;
 }
 
-async function switchTarget(checkout: Checkout, word: Word): Promise<{ commit?: string; branch?: string }> {
-  if (word.text === "-") {
-    checkout.refs.lost = true;
-    return {};
+/** Undefined when the word is a path in `dir`. */
+async function switchTarget(word: Word, state: HeadState, dir?: string): Promise<SwitchTarget | undefined> {
+  const { refs, refs: { facts, place } } = state;
+  if (!word.known) return word.prefix ? { branch: `refs/heads/${word.text}` } : { branchUnknown: true };
+  const all = await refs.all();
+  if (/^(?:-|@\{-1\})$/.test(word.text)) {
+    const branch = state.previous ? state.previous.branch : place && await facts.refName(place, "@{-1}");
+    return branch ? { branch, commit: all.get(branch)?.commit } : { branchUnknown: true };
   }
-  const refs = await checkout.refs.all();
   const branch = `refs/heads/${word.text}`;
-  if (refs.has(branch)) return { branch, commit: refs.get(branch)!.commit };
-  const commit = await revision(checkout, word);
-  const tracked = [...refs].find(([name]) => name.replace(/^refs\/remotes\/[^/]+\//, "") === word.text);
-  return commit || !tracked ? { commit } : { branch, commit: tracked[1].commit };
+  if (all.has(branch)) return { branch, commit: all.get(branch)!.commit };
+  const commit = await revision(state, word);
+  if (commit) return { commit };
+  const tracked = [...all].find(([name]) => /^refs\/remotes\/[^/]+\/(.*)/.exec(name)?.[1] === word.text);
+  if (tracked) await setUpstream(word.text, tracked[0], state);
+  else if (place && dir && await facts.tracks({ ...place, dir }, [word.text])) return undefined;
+  // A branch that the clone lacks may come with an earlier fetch.
+  return { branch, commit: tracked?.[1].commit };
 }
 
-export async function playBranch(step: Step): Promise<void> {
-  const { checkout } = step;
-  const options = optionsOf(step, "d|D|delete m|M|move c|C|copy u|set-upstream-to= unset-upstream t|track=?");
-  const names = options.operands.map(({ text }) => `refs/heads/${text}`);
+/** Gives a new branch the upstream that git would give it. */
+async function setUpTracking(
+  name: string,
+  start: Word | undefined,
+  { options, state }: { readonly options: Options; readonly state: HeadState },
+): Promise<void> {
+  const config = await state.refs.config();
+  const mode = options.has("track")
+    ? options.value("track")?.text ?? "always"
+    : setting(config, "branch.autosetupmerge");
+  const from = start && start.text !== "HEAD" ? (await state.refs.find(start.text))?.name : state.branch;
+  if (!from || options.has("no-track") || /^(?:false|no|off|0)$/.test(mode ?? "")) return;
+  if (mode === "inherit") {
+    for (const key of ["remote", "merge"]) {
+      state.refs.configure(`branch.${name}.${key}`, ...config.get(`branch.${branchName(from)}.${key}`) ?? []);
+    }
+  } else if (mode === "always" || mode === "direct" || from.startsWith("refs/remotes/")) {
+    if (mode !== "simple" || from.endsWith(`/${name}`)) await setUpstream(name, from, state);
+  }
+}
+
+async function setUpstream(name: string, upstream: string, { refs }: HeadState): Promise<void> {
+  const found = await refs.find(upstream);
+  const full = found?.target ?? found?.name ?? `refs/remotes/${upstream}`;
+  const [, remote = ".", branch = branchName(full)] = /^refs\/remotes\/([^/]+)\/(.+)/.exec(full) ?? [];
+  refs.configure(`branch.${name}.remote`, remote);
+  refs.configure(`branch.${name}.merge`, `refs/heads/${branch}`);
+}
+
+async function simulateBranch(call: GitCall, state: HeadState): Promise<void> {
+  const { refs } = state;
+  const lists = "l|list|a|all|r|remotes|contains|no-contains|merged|no-merged|points-at sort= format=";
+  const spec = `d|D|delete m|M|move c|C|copy u|set-upstream-to= unset-upstream ${TRACKING} ${lists}`;
+  const options = optionsOf(call, spec);
+  const names = options.operands.map((word) => withCurrentBranch(word, state).text);
+  const current = branchName(state.branch ?? "");
   const upstream = options.value("u");
-  if (upstream) {
-    const [remote, ...rest] = upstream.text.split("/");
-    const branch = (names[0] ?? checkout.branch ?? "").slice("refs/heads/".length);
-    checkout.refs.configure(`branch.${branch}.remote`, remote);
-    checkout.refs.configure(`branch.${branch}.merge`, `refs/heads/${rest.join("/")}`);
-  } else if (options.has("delete")) { for (const name of names) checkout.refs.move(name, null); }
-  else if (options.has("move", "copy") && names.length > 0) {
-    const from = names.length > 1 ? names[0] : checkout.branch ?? "";
-    const ref = (await checkout.refs.all()).get(from);
-    if (options.has("move")) checkout.refs.move(from, null);
-    if (ref) checkout.refs.move(names.at(-1)!, ref);
-    if (options.has("move") && from === checkout.branch) checkout.branch = names.at(-1);
-  } else if (names.length > 0 && !options.has("unset-upstream")) {
-    checkout.refs.move(names[0], { commit: await revision(checkout, options.operands[1] ?? HEAD) });
+  if (upstream) await setUpstream(names[0] ?? current, upstream.text, state);
+  else if (options.has("unset-upstream")) {
+    for (const key of ["remote", "merge"]) refs.configure(`branch.${names[0] ?? current}.${key}`);
+  } else if (names.length === 0 || options.has("list")) return;
+  else if (options.has("delete")) {
+    for (const name of names) {
+      refs.move(`refs/heads/${name}`, null);
+      await refs.moveSection(`branch.${name}`);
+    }
+  } else if (options.has("move", "copy")) {
+    const [from, to] = names.length > 1 ? names : [current, names[0]];
+    const ref = await refs.find(`refs/heads/${from}`);
+    if (options.has("move") && from !== to) {
+      refs.move(`refs/heads/${from}`, null);
+      await refs.moveSection(`branch.${from}`, `branch.${to}`);
+    }
+    if (ref) refs.move(`refs/heads/${to}`, { commit: ref.commit });
+    if (options.has("move") && from === current) {
+      Object.assign(state, { branch: `refs/heads/${to}`, branchUnknown: false });
+    }
+  } else {
+    refs.move(`refs/heads/${names[0]}`, { commit: await revision(state, options.operands[1] ?? literal("HEAD")) });
+    await setUpTracking(names[0], options.operands[1], { options, state });
   }
 }
 
-export async function playTag(step: Step): Promise<void> {
-  const { checkout } = step;
-  const options = optionsOf(step, "d|delete v|verify a|annotate s|sign u|local-user= m|message= F|file= cleanup=");
-  const [name, target = HEAD] = options.operands;
-  if (!name || options.has("verify")) return;
-  if (options.has("delete")) {
-    return options.operands.forEach(({ text }) => checkout.refs.move(`refs/tags/${text}`, null));
+/** Only the branch on which a rebase ends: the one that it names, or the one on which it was started. */
+async function simulateRebase(call: GitCall, state: HeadState): Promise<void> {
+  const options = optionsOf(call, "onto= s|strategy= X|strategy-option= x|exec= root continue skip abort");
+  const named = options.operands.at(options.has("root") ? 0 : 1);
+  const { facts, place } = state.refs;
+  if (named) switchTo(state, await switchTarget(withCurrentBranch(named, state), state) ?? {});
+  else if (options.has("continue", "skip", "abort") && !state.branch && place) {
+    const branch = await facts.rebasedBranch(place);
+    if (branch) switchTo(state, { branch });
   }
-  const commit = await revision(checkout, target);
-  const file = options.value("file");
-  const message = file ? [await textOfFile(file, step.invocation, step.line)] : options.values("message");
-  let tag: string | undefined;
-  if (commit && options.has("a", "s", "u", "m", "F")) {
-    const header = `object ${commit}\ntype commit\ntag ${name.text.replace(/\s/g, "_")}\ntagger Harness <> 0 +0000`;
-    const input = `${[header, ...message.map(({ text }) => text)].join("\n\n")}\n`;
-    tag = await git(checkout.repository.gitDir, ["hash-object", "-t", "tag", "-w", "--stdin"], { input });
-  }
-  checkout.refs.move(`refs/tags/${name.text}`, { commit, tag });
 }
 
-/**
- * `git pull`, `merge` and `rebase`. Taking in a remote's commits adds nothing that the remote lacks, so what is outgoing
- * now is judged in place of the result.
- */
-export async function playIntegration(step: Step): Promise<void> {
-  const { checkout, call } = step;
-  const options = optionsOf(step, "s|strategy= X|strategy-option= depth= m|message= r|rebase=?");
-  const [first, second] = options.operands;
-  loseContent(step);
-  checkout.integrates = true;
-  if (call.command === "pull") {
-    if (first) checkout.pulled.add(first.text);
-    return;
+async function simulateConfig(call: GitCall, { refs }: HeadState): Promise<void> {
+  const options = optionsOf(call, "f|file= type= value= comment= add|append unset|unset-all get|get-all|get-regexp");
+  const words = options.operands.map(({ text }) => text);
+  const verbs = ["get", "set", "unset", "remove-section", "rename-section"];
+  const verb = verbs.includes(words[0]) ? words.shift() : verbs.find((name) => options.has(name));
+  if (words.length === 0 || verb === "get" || options.value("file")?.text.endsWith("config") === false) return;
+  const [key, value] = [configKey(words[0]), words[1]];
+  if (verb?.endsWith("-section")) await refs.moveSection(words[0], value);
+  else if (verb === "unset") refs.configure(key);
+  else if (value !== undefined) {
+    refs.configure(key, ...options.has("add") && (await refs.config()).get(key) || [], value);
   }
-  const plain = options.given.every(({ name }) => /^(?:q|quiet|ff|ff-only|no-ff|no-edit|autostash)$/.test(name));
-  const remote = first && /^refs\/remotes\/([^/]+)/.exec((await checkout.refs.find(first.text))?.name ?? "")?.[1];
-  if (remote && plain && !second) checkout.pulled.add(remote);
-  else if (call.command === "rebase" && second) checkout.refs.lost = true;
-  else moveHead(checkout, undefined);
 }
 
-export function playConfig(step: Step): void {
-  const words = optionsOf(step, "f|file= type=").operands.map(({ text }) => text);
-  const [key, value] = words[0] === "set" ? words.slice(1) : words;
-  if (value === undefined) return;
-  step.checkout.refs.configure(configKey(key), value);
-}
-
-export function playRemote(step: Step): void {
-  const [verb, name, url] = optionsOf(step, "t|track= m|master=").operands.map(({ text }) => text);
-  if (verb === "add" && url) step.checkout.refs.configure(`remote.${name}.url`, url);
+async function simulateRemote(call: GitCall, { refs }: HeadState): Promise<void> {
+  const options = optionsOf(call, "t|track= m|master= mirror=? push add delete");
+  const [verb, name, value] = options.operands.map(({ text }) => text);
+  const config = await refs.config();
+  if (verb === "add" && options.has("mirror") && options.value("mirror")?.text !== "fetch") {
+    refs.configure(`remote.${name}.mirror`, "true");
+  }
+  if ((verb === "add" || verb === "set-url") && value && !options.has("delete")) {
+    const key = `remote.${name}.${options.has("push") ? "pushurl" : "url"}`;
+    refs.configure(key, ...options.has("add") && config.get(key) || [], value);
+  } else if (/^(?:rename|remove|rm)$/.test(verb)) {
+    await refs.moveSection(`remote.${name}`, value && `remote.${value}`);
+    for (const [key, values] of config) {
+      if (!/^branch\..+\.(?:push)?remote$|^remote\.pushdefault$/.test(key) || values.at(-1) !== name) continue;
+      refs.configure(key, ...value ? [value] : []);
+    }
+  }
 }

@@ -5,13 +5,14 @@ import { joinWords, literal, unknown } from "../../shell/word.ts";
 import type { PlannedCommit } from "../outgoing.ts";
 import type { Repository } from "../repository.ts";
 import { git } from "../run.ts";
-import { mergeHeads, moveHead, revision } from "./checkout.ts";
+import { mergeHeads } from "./checkout.ts";
+import { moveHead, revision } from "./head.ts";
 import { PATHSPEC_OPTIONS, pathspecsOf } from "./pathspecs.ts";
 import { commitNamed } from "./refs.ts";
 import { ScratchIndex } from "./scratch_index.ts";
 import { stage } from "./staging.ts";
-import { optionsOf, type Step } from "./step.ts";
-import { textOfFile, textOfWord } from "./written.ts";
+import { optionsOf, type Simulation } from "./simulation.ts";
+import { textOfFile, textOfWord } from "./file_text.ts";
 
 const OPTIONS = "a|all i|include o|only amend m|message= F|file= C|reuse-message= c|reedit-message= fixup= squash= " +
   "t|template= author= date= cleanup= trailer= u|untracked-files=? S|gpg-sign=? p|patch interactive dry-run short " +
@@ -25,20 +26,20 @@ const STAND_IN = Object.fromEntries(["AUTHOR", "COMMITTER"].flatMap((role) => [
 ]));
 
 /** Undefined for a dry run. With `followed`, HEAD moves on to a stand-in, for the rest of the line to build on. */
-export async function playCommit(step: Step, followed: boolean): Promise<PlannedCommit | undefined> {
-  const { checkout, files } = step;
+export async function simulateCommit(simulation: Simulation, followed: boolean): Promise<PlannedCommit | undefined> {
+  const { checkout, files } = simulation;
   const { repository } = checkout;
-  const options = optionsOf(step, OPTIONS);
+  const options = optionsOf(simulation, OPTIONS);
   if (options.has("dry-run", "short", "porcelain", "long", "null", "help")) return undefined;
-  if (options.has("patch", "interactive")) checkout.indexLost = true;
+  if (options.has("patch", "interactive")) checkout.indexUnknown = true;
 
   const [staged, message, parents] = await Promise.all([
-    treeOf(step, options),
-    messageOf(step, options),
-    parentsOf(step, options),
+    treeOf(simulation, options),
+    messageOf(simulation, options),
+    parentsOf(simulation, options),
   ]);
   const likelyTree = staged ?? await git(repository.gitDir, ["rev-parse", `${checkout.base}^{tree}`]);
-  const known = staged !== undefined && !checkout.indexLost && !checkout.headLost && !checkout.refs.lost;
+  const known = staged !== undefined && !checkout.indexUnknown && !checkout.headUnknown && !checkout.refs.unknown;
   if (followed) {
     const args = ["commit-tree", "--no-gpg-sign", ...parents.flatMap((parent) => ["-p", parent]), likelyTree];
     checkout.base = await git(repository.gitDir, args, { env: STAND_IN, input: `${message.text}\n` });
@@ -60,29 +61,29 @@ export async function playCommit(step: Step, followed: boolean): Promise<Planned
   };
 }
 
-async function treeOf(step: Step, options: Options): Promise<string | undefined> {
-  const { index, base, repository } = step.checkout;
-  const pathspecs = await pathspecsOf(step, options, options.operands);
-  if (options.has("all") || pathspecs.length > 0) await stage(step, ["--update"], pathspecs);
+async function treeOf(simulation: Simulation, options: Options): Promise<string | undefined> {
+  const { index, base, repository } = simulation.checkout;
+  const pathspecs = await pathspecsOf(simulation, options, options.operands);
+  if (options.has("all") || pathspecs.length > 0) await stage(simulation, ["--update"], pathspecs);
   const whole = await index.writeTree();
   if (!whole || options.has("include") || pathspecs.length === 0 && !options.has("only")) return whole;
 
   // Only the named paths go in. What else is staged stays for a later commit.
   const partial = new ScratchIndex(repository, `${index.path}.partial`);
   await partial.run(["read-tree", base ?? "--empty"]);
-  if (pathspecs.length > 0) await partial.runOn(["reset", "-q", whole], pathspecs, step.dir);
+  if (pathspecs.length > 0) await partial.runOn(["reset", "-q", whole], pathspecs, simulation.dir);
   return partial.writeTree();
 }
 
-async function parentsOf({ checkout }: Step, options: Options): Promise<string[]> {
+async function parentsOf({ checkout }: Simulation, options: Options): Promise<string[]> {
   const { base, merging, repository } = checkout;
   if (base === undefined) return [];
   if (!options.has("amend")) return [base, ...merging];
   return (await git(repository.gitDir, ["rev-parse", `${base}^@`])).match(/\S+/g) ?? [];
 }
 
-async function messageOf(step: Step, options: Options): Promise<Word> {
-  const { checkout, invocation, line } = step;
+async function messageOf(simulation: Simulation, options: Options): Promise<Word> {
+  const { checkout, invocation, line } = simulation;
   const file = options.value("file");
   const parts = await Promise.all(
     file ? [textOfFile(file, invocation, line)] : options.values("message").map((word) => textOfWord(word, line)),

@@ -2,11 +2,11 @@
 import { basename, dirname, isWithin } from "../../core/paths.ts";
 import { writtenPaths } from "../../shell/effects.ts";
 import type { Invocation } from "../../shell/types.ts";
-import { pathNamed, printedText } from "./written.ts";
+import { pathNamed, printedText } from "./file_text.ts";
 
 const KEEPS_CONTENT = /^(?:chmod|chown|chgrp|touch|mkdir|tar|unzip|rsync|find)$/;
 
-export class FileChanges {
+export class WrittenFiles {
   /** Set once any file may have changed. */
   anywhere = false;
   /** Absolute paths that are plainly written or removed. A wildcard counts as its folder. */

@@ -20,6 +20,7 @@ const SPECS: Readonly<Record<string, string>> = {
   "pr create": `${TEXT} ${PEOPLE} B|base= H|head= r|reviewer=`,
   "pr edit": `${TEXT} ${EDITS} B|base= add-reviewer= remove-reviewer=`,
   "pr merge": "t|subject= b|body= F|body-file= A|author-email= match-head-commit= d|delete-branch",
+  "pr view": "json= q|jq= t|template=",
   "pr review": "b|body= F|body-file=",
   "pr comment": TEXT,
   "pr revert": TEXT,

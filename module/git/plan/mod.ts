@@ -1,23 +1,22 @@
-import type { Context } from "../../gate.ts";
 import { placeOf } from "../../shell/place.ts";
 import type { Line } from "../../shell/types.ts";
 import type { Outgoing } from "../outgoing.ts";
-import { freshTrees } from "./fresh.ts";
-import { playLine } from "./play.ts";
+import { newWorkTrees } from "./new_work_trees.ts";
+import { simulateLine } from "./simulate.ts";
+import type { PlanContext } from "./simulation.ts";
 
 export { stagedCommit } from "./commit.ts";
-export { type GhCall, parseGh } from "./gh.ts";
 export { describedPush } from "./updates.ts";
 
 /**
  * The commits, pushes and pull requests that a line will make in the context's clone, in order. It writes objects, but
- * never the user's index, refs or files. A command whose folder cannot be known counts as this clone's, and unknowable.
+ * never the user's index, refs or files. A command whose folder cannot be known counts as this clone's, and unknown.
  */
-export async function planOutgoing(line: Line, context: Context): Promise<Outgoing[]> {
+export async function planOutgoing(line: Line, context: PlanContext): Promise<Outgoing[]> {
   const own = context.repository;
   if (!own) return [];
-  const fresh = await freshTrees(line, context);
-  return playLine(line, async (invocation) => {
+  const fresh = await newWorkTrees(line, context);
+  return simulateLine(line, async (invocation) => {
     const dir = placeOf(invocation);
     if (fresh.has(invocation)) return undefined;
     if (dir === undefined) return context.handedOver ? undefined : own;

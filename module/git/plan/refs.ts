@@ -1,30 +1,35 @@
-import type { Repository } from "../repository.ts";
-import { git, splitNul, tryGit } from "../run.ts";
+import { configKey } from "../../shell/git.ts";
+import type { Invocation } from "../../shell/types.ts";
+import type { Config } from "../config.ts";
+import type { Facts, Place, StoredRef } from "../facts/types.ts";
+import { git, tryGit } from "../run.ts";
 
-export interface Ref {
-  /** Undefined when an earlier command moves it to somewhere unknown. */
+export interface Ref extends Omit<StoredRef, "commit"> {
+  /** Undefined when an earlier command moves the ref to an unknown commit. */
   readonly commit: string | undefined;
-  /** The id of an annotated tag. */
-  readonly tag?: string;
 }
+
+/** Where git looks for a short name, in order. */
+const PREFIXES = ["", "refs/", "refs/tags/", "refs/heads/", "refs/remotes/"];
 
 /** A clone's refs and configuration, as the line has left them so far. Each is read only when it is first needed. */
 export class Refs {
   /** Set once any ref may have moved. */
-  lost = false;
-  readonly #dir: string;
+  unknown = false;
   readonly #moved = new Map<string, Ref | null>();
-  readonly #settings = new Map<string, string[]>();
-  #stored?: Promise<Map<string, Ref>>;
-  #config?: Promise<Map<string, string[]>>;
+  readonly #settings = new Map<string, readonly string[]>();
 
-  constructor(repository: Repository) {
-    this.#dir = repository.gitDir;
+  /** Without a `place` the clone cannot be read, so only what the line itself sets is known. */
+  constructor(readonly facts: Facts, readonly place: Place | undefined) {}
+
+  /** Whether git can list the clone's refs. */
+  async isReadable(): Promise<boolean> {
+    return await this.#stored() !== undefined;
   }
 
   /** By full name. */
   async all(): Promise<Map<string, Ref>> {
-    const refs = new Map(await (this.#stored ??= readRefs(this.#dir)));
+    const refs = new Map<string, Ref>(await this.#stored());
     for (const [name, ref] of this.#moved) {
       if (ref) refs.set(name, ref);
       else refs.delete(name);
@@ -32,48 +37,50 @@ export class Refs {
     return refs;
   }
 
-  /** The ref that a short name stands for, in git's order of preference. */
+  /** The ref that a short name stands for. */
   async find(short: string): Promise<(Ref & { readonly name: string }) | undefined> {
-    const refs = await this.all();
-    const name = ["", "refs/", "refs/tags/", "refs/heads/", "refs/remotes/"].map((prefix) => prefix + short)
-      .find((each) => refs.has(each));
-    return name === undefined ? undefined : { name, ...refs.get(name)! };
+    const stored = await this.#stored();
+    for (const name of PREFIXES.map((prefix) => prefix + short)) {
+      const ref = this.#moved.has(name) ? this.#moved.get(name) : stored?.get(name);
+      if (ref) return { name, ...ref };
+    }
   }
 
-  /** With null, removes it. */
+  /** With null, removes the ref. */
   move(name: string, ref: Ref | null): void {
     this.#moved.set(name, ref);
   }
 
-  /** Every value of each key, whose section and name are in lower case. */
-  async config(): Promise<Map<string, string[]>> {
-    return new Map([...await (this.#config ??= readConfig(this.#dir)), ...this.#settings]);
+  /** With an invocation, its `-c` settings come last. */
+  async config(invocation?: Invocation): Promise<Config> {
+    const config = new Map([...this.place ? await this.facts.config(this.place) : [], ...this.#settings]);
+    const args = invocation?.args.map(({ text }) => text) ?? [];
+    // The analyser keeps only the last value of a key, but `remote.NAME.push` takes several.
+    const given = args.filter((_, at) => args[at - 1] === "-c").map((pair) => pair.split(/=(.*)/s));
+    for (const [key, last] of invocation?.git?.config ?? []) {
+      const earlier = given.flatMap(([name, value]) => configKey(name) === key && value ? value : []);
+      config.set(key, [...config.get(key) ?? [], ...earlier.filter((value) => value !== last), last]);
+    }
+    return new Map([...config].filter(([, values]) => values.length > 0));
   }
 
-  configure(key: string, value: string): void {
-    this.#settings.set(key, [value]);
+  /** Without values, removes the key. */
+  configure(key: string, ...values: string[]): void {
+    this.#settings.set(key, values);
   }
-}
 
-async function readRefs(dir: string): Promise<Map<string, Ref>> {
-  const format = "--format=%(refname) %(objectname) %(objecttype) %(*objectname) %(*objecttype)";
-  const refs = new Map<string, Ref>();
-  for (const row of (await git(dir, ["for-each-ref", format])).split("\n")) {
-    const [name, id, type, target, targetType] = row.split(" ");
-    if (type === "commit") refs.set(name, { commit: id });
-    else if (targetType === "commit") refs.set(name, { commit: target, tag: id });
-    else if (targetType === "tag") refs.set(name, { commit: await commitNamed(dir, id), tag: id });
+  /** Renames a section such as `branch.topic`, or without `to` removes it. */
+  async moveSection(from: string, to?: string): Promise<void> {
+    for (const [key, values] of await this.config()) {
+      if (key.slice(0, key.lastIndexOf(".")) !== from) continue;
+      this.configure(key);
+      if (to) this.configure(to + key.slice(from.length), ...values);
+    }
   }
-  return refs;
-}
 
-async function readConfig(dir: string): Promise<Map<string, string[]>> {
-  const config = new Map<string, string[]>();
-  for (const record of splitNul(await git(dir, ["config", "--list", "-z"]))) {
-    const [key, value = "true"] = record.split("\n", 2);
-    config.getOrInsert(key, []).push(value);
+  #stored(): Promise<ReadonlyMap<string, StoredRef> | undefined> {
+    return this.place ? this.facts.refs(this.place) : Promise.resolve(undefined);
   }
-  return config;
 }
 
 /** The commit that a revision names now, before the line runs. */

@@ -5,7 +5,7 @@ import { git } from "../run.ts";
 import { commitsNamed } from "./refs.ts";
 
 /** What the other side already has. */
-export interface Known {
+export interface Published {
   /** The remotes whose tracking refs count; "*" is all of them. */
   readonly remotes?: readonly string[];
   /** Further commits, such as a base. Those that this clone lacks are passed over. */
@@ -13,7 +13,7 @@ export interface Known {
 }
 
 /** A fork's `upstream` is where its history was published, so pushing that history to the fork reveals nothing. */
-export function knownTo(remote: string): Known {
+export function publishedOn(remote: string): Published {
   return { remotes: /^[\w.-]+(?:\/[\w.-]+)*$/.test(remote) ? [remote, "upstream"] : ["upstream"] };
 }
 
@@ -21,7 +21,11 @@ export const NO_TRANSFER: Transfer = { updates: [], commits: [] };
 export const UNKNOWN_TRANSFER: Transfer = { updates: undefined, commits: [] };
 
 /** What a remote gets when its refs are set to `targets`. One walk of the history serves them all. */
-export async function transferOf(repository: Repository, targets: readonly Target[], known: Known): Promise<Transfer> {
+export async function transferOf(
+  repository: Repository,
+  targets: readonly Target[],
+  known: Published,
+): Promise<Transfer> {
   if (targets.length === 0) return NO_TRANSFER;
   const input = [...targets.map(({ tip }) => tip), ...(known.commits ?? []).map((id) => `^${id}`), ""].join("\n");
   const remotes = (known.remotes ?? []).map((remote) => `--remotes=${remote}`);
@@ -45,7 +49,7 @@ export async function transferOf(repository: Repository, targets: readonly Targe
 }
 
 /** @deprecated Use the `updates` of the push or pull request. */
-export async function refUpdates(repository: Repository, targets: Target[], known: Known): Promise<RefUpdate[]> {
+export async function refUpdates(repository: Repository, targets: Target[], known: Published): Promise<RefUpdate[]> {
   return [...(await transferOf(repository, targets, known)).updates!];
 }
 
@@ -84,6 +88,6 @@ export async function describedPush(
     if (tip) targets.push({ ref, tip });
     if (tip && tip !== id) tags.push(id);
   }
-  const known = { ...knownTo(remote), commits: refs.flatMap(({ remoteId }) => remoteId ?? []) };
+  const known = { ...publishedOn(remote), commits: refs.flatMap(({ remoteId }) => remoteId ?? []) };
   return { kind: "push", repository, remote, targets, tags, ...await transferOf(repository, targets, known) };
 }

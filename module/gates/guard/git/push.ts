@@ -1,100 +1,86 @@
+// Pushes that rewrite or delete what a remote has.
 import { resolve } from "../../../core/paths.ts";
-import { type Options, parseOptions } from "../../../shell/options.ts";
 import { excerpt } from "../../../core/text.ts";
+import { isBranching, simulateBranching } from "../../../git/plan/branching.ts";
+import { type Destination, type ResolvedPush, resolvePush } from "../../../git/plan/destinations.ts";
+import { branchName, type HeadState, readHead } from "../../../git/plan/head.ts";
+import { Refs } from "../../../git/plan/refs.ts";
+import { placeOf } from "../../../shell/place.ts";
+import type { Invocation } from "../../../shell/types.ts";
 import { earlier } from "../earlier.ts";
 import type { Call, Finding } from "../types.ts";
 import { zoneOf } from "../zones.ts";
-import { DELETE_BRANCH, FORCE, FORCE_PROTECTED, isProtected, MIRROR } from "./push_rules.ts";
-import { type GitSite, isScratch, setting, siteOf, switchedTo } from "./site.ts";
-
-const SPEC = "h|help f|force force-with-lease=? force-if-includes n|dry-run d|delete mirror prune all|branches tags " +
-  "follow-tags u|set-upstream o|push-option= repo= receive-pack|exec= recurse-submodules= signed=? no-verify porcelain progress";
-
-/** The branch that is checked out by the time of the push, as far as the line shows. */
-async function currentBranch(site: GitSite): Promise<string | undefined> {
-  const { place, context } = site;
-  const switched = switchedTo(site);
-  if (switched) return switched.text;
-  return (place && await context.facts.refName(place, "HEAD"))?.replace(/^refs\/heads\//, "");
-}
-
-/** What a push that names no refs is configured to send. */
-async function configuredRefspecs(
-  site: GitSite,
-  remote: string,
-  branch: string | undefined,
-): Promise<readonly string[]> {
-  const [refspecs, mode, upstream, urls] = await Promise.all(
-    [`remote.${remote}.push`, "push.default", `branch.${branch}.merge`, `remote.${remote}.url`].map((key) =>
-      setting(site, key)
-    ),
-  );
-  if (refspecs.length > 0) return refspecs;
-  if (mode.at(-1) === "matching") return ["*"];
-  if (/^(?:upstream|tracking)$/.test(mode.at(-1) ?? "")) return upstream.map((ref) => `HEAD:${ref}`);
-  return urls.length > 0 || /[:/]/.test(remote) ? ["HEAD"] : [];
-}
-
-async function remoteOf(site: GitSite, options: Options, branch: string | undefined): Promise<string> {
-  const named = options.operands[0] ?? options.value("repo");
-  if (named) return named.text;
-  const keys = [`branch.${branch}.pushremote`, "remote.pushdefault", `branch.${branch}.remote`];
-  return (await Promise.all(keys.map((key) => setting(site, key)))).flat()[0] ?? "origin";
-}
-
-/** A scratch clone can push to a real server, so it is the remote that must be scratch. */
-async function isScratchRemote(site: GitSite, remote: string): Promise<boolean> {
-  if (!site.place || !await isScratch(site)) return false;
-  const url = ((await setting(site, `remote.${remote}.url`)).at(-1) ?? remote).replace(/^file:\/\//, "");
-  if (/^[./]/.test(url)) return zoneOf(resolve(site.place.dir, url), site.context) === "temp";
-  return url === remote &&
-    earlier(site).some(({ git }) => git?.command === "init" && git.args.some(({ text }) => text === "--bare"));
-}
+import { DELETE_BRANCH, FORCE, FORCE_PROTECTED, isProtected, MIRROR, UNKNOWN_DESTINATION } from "./push_rules.ts";
+import { type GitSite, isScratch, siteOf } from "./site.ts";
 
 export async function judge(call: Call): Promise<Finding[]> {
   const site = siteOf(call);
   if (!site) return [];
-  const options = parseOptions(site.git.args, SPEC, { negation: true });
-  if (options.has("help", "dry-run")) return [];
-  const named = options.operands.slice(1).map(({ text }) => text);
-  const isForced = options.has("force", "force-with-lease");
-  const isPlain = !isForced && !options.has("delete", "mirror", "prune") && !named.some((text) => /^[+:]/.test(text));
-  if (isPlain && named.length > 0) return [];
-
-  const branch = await currentBranch(site);
-  const remote = await remoteOf(site, options, branch);
-  let refspecs: readonly string[] = options.has("all") ? ["*"] : named;
-  if (refspecs.length === 0 && !options.has("tags")) refspecs = await configuredRefspecs(site, remote, branch);
-
+  const state = await stateBefore(site);
   const findings: Finding[] = [];
-  for (const refspec of refspecs) {
-    const [source, destination = source] = refspec.replace(/^\+/, "").split(":");
-    const deletes = options.has("delete") || (source === "" && destination !== "");
-    const forces = isForced || refspec.startsWith("+");
-    if (!deletes && !forces) continue;
-    // `$(git branch --show-current)` is the usual way to spell the current branch.
-    const isCurrent = /^(?:HEAD|@)$|--show-current|--abbrev-ref/.test(destination);
-    const name = isCurrent ? branch : destination.replace(/^(?:refs\/)?heads\//, "") || "*";
-    if (name && await isProtected(name, site.context, site.place && { place: site.place, remote })) {
-      const which = name.includes("*")
-        ? "every branch, protected ones too,"
-        : `the protected branch ${excerpt(name, 60)}`;
-      findings.push({
-        rule: deletes ? DELETE_BRANCH : FORCE_PROTECTED,
-        effect: `${deletes ? "delete" : "rewrite"} ${which} on the remote`,
-      });
+  for (const push of await resolvePush(site, state)) {
+    const found = await judgePush(push, site, state);
+    if (found.length > 0 && !await isScratchRemote(push, site)) findings.push(...found);
+  }
+  return findings;
+}
+
+/** The branches and settings that the push meets, after what the line runs first. */
+async function stateBefore(site: GitSite): Promise<HeadState> {
+  const refs = new Refs(site.context.facts, site.place);
+  const [state] = await Promise.all([readHead(refs), refs.config(), refs.isReadable()]);
+  for (const before of earlier(site)) {
+    const isPush = before.git?.command === "push";
+    if (!isPush && !isBranching(before) || !await affects(before, site)) continue;
+    await (isPush ? resolvePush(before, state) : simulateBranching(before, state));
+  }
+  return state;
+}
+
+/** Whether an earlier invocation works on the HEAD or the settings that the push uses. */
+async function affects(before: Invocation, site: GitSite): Promise<boolean> {
+  if (before.remote !== site.remote) return false;
+  const [dir, own] = [placeOf(before), placeOf(site)];
+  if (dir === own || before.git?.args.some(({ text }) => text === "--global")) return true;
+  if (!dir || !own || site.remote) return false;
+  const [theirs, ours] = await Promise.all([dir, own].map(site.context.facts.repository));
+  const shared = /^(?:config|remote)$/.test(before.git?.command ?? "") ? "commonDir" : "gitDir";
+  return ours !== undefined && theirs?.[shared] === ours[shared];
+}
+
+async function judgePush(push: ResolvedPush, site: GitSite, { refs }: HeadState): Promise<Finding[]> {
+  const hasNoRemote = push.implied && push.remoteKnown && push.urls.length === 0 && await refs.isReadable();
+  const findings: Finding[] = [];
+  for (const destination of push.destinations) {
+    if (!destination.forced && destination.action !== "delete" || hasNoRemote && !destination.matched) continue;
+    if (!destination.ref.startsWith("refs/heads/") && !destination.ref.startsWith("refs/*")) continue;
+    const name = branchName(destination.ref).replace(/^refs\//, "");
+    if (await isProtected(name, site.context, { place: site.place, remote: push.remote })) {
+      findings.push(findingFor(destination, name));
     }
   }
   const isCovered = findings.some(({ rule }) => !site.context.policy.off.includes(rule.id));
-  if (!isCovered && (options.has("force") || refspecs.some((refspec) => refspec.startsWith("+")))) {
-    findings.push({ rule: FORCE });
+  if (push.overwrites && !isCovered) findings.push({ rule: FORCE });
+  if (push.prunes) findings.push({ rule: MIRROR });
+  return findings;
+}
+
+function findingFor({ action, known }: Destination, name: string): Finding {
+  const verb = action === "delete" ? "delete" : "rewrite";
+  if (!known) {
+    return { rule: UNKNOWN_DESTINATION, effect: `${verb} a branch on the remote that may be a protected one` };
   }
-  const prunes = options.has("prune") && (named.length === 0 || named.some((refspec) => refspec.includes("*")));
-  if (
-    options.has("mirror") || prunes ||
-    (named.length === 0 && (await setting(site, `remote.${remote}.mirror`)).at(-1) === "true")
-  ) {
-    findings.push({ rule: MIRROR });
+  const which = name.includes("*") ? "every branch, protected ones too," : `the protected branch ${excerpt(name, 60)}`;
+  return { rule: action === "delete" ? DELETE_BRANCH : FORCE_PROTECTED, effect: `${verb} ${which} on the remote` };
+}
+
+/** A scratch clone can push to a real server, so it is the remote that must be scratch. */
+async function isScratchRemote({ urls }: ResolvedPush, site: GitSite): Promise<boolean> {
+  const { place, context } = site;
+  if (!place || !await isScratch(site)) return false;
+  if (urls.length === 0) {
+    return earlier(site).some(({ git }) => git?.command === "init" && git.args.some(({ text }) => text === "--bare"));
   }
-  return findings.length > 0 && await isScratchRemote(site, remote) ? [] : findings;
+  return urls.map((url) => url.replace(/^file:\/\//, ""))
+    .every((path) => !/^[^/]*[:$`]/.test(path) && zoneOf(resolve(place.dir, path), context) === "temp");
 }

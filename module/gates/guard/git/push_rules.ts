@@ -47,19 +47,19 @@ export const DELETE_REPOSITORY: Rule = {
   next: "Leave that to the user.",
 };
 
-/** Whether `branch`, which may hold a `*`, is or takes in a protected one. */
+/** Whether `branch`, which may hold a `*`, is or takes in a protected one. By default the project's origin counts. */
 export async function isProtected(
   branch: string,
   context: GuardContext,
-  at?: { place: Place; remote: string },
+  { place, remote }: { place?: Place; remote: string } = { place: { dir: context.project }, remote: "origin" },
 ): Promise<boolean> {
   function isAmong(names: readonly string[]): boolean {
     return names.some((name) => matchesWildcard(name, branch) || matchesWildcard(branch, name));
   }
   const names = context.policy.protected_branches ?? DEFAULT_BRANCHES;
   if (isAmong(names.filter((name) => name !== "HEAD"))) return true;
-  if (!at || !names.includes("HEAD")) return false;
-  const folder = `refs/remotes/${at.remote}/`;
-  const head = await context.facts.refName(at.place, `${folder}HEAD`);
-  return head !== undefined && isAmong([head.slice(folder.length)]);
+  if (!place || !names.includes("HEAD")) return false;
+  const defaults = await context.facts.defaultBranches(place);
+  // Only `git clone` records a remote's default branch, so another remote's stands in for one that was added later.
+  return isAmong(defaults.has(remote) ? [defaults.get(remote)!] : [...defaults.values()]);
 }

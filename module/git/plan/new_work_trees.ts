@@ -3,10 +3,10 @@ import { basename, isWithin } from "../../core/paths.ts";
 import { parseOptions } from "../../shell/options.ts";
 import type { Invocation, Line } from "../../shell/types.ts";
 import { literal } from "../../shell/word.ts";
-import type { Context } from "../../gate.ts";
-import { pathNamed } from "./written.ts";
+import { pathNamed } from "./file_text.ts";
+import type { PlanContext } from "./simulation.ts";
 
-export interface FreshTree {
+export interface NewWorkTree {
   readonly root: string;
   /** Whether it comes from `git init`, and so holds the files that are there now. */
   readonly empty: boolean;
@@ -14,7 +14,7 @@ export interface FreshTree {
 
 const OPTIONS = "b|B|branch|initial-branch= o|origin= c|config= depth= template= reference= filter= j|jobs= reason=";
 
-function madeBy({ git }: Invocation): FreshTree | undefined {
+function madeBy({ git }: Invocation): NewWorkTree | undefined {
   if (!git || !/^(?:init|clone|worktree)$/.test(git.command)) return undefined;
   const [first, second] = parseOptions(git.args, OPTIONS).operands;
   let word = first?.text === "add" ? second : undefined;
@@ -25,9 +25,9 @@ function madeBy({ git }: Invocation): FreshTree | undefined {
 }
 
 /** The invocations that run in a work tree which the line makes first, each with that work tree. */
-export async function freshTrees(line: Line, context: Context): Promise<Map<Invocation, FreshTree>> {
-  const trees: FreshTree[] = [];
-  const placed = new Map<Invocation, FreshTree>();
+export async function newWorkTrees(line: Line, context: PlanContext): Promise<Map<Invocation, NewWorkTree>> {
+  const trees: NewWorkTree[] = [];
+  const placed = new Map<Invocation, NewWorkTree>();
   for (const invocation of line.invocations.filter(({ remote }) => !remote)) {
     const dir = invocation.git ? invocation.git.dir : invocation.cwd;
     const tree = dir === undefined ? undefined : trees.findLast(({ root }) => isWithin(root, dir));

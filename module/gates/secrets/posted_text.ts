@@ -1,9 +1,9 @@
 import { type Decision, NONE } from "../../core/decision.ts";
 import type { Context } from "../../gate.ts";
 import { parseGh } from "../../git/plan/gh.ts";
-import { textOfFile, textOfWord } from "../../git/plan/written.ts";
+import { textOfFile, textOfWord } from "../../git/plan/file_text.ts";
 import type { Line } from "../../shell/types.ts";
-import { type Sighting, sightingsIn, toLeaks } from "./leaks.ts";
+import { type Secret, secretsIn, toLeaks } from "./leaks.ts";
 import { ADVICE, refuseLeaks } from "./refusal.ts";
 
 const TEXTS = ["title", "subject", "body", "comment", "notes"];
@@ -11,7 +11,7 @@ const FILES = ["body-file", "notes-file"];
 
 /** Refuses a pull request, issue, comment or release whose text holds a secret. */
 export async function checkPostedText(line: Line, context: Context): Promise<Decision> {
-  const sightings: Sighting[][] = [];
+  const secrets: Secret[][] = [];
   for (const invocation of line.invocations) {
     const call = parseGh(invocation);
     if (!call || !/^(?:pr|issue|release)$/.test(call.noun)) continue;
@@ -20,10 +20,10 @@ export async function checkPostedText(line: Line, context: Context): Promise<Dec
       const word = call.options.value(name);
       if (!word) continue;
       const { text } = await (FILES.includes(name) ? textOfFile(word, invocation, line) : textOfWord(word, line));
-      sightings.push(sightingsIn(text, `the --${name} of ${command}`));
+      secrets.push(secretsIn(text, `the --${name} of ${command}`));
     }
   }
-  const leaks = await toLeaks(sightings.flat(), context);
+  const leaks = await toLeaks(secrets.flat(), context);
   if (leaks.length === 0) return NONE;
   return refuseLeaks(leaks, { rule: "secrets.text", lead: "this would post", advice: ADVICE.text }, context);
 }

@@ -1,18 +1,18 @@
 // `git init && git add . && git commit` works in a repository that no other gate can see yet.
 import { combine, type Decision, isObjection } from "../../core/decision.ts";
 import type { Context } from "../../gate.ts";
-import { type FreshTree, freshTrees } from "../../git/plan/fresh.ts";
-import { commitsOrSends, playLine } from "../../git/plan/play.ts";
+import { type NewWorkTree, newWorkTrees } from "../../git/plan/new_work_trees.ts";
+import { commitsOrSends, simulateLine } from "../../git/plan/simulate.ts";
 import { git, tryGit } from "../../git/run.ts";
 import { usualTempRoot } from "../../core/paths.ts";
 import type { Invocation, Line } from "../../shell/types.ts";
-import { scanAfterwards } from "./after_commit.ts";
+import { scanAfterCommand } from "./after_commit.ts";
 import { checkOutgoing } from "./outgoing.ts";
-import { UNKNOWABLE_PUSH } from "./refusal.ts";
+import { UNKNOWN_PUSH } from "./refusal.ts";
 
 /** Judges the commits and pushes in work trees that the line itself makes. */
-export async function checkFreshTrees(line: Line, context: Context): Promise<Decision> {
-  const placed = await freshTrees(line, context);
+export async function checkNewWorkTrees(line: Line, context: Context): Promise<Decision> {
+  const placed = await newWorkTrees(line, context);
   const decisions: Decision[] = [];
   for (const [tree, entries] of Map.groupBy(placed, ([, tree]) => tree)) {
     const own = new Set(entries.map(([invocation]) => invocation));
@@ -21,21 +21,21 @@ export async function checkFreshTrees(line: Line, context: Context): Promise<Dec
     const exists = tree.empty && await tryGit(tree.root, ["version"]) !== undefined;
     const pushes = sending.some(({ git }) => git?.command !== "commit");
     if (exists) decisions.push(await checkInitialised(tree, { line, own }, context));
-    else if (pushes && !usualTempRoot(tree.root)) decisions.push(UNKNOWABLE_PUSH);
-    if (!decisions.some(isObjection)) await scanAfterwards(tree.root, context);
+    else if (pushes && !usualTempRoot(tree.root)) decisions.push(UNKNOWN_PUSH);
+    if (!decisions.some(isObjection)) await scanAfterCommand(tree.root, context);
   }
   return combine(decisions);
 }
 
 /** Plays the line with a scratch git dir over the folder's files. */
 async function checkInitialised(
-  { root }: FreshTree,
+  { root }: NewWorkTree,
   { line, own }: { readonly line: Line; readonly own: ReadonlySet<Invocation> },
   context: Context,
 ): Promise<Decision> {
   using scratch = context.store.scratch();
   await git(scratch.path, ["init", "--quiet", "--bare", "--template="]);
   const repository = { root, gitDir: scratch.path, commonDir: scratch.path };
-  const outgoing = await playLine(line, (each) => Promise.resolve(own.has(each) ? repository : undefined), context);
+  const outgoing = await simulateLine(line, (each) => Promise.resolve(own.has(each) ? repository : undefined), context);
   return await checkOutgoing(outgoing, context);
 }

@@ -1,0 +1,53 @@
+// The calls of gh that open a pull request, mark one ready or merge one.
+import type { Invocation, Word } from "../../shell/types.ts";
+import type { PlannedPullRequest } from "../outgoing.ts";
+import type { Checkout } from "./checkout.ts";
+import { type GhCall, parseGh } from "./gh.ts";
+import { withCurrentBranch } from "./head.ts";
+import { NO_TRANSFER, transferOf, UNKNOWN_TRANSFER } from "./updates.ts";
+
+type PullRequestCall = GhCall & Pick<PlannedPullRequest, "verb">;
+
+export function pullRequestCall(invocation: Invocation): PullRequestCall | undefined {
+  const call = parseGh(invocation);
+  if (call?.noun !== "pr" || call.options.has("undo", "disable-auto")) return undefined;
+  const { verb } = call;
+  return verb === "create" || verb === "ready" || verb === "merge" ? { ...call, verb } : undefined;
+}
+
+export async function simulatePullRequest(
+  invocation: Invocation,
+  checkout: Checkout,
+): Promise<PlannedPullRequest | undefined> {
+  const call = pullRequestCall(invocation);
+  if (!call) return undefined;
+  const { verb, options } = call;
+  const { repository, refs } = checkout;
+  const given = verb === "create" ? options.value("head") : selectorIn(options.operands[0]);
+  const [selector, base] = [given, options.value("base")].map((word) => word && withCurrentBranch(word, checkout));
+  const repo = options.value("repo") ?? invocation.env.get("GH_REPO");
+  const head = refs.unknown ? undefined : checkout.head;
+  // Without `--head`, `gh pr create` offers to push the commits that no remote has.
+  const transfer = verb !== "create" || selector
+    ? NO_TRANSFER
+    : head
+    ? await transferOf(repository, [{ ref: "HEAD", tip: head }], { remotes: ["*"] })
+    : UNKNOWN_TRANSFER;
+  return {
+    kind: "pr",
+    repository,
+    verb,
+    selector: selector?.text,
+    base: base?.text,
+    repo: repo?.text,
+    head,
+    ...transfer,
+    ...[selector, base, repo].some((word) => word?.known === false) && { nameUnknown: true },
+  };
+}
+
+/** The output of `gh pr view SELECTOR` names the same pull request as its selector. */
+function selectorIn(word: Word | undefined): Word | undefined {
+  const source = word?.listedBy && parseGh(word.listedBy);
+  return source?.noun === "pr" && source.verb === "view" ? source.options.operands[0] : word;
+}

@@ -1,8 +1,5 @@
 import assert from "assert";
-import * as fc from "fast-check";
-import { callsOf, CONTEXT, expectCalls, expectEach, showWord } from "../../tests/support/shell.ts";
-import { analyse } from "./analyse.ts";
-import { flatStatements } from "./syntax/flat.ts";
+import { callsOf, expectCalls, expectEach, showWord } from "../../tests/support/shell.ts";
 
 Deno.test("a command is found wherever the grammar lets it stand", () =>
   expectEach("rm", "rm x", [
@@ -172,32 +169,4 @@ Deno.test("syntax that only zsh accepts hides nothing", async () => {
   ) {
     assert.equal((await callsOf("rm", command)).at(-1)?.args[0].text, "x", command);
   }
-});
-
-Deno.test("a plain line gives the same result with and without the parser", async () => {
-  const words =
-    "git rm sudo env sh -c cd export set exit read eval source . time if in command exec xargs find -exec -C " +
-    "printf -v alias -rf -- a=b a /tmp .. x@y:z 50% reset python ssh trap unset local shift nohup watch";
-  await fc.assert(
-    fc.asyncProperty(fc.array(fc.constantFrom(...words.split(" ")), { minLength: 1, maxLength: 6 }), async (line) => {
-      assert.deepEqual(await analyse(line.join(" "), CONTEXT), await analyse(`${line.join(" ")} #`, CONTEXT));
-    }),
-    { seed: 1, numRuns: 1000 },
-  );
-});
-
-Deno.test("a flat line gives the same result with and without the parser", async () => {
-  const words = String
-    .raw`rm echo sh -c cd git eval xargs f 2 12 a=b ~ ~/a *.o \; \* 'a;b' "a\"\n\\" "" x'y'"z" - /dev/null in`;
-  const token = fc.constantFrom(...words.split(" "), "|", "&&", "||", ";", "\n", ">", ">>", "<", "2>&1", ">&2", "2>");
-  let flat = 0;
-  await fc.assert(
-    fc.asyncProperty(fc.array(fc.tuple(token, fc.constantFrom(" ", " ", "")), { maxLength: 8 }), async (parts) => {
-      const line = `echo ${parts.flat().join("")}`;
-      if (flatStatements(line)) flat++;
-      assert.deepEqual(await analyse(line, CONTEXT), await analyse(`#\n${line}`, CONTEXT));
-    }),
-    { seed: 1, numRuns: 2000 },
-  );
-  assert.ok(flat > 500);
 });

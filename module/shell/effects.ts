@@ -1,7 +1,7 @@
 // What an invocation does to files, as far as its words plainly say.
 
 import { basename } from "../core/paths.ts";
-import { type Options, parseOptions } from "./options.ts";
+import { each, type Options, parseOptions } from "./options.ts";
 import type { GitCall, Invocation, Word } from "./types.ts";
 import { dropStart, joinWords, literal } from "./word.ts";
 
@@ -22,24 +22,29 @@ function inside(dir: Word, path: Word): Word {
   return joinWords([dir, path], dir.text.endsWith("/") ? "" : "/");
 }
 
-/** Whether the last operand is a folder cannot always be told, so it is given along with the paths that it would gain. */
-function destinations(options: Options): Word[] {
+/** The options of cp, mv and ln. */
+export const COPY =
+  "t|target-directory= T|no-target-directory n|no-clobber i|interactive b backup=? S|suffix= f|force help version";
+export const INSTALL = `${COPY} m|mode= o|owner= g|group= d|directory`;
+
+export function copyOperands(options: Options): { sources: readonly Word[]; target: Word | undefined } {
   const folder = options.value("t");
-  const sources = folder ? options.operands : options.operands.slice(0, -1);
-  const target = folder ?? options.operands.at(-1);
+  return {
+    sources: folder ? options.operands : options.operands.slice(0, -1),
+    target: folder ?? options.operands.at(-1),
+  };
+}
+
+/** The paths that a copy writes. Where its target may be a file or a folder, the paths for both cases are listed. */
+function destinations(options: Options): Word[] {
+  const { sources, target } = copyOperands(options);
   if (!target || sources.length === 0) return [];
-  const isFolder = folder || sources.length > 1 || /(?:^|\/)\.{0,2}$/.test(target.text);
+  const isFolder = options.has("t") || sources.length > 1 || /(?:^|\/)\.{0,2}$/.test(target.text);
   if (options.has("T") || !isFolder && /[^/]\.\w+$/.test(target.text)) return [target];
   const gained = sources.map((word) =>
     inside(target, word.known ? { ...word, text: basename(word.text.replace(/\/$/, "")) } : word)
   );
   return isFolder ? gained : [target, ...gained];
-}
-
-const COPY = "t|target-directory= T|no-target-directory S|suffix=";
-
-function afterFirst(options: Options): readonly Word[] {
-  return options.operands.slice(options.has("reference") ? 0 : 1);
 }
 
 function inPlace(spec: string): Writer {
@@ -50,15 +55,18 @@ function inPlace(spec: string): Writer {
   });
 }
 
+function awk(options: Options): readonly Word[] {
+  return options.value("i")?.text === "inplace" ? options.operands.slice(options.has("e", "f") ? 0 : 1) : [];
+}
+
+function compress(options: Options): readonly Word[] {
+  return options.has("c", "l", "t") ? [] : options.operands;
+}
+
 function curl(options: Options): Word[] {
-  const named = options.has("O") ? options.operands.filter((word) => word.text.includes("://")) : [];
-  return [
-    ...options.values("o"),
-    ...options.values("D"),
-    ...options.values("c"),
-    ...named.map((url) => literal(basename(url.text))),
-  ]
-    .filter((word) => word.text !== "-");
+  const urls = options.has("O") ? options.operands.filter((word) => word.text.includes("://")) : [];
+  const files = [...["o", "D", "c"].flatMap(options.values), ...urls.map((url) => literal(basename(url.text)))];
+  return files.filter((word) => word.text !== "-");
 }
 
 function findWrites(args: readonly Word[]): Word[] {
@@ -68,70 +76,50 @@ function findWrites(args: readonly Word[]): Word[] {
   return [...printed, ...end > 0 ? args.slice(0, end) : [literal(".")]];
 }
 
+/** Parses tar's arguments, the first of which holds options even without a dash. */
+export function tarOptions([first, ...rest]: readonly Word[]): Options {
+  const dashed = /^[a-zA-Z]+$/.test(first?.text ?? "") ? literal(`-${first.text.replace(/f(.*)/, "$1f")}`) : first;
+  const spec = "f|file= C|directory= T|files-from= X|exclude-from= exclude= x|extract c|create r|append u|update " +
+    "O|to-stdout remove-files help";
+  return parseOptions(dashed ? [dashed, ...rest] : [], spec);
+}
+
 function tar(args: readonly Word[]): Word[] {
-  const dashed = /^[a-zA-Z]+$/.test(args[0]?.text ?? "") ? [literal(`-${args[0].text}`), ...args.slice(1)] : args;
-  const options = parseOptions(dashed, "f|file= C|directory= x|extract c|create r|append u|update O|to-stdout");
+  const options = tarOptions(args);
   if (options.has("x")) return options.has("O") ? [] : [options.value("C") ?? literal(".")];
   return options.has("c", "r", "u") ? options.values("f").filter((word) => word.text !== "-") : [];
 }
 
-const removes = writer("");
-const owner = writer("reference= from=", afterFirst);
-const script = inPlace("i=? e|E= I= M=? m=? r= l=? 0=? F=? f");
-const awk = writer("i|include= f|file= v= F= e=", (options) => {
-  return options.value("i")?.text === "inplace" ? options.operands.slice(options.has("e", "f") ? 0 : 1) : [];
-});
-const compresses = writer("c|stdout l|list t|test S=", (options) => options.has("c", "l", "t") ? [] : options.operands);
-
 const WRITERS: Readonly<Record<string, Writer>> = {
-  rm: removes,
-  rmdir: removes,
-  unlink: removes,
-  rimraf: removes,
-  trash: removes,
-  tee: removes,
-  sponge: removes,
-  dos2unix: removes,
+  ...each("rm rmdir unlink rimraf trash tee sponge dos2unix", writer("")),
   shred: writer("n|iterations= s|size= random-source="),
   mkdir: writer("m|mode="),
   touch: writer("d|date= r|reference= t="),
   truncate: writer("s|size= r|reference="),
   cp: writer(COPY, destinations),
-  mv: writer(
-    COPY,
-    (options) => [...options.operands.slice(0, options.has("t") ? undefined : -1), ...destinations(options)],
-  ),
-  ln: writer(
-    COPY,
-    (options) =>
-      options.operands.length === 1 && !options.has("t")
-        ? [literal(basename(options.operands[0].text))]
-        : destinations(options),
-  ),
-  install: writer(
-    `${COPY} m|mode= o|owner= g|group= d|directory`,
-    (options) => options.has("d") ? options.operands : destinations(options),
-  ),
-  rsync: writer(
-    "e|rsh= exclude= include= f|filter= n|dry-run",
-    (options) =>
-      options.has("n") ? [] : options.operands.slice(1).slice(-1).filter((word) => !/^[^/]*:/.test(word.text)),
-  ),
+  mv: writer(COPY, (options) => [...copyOperands(options).sources, ...destinations(options)]),
+  ln: writer(COPY, (options) => {
+    const [only, more] = options.operands;
+    return only && !more && !options.has("t") ? [literal(basename(only.text))] : destinations(options);
+  }),
+  install: writer(INSTALL, (options) => options.has("d") ? options.operands : destinations(options)),
+  rsync: writer("e|rsh= exclude= include= f|filter= n|dry-run", (options) => {
+    return options.has("n") ? [] : options.operands.slice(1).slice(-1).filter((word) => !/^[^/]*:/.test(word.text));
+  }),
   chmod: (args) => args.filter((word) => !/^-[RvcfhHLP-]/.test(word.text)).slice(1),
-  chown: owner,
-  chgrp: owner,
+  ...each(
+    "chown chgrp",
+    writer("reference= from=", (options) => options.operands.slice(options.has("reference") ? 0 : 1)),
+  ),
   dd: (args) => args.filter((word) => word.text.startsWith("of=")).map((word) => dropStart(word, "of=".length)),
   sed: inPlace("i|in-place=? e|expression= f|file= l|line-length="),
-  perl: script,
-  ruby: script,
-  awk,
-  gawk: awk,
+  ...each("perl ruby", inPlace("i=? e|E= I= M=? m=? r= l=? 0=? F=? f")),
+  ...each("awk gawk", writer("i|include= f|file= v= F= e=", awk)),
   yq: writer("i|inplace", (options) => options.has("i") ? options.operands.slice(1).slice(-1) : []),
   ed: writer("p="),
   patch: writer("o|output= i|input= p|strip= d|directory= r= F= dry-run", (options) => {
-    return options.has("dry-run")
-      ? []
-      : [options.value("o") ?? options.operands[0] ?? options.value("d") ?? literal(".")];
+    if (options.has("dry-run")) return [];
+    return [options.value("o") ?? options.operands[0] ?? options.value("d") ?? literal(".")];
   }),
   curl: writer(
     "o|output= O|remote-name D|dump-header= c|cookie-jar= H|header= d|data= X= u= A= e= F= w= m= b= T= x=",
@@ -146,17 +134,14 @@ const WRITERS: Readonly<Record<string, Writer>> = {
   find: findWrites,
   tar,
   unzip: writer("d= l p t", (options) => options.has("l", "p", "t") ? [] : [options.value("d") ?? literal(".")]),
-  gzip: compresses,
-  gunzip: compresses,
-  xz: compresses,
+  ...each("gzip gunzip xz", writer("c|stdout l|list t|test S=", compress)),
 };
 
 function gitWrites({ command, args, dir }: GitCall): Word[] {
-  const short = command === "archive" ? "|o" : "";
-  const spec = `output${short}= output-directory${
-    command === "format-patch" ? "|o" : ""
-  }= m|message= s|source= cached S|staged W|worktree`;
-  const options = parseOptions(args, spec);
+  const outputs = command === "format-patch"
+    ? "output= output-directory|o="
+    : `output${command === "archive" ? "|o" : ""}= output-directory=`;
+  const options = parseOptions(args, `${outputs} m|message= s|source= cached S|staged W|worktree`);
   let paths = [...options.values("output"), ...options.values("output-directory")];
   if (command === "mv" || command === "rm" && !options.has("cached")) paths = [...options.operands];
   if (command === "restore" && (options.has("W") || !options.has("S"))) paths = [...options.operands];

@@ -67,7 +67,7 @@ function takeGlobalOptions(reading: Reading, call: Call): void {
       const [key, text = "true"] = splitPair(value.text);
       reading.config.set(
         key,
-        name === "c" ? text : call.env.get(text)?.text ?? hole(call.step.frame.trace, `$${text}`),
+        name === "c" ? text : call.env.get(text)?.text ?? hole(call.trace, `$${text}`),
       );
     }
   }
@@ -86,7 +86,7 @@ async function aliasFor(reading: Reading, call: Call): Promise<string | undefine
 
 /** Fills in the `git` of the call's invocation, and returns the commands that git would start. */
 export async function readGit(call: Call): Promise<readonly Launch[]> {
-  const { env, invocation, step: { frame: { trace } } } = call;
+  const { env, invocation, trace } = call;
   const reading: Reading = {
     words: call.program === "git" ? call.args : [toWord(call.program.slice("git-".length)), ...call.args],
     dir: call.cwd,

@@ -1,10 +1,10 @@
 // The commands that a policy file names.
 
 import { basename } from "../core/paths.ts";
-import type { Invocation } from "./types.ts";
-import { literal } from "./word.ts";
 import { hasOperands, hasOption, type Shape, shapeOf } from "./pattern.ts";
+import type { Invocation } from "./types.ts";
 import { matchesWildcard } from "./wildcard.ts";
+import { literal } from "./word.ts";
 
 const NODE = ["install|i|in|add", "uninstall|un|remove|rm|r", "run|run-script", "test|t", "-g|--global"];
 

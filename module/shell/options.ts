@@ -33,6 +33,11 @@ export interface Options {
   readonly dashDash: number | undefined;
 }
 
+/** Entries for a table of programs, which give one value to each of the space-separated `names`. */
+export function each<T>(names: string, value: T): Record<string, T> {
+  return Object.fromEntries(names.split(" ").map((name) => [name, value]));
+}
+
 interface Definition {
   readonly name: string;
   readonly takes: "nothing" | "value" | "attached";

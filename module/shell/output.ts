@@ -2,7 +2,7 @@
 
 import { basename, dirname, resolve } from "../core/paths.ts";
 import { readFile, versionsOf, writeFile } from "./files.ts";
-import { parseOptions } from "./options.ts";
+import { each, parseOptions } from "./options.ts";
 import { type Call, unknownOutput } from "./program.ts";
 import { lookUp, pathOf } from "./state.ts";
 import { fromBase64, joinText, records, unescape } from "./text.ts";
@@ -30,7 +30,7 @@ export function printf(args: readonly Word[], call: Call): string {
   let [text, used] = ["", 0];
   do {
     const before = used;
-    spend(call.step.frame.trace, format.length * 4);
+    spend(call.trace, format.length * 4);
     text += format.replace(/%([-+ #0]*)(\d{0,3})(?:\.(\d+))?([a-zA-Z%])|[^%]+/g, (all, flags, width, most, type) => {
       if (!type) return unescape(all);
       if (type === "%") return "%";
@@ -85,16 +85,14 @@ function copy({ args, step }: Call): string {
   return "";
 }
 
-function mktemp({ args, env, step }: Call): string {
-  const { trace } = step.frame;
+function mktemp({ args, env, step, trace }: Call): string {
   const options = parseOptions(args, "p= tmpdir=? suffix= t d|directory");
   const template = options.operands[0]?.text;
   const tmpdir = (env.get("TMPDIR") ?? lookUp(step, "TMPDIR")?.words[0])?.text || trace.context.tmpdir || "/tmp";
   const dir = (options.value("p") ?? options.value("tmpdir"))?.text ??
     (template === undefined || options.has("t", "tmpdir") ? tmpdir : undefined);
-  const name = `${(template ?? "tmp.").replace(/X{3,99}$/, "")}XXXXXX${trace.commands}${
-    options.value("suffix")?.text ?? ""
-  }`;
+  const suffix = options.value("suffix")?.text ?? "";
+  const name = `${(template ?? "tmp.").replace(/X{3,99}$/, "")}XXXXXX${trace.commands}${suffix}`;
   return `${dir === undefined ? "" : `${dir.replace(/\/$/, "")}/`}${name}\n`;
 }
 
@@ -141,23 +139,16 @@ function seq({ args }: Call): string | undefined {
 }
 
 const absolute = ofPath((path, { cwd }) => pathOf(cwd, toWord(path)));
-const grep = selection("e|regexp= m|max-count= A= B= C= o|only-matching c|count", "o c l L n r R f q H", 1);
-const ends = selection("n|lines= c|bytes=", "c");
 
 const PRINTERS: Readonly<Record<string, Printer>> = {
   echo,
   printf: (call) => printf(call.args, call),
   cat: (call) => input(call, parseOptions(call.args, "").operands),
-
   tee,
-  cp: copy,
-  mv: copy,
+  ...each("cp mv", copy),
   mktemp,
   git,
-  which,
-  whence: which,
-  type: which,
-  command: which,
+  ...each("which whence type command", which),
   pwd: ({ cwd }) => line(cwd),
   dirname: ofPath((path) => path.includes("/") ? dirname(path) : "."),
   basename: ofPath((path, _, suffix) =>
@@ -172,10 +163,8 @@ const PRINTERS: Readonly<Record<string, Printer>> = {
   sed: async (call) => (await import("./rewrite.ts")).sed(call),
   awk: async (call) => (await import("./rewrite.ts")).awk(call),
   seq,
-  grep,
-  egrep: grep,
-  head: ends,
-  tail: ends,
+  ...each("grep egrep", selection("e|regexp= m|max-count= A= B= C= o|only-matching c|count", "o c l L n r R f q H", 1)),
+  ...each("head tail", selection("n|lines= c|bytes=", "c")),
   sort: selection("k|key= t|field-separator= o|output=", "o"),
   uniq: selection("c|count", "c"),
   tac: selection("", "s"),

@@ -1,7 +1,8 @@
 // One command whose words are expanded: records it, and follows whatever it starts.
 
+import { findLaunches } from "./launchers/mod.ts";
 import { bind, CWD, cwdOf, deeper, type Flow, lookUp, pathOf, startState, type State, type Step } from "./state.ts";
-import { countCommand, hole, isKnown, reveal, spend, toWord } from "./trace.ts";
+import { countCommand, hole, isKnown, reveal, spend, toWord, type Trace } from "./trace.ts";
 import type { Invocation, Redirect, Word } from "./types.ts";
 
 export interface Command {
@@ -18,6 +19,7 @@ export interface Call {
   readonly cwd: string | undefined;
   readonly env: ReadonlyMap<string, Word>;
   readonly step: Step;
+  readonly trace: Trace;
   /** Its entry in the result. */
   readonly invocation: { -readonly [Key in keyof Invocation]: Invocation[Key] };
 }
@@ -43,17 +45,11 @@ export type Launch =
 
 export type Launcher = (call: Call) => readonly Launch[] | Promise<readonly Launch[]>;
 
-/** Frequent programs that start nothing, for which the table of launchers need not load. */
-const STARTS_NOTHING =
-  /^(?:ls|cat|cd|echo|printf|pwd|grep|rg|head|tail|wc|sort|jq|diff|mkdir|touch|cp|mv|rm|which|test|\[|true|export|gh|curl|make|cargo|go|pytest)$/;
 /** Programs whose failure a line does not plan for, unless it says so. */
 const RARELY_FAILS =
   /^(?:|:|true|echo|printf|pwd|cat|mkdir|mktemp|rm|touch|cp|mv|ln|chmod|tee|git (?:init|clone|config|add|worktree|rev-parse))$/;
 
 const SILENT = /^(?::|true|false|test|\[|mkdir|touch|rm|chmod|sleep)$/;
-/** The programs of output.ts that need no input. */
-const PRINTS_FROM_ARGUMENTS =
-  /^(?:echo|printf|cp|mv|mktemp|rev-parse|which|whence|type|command|pwd|dirname|basename|realpath|readlink|seq)$/;
 
 /** A name is folded to lower case since macOS and Windows find `RM` too. Homebrew puts a "g" before GNU's tools. */
 function programName(name: Word): string {
@@ -93,15 +89,12 @@ export function record(command: Command, step: Step): Call {
     ...(remote && { remote }),
   };
   trace.invocations.push(invocation);
-  return { program, name, args, cwd, env: command.env, step, invocation };
+  return { program, name, args, cwd, env: command.env, step, trace, invocation };
 }
 
 async function launchesOf(call: Call): Promise<readonly Launch[]> {
   if (/^git(?:$|-)/.test(call.program)) return (await import("./git.ts")).readGit(call);
-  const inert = STARTS_NOTHING.test(call.program) ||
-    call.program === "sed" && !call.args.some(({ text }) => /e\s/.test(text));
-  if (inert && call.step.frame.trace.files.size === 0) return [];
-  return (await import("./launchers/mod.ts")).launchesOf(call);
+  return findLaunches(call);
 }
 
 /** Follows one launch, and returns the state of the caller after it: a child changes nothing but the output. */
@@ -124,8 +117,8 @@ export async function runLaunch(launch: Launch, call: Call): Promise<State> {
   return end && end.output !== parent.state.output ? { ...parent.state, output: end.output } : parent.state;
 }
 
-export function unknownOutput({ program, invocation, step }: Call): string {
-  return `${hole(step.frame.trace, `$(${program} …)`, invocation)}\n`;
+export function unknownOutput({ program, invocation, trace }: Call): string {
+  return `${hole(trace, `$(${program} …)`, invocation)}\n`;
 }
 
 /** Adds what the call prints to the output of its step, and follows text that it copies to a file. */
@@ -134,8 +127,7 @@ async function print(call: Call): Promise<void> {
   const { captured, stdin, trace } = step.frame;
   const hasInput = Boolean(stdin) || trace.files.size > 0;
   if (!invocation.name || SILENT.test(program) || !captured && !(hasInput && /^(?:tee|cp|mv)$/.test(program))) return;
-  const settled = hasInput || PRINTS_FROM_ARGUMENTS.test(invocation.git?.command ?? program);
-  const text = (settled ? await (await import("./output.ts")).outputOf(call) : undefined) ?? unknownOutput(call);
+  const text = await (await import("./output.ts")).outputOf(call) ?? unknownOutput(call);
   if (!captured || text === "") return;
   spend(trace, text.length * step.state.output.length);
   step.state = { ...step.state, output: step.state.output.map((old) => old === undefined ? old : old + text) };

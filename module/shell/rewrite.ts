@@ -42,6 +42,6 @@ export function awk(call: Call): string | undefined {
       if (text !== undefined) return unescape(text.replaceAll('\\"', '"'));
       if (field === undefined) return all === "," ? " " : "";
       const value = field === "0" ? line : line.trim().split(/\s+/)[Number(field) - 1];
-      return value ?? hole(call.step.frame.trace, all, call.invocation);
+      return value ?? hole(call.trace, all, call.invocation);
     }));
 }

@@ -3,7 +3,7 @@
 
 import type { CommandNode, CompoundList } from "unbash";
 import { resolve } from "../core/paths.ts";
-import { MAX_ALTERNATIVES, MAX_DEPTH, OverLimit, spend, toWord, type Trace } from "./trace.ts";
+import { MAX_ALTERNATIVES, MAX_DEPTH, spend, tooDeep, toWord, type Trace } from "./trace.ts";
 import type { Word } from "./types.ts";
 
 /** The elements of a variable (one for a scalar, none when unset), or the body of a function. */
@@ -14,7 +14,7 @@ export interface Binding {
 
 /** Keys beside variable names. A function is kept as `name()` and an alias as `alias name`. */
 export const CWD = "<cwd>";
-export const DIRECTORY_STACK = "<dirs>";
+export const DIRECTORIES = "<dirs>";
 export const ARGUMENTS = "@";
 
 export interface State {
@@ -63,7 +63,7 @@ export interface Step {
 }
 
 export function deeper(frame: Frame, changes: Partial<Frame> = {}): Frame {
-  if (frame.depth >= MAX_DEPTH) throw new OverLimit(`more than ${MAX_DEPTH} levels of nesting`);
+  if (frame.depth >= MAX_DEPTH) throw tooDeep();
   return { ...frame, ...changes, depth: frame.depth + 1 };
 }
 
@@ -99,10 +99,7 @@ export function pathOf(cwd: string | undefined, word: Word): string | undefined 
 function union<T>(all: readonly (T | undefined)[], same: (a: T, b: T) => boolean): (T | undefined)[] {
   const kept: (T | undefined)[] = [];
   for (const item of all) {
-    if (kept.some((other) => other === item || other !== undefined && item !== undefined && same(other, item))) {
-      continue;
-    }
-    kept.push(item);
+    if (!kept.some((other) => other && item ? same(other, item) : other === item)) kept.push(item);
   }
   if (kept.length <= MAX_ALTERNATIVES) return kept;
   return [...kept.filter((item) => item !== undefined).slice(0, MAX_ALTERNATIVES - 1), undefined];

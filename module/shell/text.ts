@@ -4,24 +4,15 @@ import { shellQuote } from "../core/text.ts";
 import { toWord } from "./trace.ts";
 import type { Word } from "./types.ts";
 
-const ESCAPES: Readonly<Record<string, string>> = {
-  a: "\x07",
-  b: "\b",
-  e: "\x1b",
-  f: "\f",
-  n: "\n",
-  r: "\r",
-  t: "\t",
-  v: "\v",
-  "\\": "\\",
-};
+/** The letters that may follow a backslash, and in the same order the characters that they stand for. */
+const [LETTERS, ESCAPED] = ["abefnrtv\\", "\x07\b\x1b\f\n\r\t\v\\"];
 
 /** Decodes backslash escapes as `printf` does. */
 export function unescape(text: string): string {
   return text.replace(
     /\\(?:x(\p{AHex}{1,2})|u(\p{AHex}{4})|(0?[0-7]{1,3})|(.))/gsu,
     (all, hex, wide, octal, letter) => {
-      if (letter) return ESCAPES[letter] ?? all;
+      if (letter) return ESCAPED[LETTERS.indexOf(letter)] ?? all;
       return String.fromCharCode(octal ? parseInt(octal, 8) : parseInt(hex ?? wide, 16));
     },
   );
@@ -52,17 +43,6 @@ export function joinText(words: readonly Word[]): string {
 export function records(text: string, separator: string | RegExp = "\n"): string[] {
   const all = text.split(separator);
   return all.at(-1) === "" ? all.slice(0, -1) : all;
-}
-
-/** The source of a regular expression for a shell pattern. */
-export function patternSource(pattern: string): string {
-  return pattern.replace(
-    /\\(.)|\[([!^]?)(\w(?:[\w.]|-(?=\]))*|(?:[a-z]-z|[A-Z]-Z|0-9)+|[/._ -]+)\]|\*+|./gs,
-    (all, escaped, not, set) => {
-      if (set) return `[${not ? "^" : ""}${set.replace(/-(?![zZ9])/g, "\\-")}]`;
-      return all[0] === "*" ? ".*" : all === "?" ? "." : RegExp.escape(escaped ?? all);
-    },
-  );
 }
 
 /** Decodes base64, or gives undefined for anything else. */

@@ -19,6 +19,10 @@ export const MAX_ALTERNATIVES = 16;
 
 export class OverLimit extends Error {}
 
+export function tooDeep(): OverLimit {
+  return new OverLimit(`more than ${MAX_DEPTH} levels of nesting`);
+}
+
 export interface Trace {
   readonly context: ShellContext;
   /** The whole line. */

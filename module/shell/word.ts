@@ -32,6 +32,11 @@ export function joinWords(words: readonly Word[], separator: string = ""): Word 
   return { text, known: false, prefix, ...glob, ...(listedBy && { listedBy }) };
 }
 
+/** The `rm` command that stands for a delete in another language, so that one set of rules judges them all. */
+export function rmCommand(paths: readonly Word[], recursive: boolean): Word[] {
+  return [...["rm", ...recursive ? ["-r"] : [], "--"].map(literal), ...paths];
+}
+
 export function spellRedirect({ mode, target }: Redirect): string {
   return `${{ read: "<", truncate: ">", append: ">>" }[mode]} ${target.text}`;
 }

@@ -1,6 +1,6 @@
-import { earlier } from "./earlier.ts";
-import { targetOf } from "../../shell/target.ts";
 import { shapeOf } from "../../shell/pattern.ts";
+import { targetOf } from "../../shell/target.ts";
+import { earlier } from "./earlier.ts";
 import { destructiveStatement } from "./sql.ts";
 import { type CommandRule, isRehearsal, judgeByTable } from "./table.ts";
 import type { Call, Finding } from "./types.ts";

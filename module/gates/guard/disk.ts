@@ -1,7 +1,7 @@
+import { hasOption, shapeOf } from "../../shell/pattern.ts";
+import { targetOf } from "../../shell/target.ts";
 import { DISK_RULES, FORMAT } from "./disk_rules.ts";
 import { isStorageDevice } from "./filesystem/landmarks.ts";
-import { targetOf } from "../../shell/target.ts";
-import { hasOption, shapeOf } from "../../shell/pattern.ts";
 import { isRehearsal, judgeByTable } from "./table.ts";
 import type { Call, Finding } from "./types.ts";
 

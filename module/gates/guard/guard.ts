@@ -1,6 +1,6 @@
 import { combine, type Decision, type Objection } from "../../core/decision.ts";
-import type { Invocation, Line } from "../../shell/types.ts";
 import { MOST_QUESTIONS, TooManyQuestions } from "../../git/facts/types.ts";
+import type { Invocation, Line } from "../../shell/types.ts";
 import { familiesFor, type Loader, recognise } from "./families.ts";
 import type { Call, Finding, GuardContext, Rule } from "./types.ts";
 import { familyOf, objectionTo } from "./wording.ts";

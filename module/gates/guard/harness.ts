@@ -1,12 +1,12 @@
 // What keeps an agent from loosening its own gates through the shell.
 
 import { basename } from "../../core/paths.ts";
-import { writtenPaths } from "../../shell/effects.ts";
-import type { Word } from "../../shell/types.ts";
 import { excerpt } from "../../core/text.ts";
+import { writtenPaths } from "../../shell/effects.ts";
+import { targetOf } from "../../shell/target.ts";
+import type { Word } from "../../shell/types.ts";
 import { protectionOf } from "./edit.ts";
 import { reach } from "./filesystem/target.ts";
-import { targetOf } from "../../shell/target.ts";
 import { type CommandRule, judgeByTable } from "./table.ts";
 import type { Call, Finding } from "./types.ts";
 

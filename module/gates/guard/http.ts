@@ -1,9 +1,9 @@
 // Deletions made through an API rather than its own command.
 
+import { hasOperands, hasOption, shapeOf } from "../../shell/pattern.ts";
 import { CLOUD_DELETE } from "./cloud.ts";
 import { DROP } from "./database.ts";
 import { DELETE_BRANCH, DELETE_REPOSITORY, FORCE, isProtected } from "./git/push_rules.ts";
-import { hasOperands, hasOption, shapeOf } from "../../shell/pattern.ts";
 import { isRehearsal } from "./table.ts";
 import type { Call, Finding } from "./types.ts";
 

@@ -1,5 +1,5 @@
-import type { Invocation } from "../../shell/types.ts";
 import type { Facts } from "../../git/facts/types.ts";
+import type { Invocation } from "../../shell/types.ts";
 
 export type Verdict = "confirm" | "deny";
 

@@ -1,7 +1,7 @@
 import type { Objection } from "../../core/decision.ts";
+import { excerpt } from "../../core/text.ts";
 import type { Invocation } from "../../shell/types.ts";
 import { spellRedirect } from "../../shell/word.ts";
-import { excerpt } from "../../core/text.ts";
 import type { Finding, Rule } from "./types.ts";
 
 /** The start of a command, without the passwords that clients take as arguments. */

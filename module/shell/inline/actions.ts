@@ -3,8 +3,9 @@
 import type { Call, Launch } from "../program.ts";
 import { reveal, spend, toWord } from "../trace.ts";
 import type { Word } from "../types.ts";
+import { rmCommand } from "../word.ts";
 import type { Language } from "./tokens.ts";
-import { type Application, option, positional, textsOf, type Value } from "./values.ts";
+import { type Application, option, positional, text, textsOf, type Value } from "./values.ts";
 
 /** Patterns for the dotted names of the functions that do each thing. */
 interface Vocabulary {
@@ -56,11 +57,6 @@ function wordsOf(value: Value | undefined, call: Call): Word[] {
   return textsOf(value, call).map((text) => toWord(text, value?.glob));
 }
 
-function removal(targets: readonly Word[], recursive: boolean): Launch[] {
-  const words = ["rm", ...recursive ? ["-r"] : [], "--"].map((text) => toWord(text));
-  return targets.length > 0 ? [{ kind: "command", words: [...words, ...targets] }] : [];
-}
-
 function started({ name, args }: Application, language: Language, call: Call): Launch[] {
   let given = positional(args).filter((arg) => arg.name !== "object");
   if (language === "python" && /^os\.(?:exec|spawn)/.test(name)) given = given.slice(name.includes("spawn") ? 2 : 1);
@@ -82,8 +78,8 @@ function started({ name, args }: Application, language: Language, call: Call): L
 function noteWrite(target: Value | undefined, appends: boolean, call: Call): void {
   for (const word of target?.texts ? wordsOf(target, call) : []) {
     if (!word.known || call.invocation.redirects.some(({ target }) => target.text === word.text)) continue;
-    const redirect = { mode: appends ? "append" : "truncate", target: reveal(call.step.frame.trace, word) } as const;
-    spend(call.step.frame.trace, call.invocation.redirects.length);
+    const redirect = { mode: appends ? "append" : "truncate", target: reveal(call.trace, word) } as const;
+    spend(call.trace, call.invocation.redirects.length);
     call.invocation.redirects = [...call.invocation.redirects, redirect];
   }
 }
@@ -106,20 +102,19 @@ export function actionsOf(application: Application, language: Language, call: Ca
     const several = !onReceiver && (language === "perl" || name.startsWith("File."));
     const targets = several
       ? given.filter((arg) => arg.name !== "object" && !/^\d$/.test(arg.name))
-      : subject
-      ? [subject]
-      : [];
-    return removal(targets.flatMap((target) => wordsOf(target, call)), recursive);
+      : [subject ?? []].flat();
+    const paths = targets.flatMap((target) => wordsOf(target, call));
+    return paths.length > 0 ? [{ kind: "command", words: rmCommand(paths, recursive) }] : [];
   }
   if (writes?.test(name)) noteWrite(subject, method.startsWith("append"), call);
   if (/^f?open(?:Sync)?$/.test(method) && language === "perl") {
     const how = given[1]?.texts?.[0] ?? "";
     if (/^\||\|$/.test(how)) {
-      const command = given.length > 2 ? given.slice(2) : [{ name, texts: [how.replace(/^\||\|$/g, "")] }];
+      const command = given.length > 2 ? given.slice(2) : [text(how.replace(/^\||\|$/g, ""))];
       return started({ ...application, args: command }, language, call);
     }
     const [, mode, path] = /^(>>?)\s*(.*)$/s.exec(how) ?? [];
-    if (mode) noteWrite(given[2] ?? { name, texts: [path] }, mode === ">>", call);
+    if (mode) noteWrite(given[2] ?? text(path), mode === ">>", call);
   } else if (/^f?open(?:Sync)?$/.test(method)) {
     const mode = (option(args, "mode") ?? given[receiver?.texts ? 0 : 1])?.texts?.[0] ?? "";
     if (/^[wax]|\+/.test(mode)) noteWrite(receiver?.texts ? receiver : given[0], mode[0] !== "w", call);

@@ -1,7 +1,7 @@
 // Reads inline code as a run of loose expressions, which is all that the languages need have in common.
 
 import type { Call, Launch } from "../program.ts";
-import { isKnown, MAX_DEPTH, OverLimit, spend, toWord } from "../trace.ts";
+import { isKnown, MAX_DEPTH, spend, tooDeep, toWord } from "../trace.ts";
 import { actionsOf } from "./actions.ts";
 import { bindImports } from "./imports.ts";
 import { decodeString, type Language, type Token, tokenise } from "./tokens.ts";
@@ -181,8 +181,8 @@ function chain(cursor: Cursor): Value | undefined {
 function expression(cursor: Cursor): Value | undefined {
   const { program } = cursor;
   const { call, language } = program;
-  spend(call.step.frame.trace, 10);
-  if (++program.depth > MAX_DEPTH) throw new OverLimit(`more than ${MAX_DEPTH} levels of nesting`);
+  spend(call.trace, 10);
+  if (++program.depth > MAX_DEPTH) throw tooDeep();
   while (cursor.at + 1 < cursor.tokens.length && take(cursor, "await", "new"));
   let left = chain(cursor);
   while (left && cursor.at < cursor.tokens.length) {
@@ -202,7 +202,7 @@ function expression(cursor: Cursor): Value | undefined {
     else if (operator === "||" || operator === "or") left = anyOf([left, right], call);
     else if (left.items && right.items) left = { name: "list", items: [...left.items, ...right.items] };
     else left = combine([left, right], call, operator === "/" ? joinPath : undefined);
-    spend(call.step.frame.trace, (left.items?.length ?? 0) * 10);
+    spend(call.trace, (left.items?.length ?? 0) * 10);
   }
   program.depth--;
   return left;
@@ -281,7 +281,7 @@ function sequence(cursor: Cursor, open: string): Value[] {
 }
 
 export function read(program: Program, source: string): Value[] {
-  spend(program.call.step.frame.trace, source.length * 4);
+  spend(program.call.trace, source.length * 4);
   bindImports(program.variables, source, program.language);
   return sequence({ program, tokens: tokenise(source, program.language), at: 0 }, "");
 }

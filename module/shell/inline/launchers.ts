@@ -1,35 +1,19 @@
 // Where each interpreter finds its code.
 
 import { versionsOf } from "../files.ts";
-import { each, type Launchers, prefix, verbs } from "../launchers/shapes.ts";
-import { type Options, parseOptions } from "../options.ts";
+import { type Launchers, prefix, verbs } from "../launchers/shapes.ts";
+import { each, type Options, parseOptions } from "../options.ts";
 import type { Call, Launch, Launcher } from "../program.ts";
 import { toWord } from "../trace.ts";
-import type { Word } from "../types.ts";
+import { scan } from "./scan.ts";
 import type { Language } from "./tokens.ts";
 
-/** Code without any of these can neither delete, write nor start anything, and is not worth loading the scanner for. */
-const MAY_ACT =
-  /rm|remove|unlink|delete|rimraf|empty|system|exec|eval|open|spawn|subprocess|pexpect|commands|Command|run|passthru|pipe|write|append|truncate|put_|getattr|qx|%x|[`|]/;
-
-async function scanAll(
-  sources: readonly string[],
-  language: Language,
-  call: Call,
-  args: readonly Word[],
-): Promise<Launch[]> {
-  const active = sources.filter((source) => MAY_ACT.test(source));
-  if (active.length === 0) return [];
-  const { scan } = await import("./scan.ts");
-  return active.flatMap((source) => scan(source, language, { call, args: args.map((word) => word.text) }));
-}
-
 /** The code is the value of the option `e`, or else lies in the file that the first operand names, or in the input. */
-function fromOptions(options: Options, language: Language, call: Call): Promise<Launch[]> {
+function fromOptions(options: Options, language: Language, call: Call): Launch[] {
   const inline = options.values("e").map((word) => word.text);
-  if (inline.length > 0) return scanAll([inline.join("\n")], language, call, options.operands);
+  if (inline.length > 0) return scan([inline.join("\n")], language, call, options.operands);
   const [file = toWord("-"), ...args] = options.operands;
-  return scanAll(versionsOf(call.step, file), language, call, args);
+  return scan(versionsOf(call.step, file), language, call, args);
 }
 
 function interpreter(language: Language, spec: string, idle: string = "help"): Launcher {
@@ -42,7 +26,7 @@ function interpreter(language: Language, spec: string, idle: string = "help"): L
 }
 
 /** Python's options end at `-c` or `-m`. */
-function python(call: Call): Launch[] | Promise<Launch[]> {
+function python(call: Call): Launch[] {
   const { operands } = parseOptions(call.args, "W= X= c m", { stopAtOperand: true });
   const at = call.args.slice(0, call.args.length - operands.length).findIndex((word) =>
     /^-[a-bd-ln-zA-VYZ]*[cm]/.test(word.text)
@@ -51,10 +35,10 @@ function python(call: Call): Launch[] | Promise<Launch[]> {
   const [, letter, attached] = /([cm])(.*)/s.exec(call.args[at].text) ?? [];
   const words = [...attached ? [toWord(attached)] : [], ...call.args.slice(at + 1)];
   if (letter === "m") return [{ kind: "command", words, beside: true }];
-  return scanAll(words.slice(0, 1).map((word) => word.text), "python", call, words.slice(1));
+  return scan(words.slice(0, 1).map((word) => word.text), "python", call, words.slice(1));
 }
 
-function awk(call: Call): Promise<Launch[]> {
+function awk(call: Call): Launch[] {
   const options = parseOptions(call.args, "F= v= f|file= e|source= i|include=", { stopAtOperand: true });
   const inline = options.has("e", "f") ? options.values("e") : options.operands.slice(0, 1);
   const variables = options.values("v").map(({ text }) =>
@@ -64,7 +48,7 @@ function awk(call: Call): Promise<Launch[]> {
     ...inline.map((word) => word.text),
     ...options.values("f").flatMap((file) => versionsOf(call.step, file)),
   ];
-  return scanAll(sources.map((source) => variables + source), "awk", call, []);
+  return scan(sources.map((source) => variables + source), "awk", call, []);
 }
 
 function osascript({ args }: Call): Launch[] {
@@ -80,9 +64,9 @@ const node = interpreter(
 );
 const denoRun = interpreter("javascript", "c|config= import-map= ext=");
 
-function denoEval(call: Call): Promise<Launch[]> {
+function denoEval(call: Call): Launch[] {
   const [code, ...args] = parseOptions(call.args, "c|config= ext=", { stopAtOperand: true, exact: true }).operands;
-  return scanAll(code ? [code.text] : [], "javascript", call, args);
+  return scan(code ? [code.text] : [], "javascript", call, args);
 }
 
 const packageRunner = prefix("p|package=", { package: true });

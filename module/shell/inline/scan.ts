@@ -1,6 +1,7 @@
 import type { Call, Launch } from "../program.ts";
 import { records } from "../text.ts";
 import { MAX_ALTERNATIVES, toWord } from "../trace.ts";
+import type { Word } from "../types.ts";
 import { type Program, read } from "./expressions.ts";
 import type { Language } from "./tokens.ts";
 import { anyOf, positional, text, type Value } from "./values.ts";
@@ -11,20 +12,16 @@ const DEFINITION =
 const ENDING =
   /(?:\bif |\bif ?\(|=> ?)\w+\.ends[wW]ith\(["'](\.\w+)["']\)(?! ?(?:or|\|\||\)? ?:?\s*(?:continue|return)))/g;
 
-function startingVariables(call: Call, args: readonly string[]): [string, Value][] {
+/** The variables that hold a script's arguments, and awk's input. */
+function startingVariables(call: Call, args: readonly string[]): Map<string, Value> {
   const items = args.map(text);
+  const variables = new Map([["__dirname", text(".")]]);
+  for (const name of ["sys.argv", "process.argv", "$argv"]) variables.set(name, { name, items: [text("-"), ...items] });
+  for (const name of ["ARGV", "@ARGV", "$ARGV", "Deno.args"]) variables.set(name, { name, items });
   const lines = records(call.step.frame.stdin ?? "").slice(0, MAX_ALTERNATIVES + 1);
-  const fields: [string, Value][] = call.program.endsWith("awk") && lines.length > 0
-    ? [["$0", anyOf(lines.map(text), call)], ["$1", anyOf(lines.map((line) => text(line.split(" ")[0])), call)]]
-    : [];
-  return [
-    ...["sys.argv", "process.argv", "$argv"].map((
-      name,
-    ): [string, Value] => [name, { name, items: [text("-"), ...items] }]),
-    ...["ARGV", "@ARGV", "$ARGV", "Deno.args"].map((name): [string, Value] => [name, { name, items }]),
-    ["__dirname", text(".")],
-    ...fields,
-  ];
+  if (!call.program.endsWith("awk") || lines.length === 0) return variables;
+  const firstFields = lines.map((line) => text(line.split(" ")[0]));
+  return variables.set("$0", anyOf(lines.map(text), call)).set("$1", anyOf(firstFields, call));
 }
 
 /** For each round, the parameters of the code's own functions, bound to what one of its calls passes. */
@@ -43,16 +40,16 @@ function parameterRounds(source: string, { calls }: Program): [string, Value][][
   );
 }
 
-function isSettled(launch: Launch): boolean {
+function isFullyKnown(launch: Launch): boolean {
   return (launch.kind === "script" ? [toWord(launch.source)] : launch.words).every((word) => word.known);
 }
 
-/** The deletes and commands in `source`. `args` are the script's own arguments. */
-export function scan(
-  source: string,
-  language: Language,
-  { call, args }: { call: Call; args: readonly string[] },
-): Launch[] {
+/** The deletes and commands in the scripts. `args` are their own arguments. */
+export function scan(sources: readonly string[], language: Language, call: Call, args: readonly Word[]): Launch[] {
+  return sources.flatMap((source) => scanScript(source, language, call, args.map((word) => word.text)));
+}
+
+function scanScript(source: string, language: Language, call: Call, args: readonly string[]): Launch[] {
   function pass(parameters: readonly [string, Value][]): Program {
     const variables = new Map([...startingVariables(call, args), ...parameters]);
     const program: Program = { call, language, variables, launches: [], calls: new Map(), depth: 0 };
@@ -60,7 +57,7 @@ export function scan(
     return program;
   }
   const first = pass([]);
-  const rounds = first.launches.every(isSettled) ? [] : parameterRounds(source, first);
+  const rounds = first.launches.every(isFullyKnown) ? [] : parameterRounds(source, first);
   const all = rounds.length === 0 ? first.launches : [
     ...new Map(rounds.flatMap((round) => pass(round).launches).map((launch) => [JSON.stringify(launch), launch]))
       .values(),

@@ -14,15 +14,11 @@ export interface Token {
   readonly leads?: boolean;
 }
 
-const COMMENTS: Readonly<Record<Language, RegExp>> = {
-  python: /#.*/y,
+/** For the languages whose comments do not just start with `#`. */
+const COMMENTS: Readonly<Partial<Record<Language, RegExp>>> = {
   javascript: /\/\/.*|\/\*[^]*?(?:\*\/|$)/y,
-  perl: /#.*/y,
-  ruby: /#.*/y,
   php: /(?:#|\/\/).*|\/\*[^]*?(?:\*\/|$)/y,
-  awk: /#.*/y,
   lua: /--.*/y,
-  r: /#.*/y,
 };
 
 const SIGILS = /(?<!\\)(\$\w+(?:\{\w+\}|\[\w+\])?)/g;
@@ -102,7 +98,7 @@ export function tokenise(source: string, language: Language): Token[] {
   const tokens: Token[] = [];
   for (let at = 0; at < source.length;) {
     const skipped = matchAt(SPACE, source, at) ??
-      (source[at - 1] === "$" ? undefined : matchAt(COMMENTS[language], source, at));
+      (source[at - 1] === "$" ? undefined : matchAt(COMMENTS[language] ?? /#.*/y, source, at));
     const quote = skipped ? undefined : quoteAt(source, at, language, tokens.at(-1));
     if (skipped) at += skipped.length;
     else if (quote) {

@@ -4,11 +4,13 @@ import type { Call } from "../program.ts";
 import { fromBase64, splitQuoted } from "../text.ts";
 import { hole, MAX_ALTERNATIVES, spend, toWord } from "../trace.ts";
 
+type Texts = readonly [string, ...string[]];
+
 export interface Value {
   /** The dotted name that reaches it, such as "os.path.join", or how to show it when it has no text. */
   readonly name: string;
-  /** Each text that it may be. */
-  readonly texts?: readonly string[];
+  /** Each text that it may be. It is absent, never empty, when nothing is known. */
+  readonly texts?: Texts;
   /** The elements of a list, or the entries of an object. */
   readonly items?: readonly Value[];
   /** The keyword or property that it stands under. */
@@ -30,23 +32,16 @@ export function text(value: string): Value {
   return { name: "string", texts: [value] };
 }
 
-export function textsOf(value: Value | undefined, call: Call): readonly string[] {
-  return value?.texts ?? [hole(call.step.frame.trace, `<${value?.name ?? "value"}>`)];
+export function textsOf(value: Value | undefined, call: Call): Texts {
+  return value?.texts ?? [hole(call.trace, `<${value?.name ?? "value"}>`)];
 }
 
-/** A value that may be any of these. */
+/** A value that may be any of these. With none to choose from, as for the elements of `[]`, it is unknown. */
 export function anyOf(values: readonly Value[], call: Call): Value {
-  if (values.length === 1) return values[0];
-  const texts = [...new Set(values.flatMap((value) => textsOf(value, call)))];
-  const kept = texts.length > MAX_ALTERNATIVES
-    ? [...texts.slice(0, MAX_ALTERNATIVES - 1), ...textsOf(undefined, call)]
-    : texts;
-  return {
-    ...values.at(-1),
-    name: values.at(-1)?.name ?? "value",
-    texts: kept,
-    glob: values.some((value) => value.glob),
-  };
+  if (values.length <= 1) return values[0] ?? { name: "value" };
+  const [first, ...rest] = new Set(values.flatMap((value) => textsOf(value, call)));
+  if (rest.length >= MAX_ALTERNATIVES) rest.splice(MAX_ALTERNATIVES - 2, Infinity, ...textsOf(undefined, call));
+  return { ...values[values.length - 1], texts: [first, ...rest], glob: values.some((value) => value.glob) };
 }
 
 /** Every way of putting the values' texts together. */
@@ -57,7 +52,7 @@ export function combine(
 ): Value {
   return values.slice(1).reduce((left, right) => {
     const texts = textsOf(left, call).flatMap((a) => textsOf(right, call).map((b) => join(a, b)));
-    for (const each of texts) spend(call.step.frame.trace, each.length / 16);
+    for (const each of texts) spend(call.trace, each.length / 16);
     return { ...anyOf(texts.map(text), call), glob: left.glob || right.glob };
   }, values[0] ?? text(""));
 }
@@ -76,14 +71,15 @@ export function option(args: readonly Value[], key: string): Value | undefined {
 }
 
 export function environmentValue(name: string | undefined, call: Call): Value {
-  const { home, tmpdir } = call.step.frame.trace.context;
+  const { home, tmpdir } = call.trace.context;
   const value = call.env.get(name ?? "")?.text ??
     (name === "HOME" ? home : name === "PWD" ? call.cwd : name === "TMPDIR" ? tmpdir : undefined);
   return value === undefined ? { name: `$${name}` } : text(value);
 }
 
 function mapTexts(value: Value | undefined, call: Call, change: (text: string) => string): Value {
-  return { name: "string", texts: textsOf(value, call).map(change), glob: value?.glob };
+  const [first, ...rest] = textsOf(value, call);
+  return { name: "string", texts: [change(first), ...rest.map(change)], glob: value?.glob };
 }
 
 /** Fills `%s` or `{}` in turn. */
@@ -100,7 +96,7 @@ const KEEPS_TEXT =
 
 /** The value of a property or call that builds a path or a command, when it is one that we know. */
 export function evaluate({ name, method, receiver, args }: Application, call: Call): Value | undefined {
-  const { home, tmpdir = "/tmp" } = call.step.frame.trace.context;
+  const { home, tmpdir = "/tmp" } = call.trace.context;
   const given = positional(args);
   const operands = receiver?.texts ? [receiver, ...given] : given;
   const [first] = operands;
@@ -158,7 +154,7 @@ export function evaluate({ name, method, receiver, args }: Application, call: Ca
   if (/^(?:format|sprintf)$/.test(method)) {
     return format(first, [
       ...operands.slice(1),
-      ...args.filter((arg) => arg.key),
+      ...args.filter((a) => a.key),
     ], call);
   }
   if (

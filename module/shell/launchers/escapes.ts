@@ -1,7 +1,8 @@
 // Programs whose own little language has a way out to the shell.
 
+import { each } from "../options.ts";
 import type { Launcher } from "../program.ts";
-import { each, type Launchers } from "./shapes.ts";
+import type { Launchers } from "./shapes.ts";
 
 /** `pattern` finds a script, as its first group, in an argument or else in the input. */
 function escape(pattern: RegExp, readsInput: boolean = false): Launcher {

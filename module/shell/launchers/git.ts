@@ -2,7 +2,6 @@
 
 import { parseOptions } from "../options.ts";
 import type { Call, Launch } from "../program.ts";
-import { joinText } from "../text.ts";
 import { hole, toWord } from "../trace.ts";
 import type { Word } from "../types.ts";
 
@@ -24,10 +23,10 @@ const SCRIPT_VARIABLES = /^GIT_(?:PAGER|EDITOR|SEQUENCE_EDITOR|SSH_COMMAND|EXTER
 /** The usual ways to turn a pager or an editor off. */
 const NO_SCRIPT = /^(?:|:|cat|less|true|false|\d)$/;
 
-function rememberAlias({ step }: Call, args: readonly Word[]): void {
+function rememberAlias({ trace }: Call, args: readonly Word[]): void {
   const { operands } = parseOptions(args, "f|file= type= comment=");
   const [key, value] = operands.slice(operands[0]?.text === "set" ? 1 : 0);
-  if (value && /^alias\./i.test(key.text)) step.frame.trace.gitAliases.set(key.text.toLowerCase(), value.text);
+  if (value && /^alias\./i.test(key.text)) trace.gitAliases.set(key.text.toLowerCase(), value.text);
 }
 
 /** Git gives its first word to the shell, and the rest as arguments. */
@@ -39,7 +38,7 @@ export async function gitLaunches(
   call: Call,
   { command, args, dir, config, shellAlias }: Subcommand,
 ): Promise<Launch[]> {
-  const { trace } = call.step.frame;
+  const { trace } = call;
   if (command === "config") rememberAlias(call, args);
   const sources = [
     ...[...config].filter(([key]) => SCRIPT_KEYS.test(key)).map(([, value]) => value),
@@ -55,7 +54,7 @@ export async function gitLaunches(
   if (command === "bisect" && verb?.text === "run") launches.push({ kind: "command", words: rest });
   if (command === "submodule" && verb?.text === "foreach") {
     const [first, ...more] = parseOptions(rest, "", { stopAtOperand: true }).operands;
-    if (first) launches.push({ ...withArguments(joinText([first]), more), chdir: toWord(hole(trace, "$sm_path")) });
+    if (first) launches.push({ ...withArguments(first.text, more), chdir: toWord(hole(trace, "$sm_path")) });
   }
   if (launches.length === 0) return [];
   const root = toWord(dir === undefined ? hole(trace, "$PWD") : await trace.context.repositoryRoot?.(dir) ?? dir);

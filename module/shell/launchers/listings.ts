@@ -1,12 +1,12 @@
 // Programs that run a command for each item of a list.
 
 import { readFile } from "../files.ts";
-import { parseOptions } from "../options.ts";
+import { each, parseOptions } from "../options.ts";
 import type { Call, Launch } from "../program.ts";
 import { joinText, quoteWords, records, splitQuoted, unescape } from "../text.ts";
 import { hole, soleHole, spend, toWord } from "../trace.ts";
 import type { Word } from "../types.ts";
-import { each, type Launchers } from "./shapes.ts";
+import type { Launchers } from "./shapes.ts";
 
 /** A pattern in the input came from the shell, as in `echo *.log | xargs rm`. */
 function item(text: string): Word {
@@ -15,13 +15,13 @@ function item(text: string): Word {
 
 function inputOf(call: Call, file: Word | undefined): string {
   return readFile(call.step, file ?? toWord("-")) ??
-    hole(call.step.frame.trace, file ? `$(cat ${file.text})` : "$(cat)");
+    hole(call.trace, file ? `$(cat ${file.text})` : "$(cat)");
 }
 
 function fill(call: Call, words: readonly Word[], mark: string | RegExp, value: Word): Word[] {
   return words.map((word) => {
     const parts = word.text.split(mark);
-    spend(call.step.frame.trace, word.text.length + parts.length * value.text.length + 10);
+    spend(call.trace, word.text.length + parts.length * value.text.length + 10);
     return parts.length === 1 ? word : toWord(parts.join(value.text), word.glob || value.glob);
   });
 }
@@ -45,7 +45,7 @@ function xargs(call: Call): Launch[] {
   if (mark) return items.map((value) => ({ kind: "command", words: fill(call, words, mark, value), stdin: "" }));
   const size = Math.max(1, Number(options.value("n")?.text) || items.length);
   return Array.from({ length: Math.ceil(items.length / size) || 1 }, (_, at) => {
-    spend(call.step.frame.trace, words.length * 10);
+    spend(call.trace, words.length * 10);
     return { kind: "command", words: [...words, ...items.slice(at * size, (at + 1) * size)], stdin: "" };
   });
 }
@@ -66,7 +66,7 @@ function jobsOf(call: Call, operands: readonly Word[], file: Word | undefined): 
     else sources.push(linesOf(word));
   }
   return sources.reduce((jobs: Word[][], source) => {
-    spend(call.step.frame.trace, jobs.length * source.length * sources.length * 100);
+    spend(call.trace, jobs.length * source.length * sources.length * 100);
     return jobs.flatMap((job) => source.map((value) => [...job, value]));
   }, [[]]);
 }
@@ -89,24 +89,17 @@ function parallel(call: Call): Launch[] {
   return jobsOf(call, cut < 0 ? [] : options.operands.slice(cut), options.value("a")).flatMap((job): Launch[] => {
     if (words.length === 0) return [{ kind: "script", source: joinText(job), ...setting }];
     function filled(show: (values: readonly Word[]) => string): Word[] {
-      const numbered = job.reduce((all, value, at) => fill(call, all, `{${at + 1}}`, toWord(show([value]))), [
-        ...words,
-      ]);
+      let numbered = words;
+      for (const [at, value] of job.entries()) numbered = fill(call, numbered, `{${at + 1}}`, toWord(show([value])));
       return fill(call, numbered, mark, toWord(show(job)));
     }
     const rest = placed ? [] : job;
-    const script: Launch = {
-      kind: "script",
-      source: `${joinText(filled(quoteWords))} ${quoteWords(rest)}`,
-      ...setting,
-    };
+    const source = `${joinText(filled(quoteWords))} ${quoteWords(rest)}`;
+    const script: Launch = { kind: "script", source, ...setting };
     const command: Launch = { kind: "command", words: [...filled(joinText), ...rest], ...setting };
     // Without -q the shell splits a quoted argument again, though its author meant it to stay whole.
-    return options.has("q")
-      ? [command]
-      : words.slice(1).some((word) => word.text.includes(" "))
-      ? [script, command]
-      : [script];
+    if (options.has("q")) return [command];
+    return words.slice(1).some((word) => word.text.includes(" ")) ? [script, command] : [script];
   });
 }
 
@@ -114,7 +107,7 @@ function parallel(call: Call): Launch[] {
 const TAKES_PATTERN = /^-(?:i?name|i?path|i?regex|i?lname|i?wholename|printf)$/;
 
 function find(call: Call): Launch[] {
-  const { args, invocation, step: { frame: { trace } } } = call;
+  const { args, invocation, trace } = call;
   const launches: Launch[] = [];
   for (let at = 0; at < args.length; at++) {
     const action = args[at].text;
@@ -132,18 +125,15 @@ function find(call: Call): Launch[] {
 }
 
 function fd(call: Call): Launch[] {
-  const { args, invocation, step: { frame: { trace } } } = call;
+  const { args, invocation, trace } = call;
   const at = args.findIndex((word) => /^(?:-[HIusigFalLp1]*[xX]|--exec(?:-batch)?(?:=.*)?)$/.test(word.text));
   if (at < 0) return [];
   const end = args.findIndex((word, index) => index > at && word.text === ";");
   const attached = args[at].text.split("=").slice(1, 2).map((text) => toWord(text));
   const words = [...attached, ...args.slice(at + 1, end < 0 ? undefined : end)];
   if (!words.some((word) => PLACEHOLDER.test(word.text))) words.push(toWord("{}"));
-  return [{
-    kind: "command",
-    words: fill(call, words, PLACEHOLDER, toWord(hole(trace, "{}", invocation))),
-    beside: true,
-  }];
+  const path = toWord(hole(trace, "{}", invocation));
+  return [{ kind: "command", words: fill(call, words, PLACEHOLDER, path), beside: true }];
 }
 
 export const LAUNCHERS: Launchers = { xargs, parallel, find, ...each("fd fdfind", fd) };

@@ -1,8 +1,10 @@
 // Which programs start other commands. Each family is loaded only when the line names one of its members.
 
+import { basename } from "../../core/paths.ts";
 import { versionsOf } from "../files.ts";
 import type { Call, Launch, Launcher } from "../program.ts";
 import { toWord } from "../trace.ts";
+import { matchesWildcard } from "../wildcard.ts";
 
 type Family = () => Promise<{ readonly LAUNCHERS: Readonly<Record<string, Launcher>> }>;
 
@@ -44,7 +46,7 @@ const WELL_KNOWN = ["rm", "git", "dd", "sh", "bash", "find", "sudo", "chmod", "c
  * A name that is only known at run time may expand to nothing, as `$SUDO` does, or to the program that its variable is
  * called after, as `$GIT` does. Or it is a pattern.
  */
-async function unknownProgram({ name, args, invocation }: Call): Promise<Launch[]> {
+function unknownProgram({ name, args, invocation }: Call): Launch[] {
   if (!name.known) {
     const variable = /^\$\{?([A-Z]+|0)\d?(?:_(?:BIN|CMD|EXE|PATH))?\}?$/i.exec(invocation.name?.text ?? "")?.[1];
     const namesake = variable && !/^sudo$/i.test(variable) &&
@@ -52,10 +54,9 @@ async function unknownProgram({ name, args, invocation }: Call): Promise<Launch[
     return [...namesake ? [[namesake, ...args]] : [], .../^[\w/]/.test(args[0]?.text ?? "") ? [args] : []]
       .map((words) => ({ kind: "command", words, beside: true }));
   }
-  const base = name.text.slice(name.text.lastIndexOf("/") + 1);
-  if (base.length > 20 || /^\**$/.test(base)) return [];
-  const pattern = new RegExp(`^${(await import("../text.ts")).patternSource(base)}$`);
-  return WELL_KNOWN.filter((program) => pattern.test(program))
+  const pattern = basename(name.text);
+  if (pattern.length > 20 || /^\**$/.test(pattern)) return [];
+  return WELL_KNOWN.filter((program) => matchesWildcard(pattern, program))
     .map((program) => ({ kind: "command", words: [toWord(program), ...args], beside: true }));
 }
 
@@ -68,7 +69,7 @@ function writtenScript({ name, args, step }: Call): Launch[] {
   }));
 }
 
-export async function launchesOf(call: Call): Promise<readonly Launch[]> {
+export async function findLaunches(call: Call): Promise<readonly Launch[]> {
   const written = call.name.text.includes("/") || !call.name.known ? writtenScript(call) : [];
   if (written.length > 0) return written;
   if (call.program === "") return unknownProgram(call);

@@ -1,8 +1,8 @@
 // Package managers, version managers and loaders of environments.
 
-import { parseOptions } from "../options.ts";
+import { each, parseOptions } from "../options.ts";
 import type { Call, Launch } from "../program.ts";
-import { afterDashes, each, type Launchers, launchShape, prefix, scriptOperands, verbs } from "./shapes.ts";
+import { afterDashes, type Launchers, launchShape, prefix, scriptOperands, verbs } from "./shapes.ts";
 
 const NPM = "p|package= c|call= w|workspace= prefix= registry= cache= userconfig= loglevel=";
 const PNPM = "C|dir= F|filter= package= reporter= workspace-concurrency=";
@@ -28,17 +28,14 @@ function nix({ args }: Call): Launch[] {
   return [{ kind: "command", words: [{ ...flake, text: flake.text.replace(/^.*#/, "") }, ...rest] }];
 }
 
-const yarnVerbs: Launchers = {
-  ...each("dlx exec", prefix("p|package=", { package: true, joins: "single" })),
-  "*": dependencyProgram,
-};
+const yarnExec = prefix("p|package=", { package: true, joins: "single" });
 
 export const LAUNCHERS: Launchers = {
   ...each("npx pnpx bunx", npx),
   uvx,
   npm: verbs(NPM, each("exec x", npx)),
   pnpm: verbs(PNPM, { ...each("dlx exec", pnpmExec), "*": dependencyProgram }, { chdir: "C" }),
-  yarn: verbs("cwd=", { ...yarnVerbs, run: dependencyProgram }, { chdir: "cwd" }),
+  yarn: verbs("cwd=", { ...each("dlx exec", yarnExec), ...each("run *", dependencyProgram) }, { chdir: "cwd" }),
   ...each("corepack shx", prefix()),
   uv: verbs(UV, { run: uvx, tool: verbs("", { run: uvx }) }, { chdir: "directory" }),
   pipx: verbs("", { run: prefix("spec= python=", { package: true }) }),
@@ -48,7 +45,7 @@ export const LAUNCHERS: Launchers = {
   ),
   ...each("conda mamba micromamba", verbs("", { run: prefix("n|name= p|prefix= cwd=", { chdir: "cwd" }) })),
   ...each("bundle rbenv pyenv asdf", verbs("", each("exec e", prefix("gemfile=", { joins: "single" })))),
-  nvm: verbs("", { exec: prefix("", { skip: 1 }) }),
+  ...each("nvm direnv", verbs("", { exec: prefix("", { skip: 1 }) })),
   fnm: verbs("", { exec: prefix("using=") }),
   volta: verbs("", { run: prefix("node= npm= yarn= pnpm= env=") }),
   rustup: verbs("", { run: prefix("", { skip: 1 }) }),
@@ -57,7 +54,6 @@ export const LAUNCHERS: Launchers = {
     each("exec x", afterDashes("c|command= C|cd= j|jobs=", { script: "c", chdir: "C", skip: 0 })),
     { chdir: "C" },
   ),
-  direnv: verbs("", { exec: prefix("", { skip: 1 }) }),
   nix,
   "nix-shell": (call) =>
     launchShape(call, parseOptions(call.args, "run|command="), { script: "run", skip: call.args.length }),

@@ -1,9 +1,9 @@
 // Programs that run a command on another host or in a container.
 
-import { parseOptions } from "../options.ts";
+import { each, parseOptions } from "../options.ts";
 import type { Call, Launch, Launcher } from "../program.ts";
 import { toWord } from "../trace.ts";
-import { afterDashes, each, type Launchers, launchShape, prefix, verbs } from "./shapes.ts";
+import { afterDashes, type Launchers, launchShape, prefix, verbs } from "./shapes.ts";
 
 const SSH = "B= b= c= D= E= e= F= I= i= J= L= l= M=? m= O= o= P= p= Q= R= S= W= w=";
 
@@ -25,9 +25,8 @@ const CONTAINER_FLAGS =
 /** `run` has too many options with a value to list, so any long one that is no known flag takes one. */
 function inContainer(call: Call): Launch[] {
   const valued = call.args.filter(({ text }) => /^--[\w-]+$/.test(text) && !CONTAINER_FLAGS.test(text));
-  const spec = `${
-    valued.map(({ text }) => `${text.slice(2)}=`).join(" ")
-  } e|env= w|workdir= v|volume= a= c= h= l= m= p= u=`;
+  const spec = valued.map(({ text }) => `${text.slice(2)}= `).join("") +
+    "e|env= w|workdir= v|volume= a= c= h= l= m= p= u=";
   const options = parseOptions(call.args, spec, { stopAtOperand: true, exact: true });
   const entry = options.value("entrypoint");
   const operands = [...entry?.text ? [entry] : [], ...options.operands.slice(1)];
@@ -47,7 +46,7 @@ function scriptOption(spec: string): Launcher {
 
 /** WSL shares the Windows drives and the user's files, so it counts as this machine. */
 function wsl(call: Call): Launch[] {
-  const args = call.args[0]?.text === call.step.frame.trace.context.home ? [toWord("--cd"), ...call.args] : call.args;
+  const args = call.args[0]?.text === call.trace.context.home ? [toWord("--cd"), ...call.args] : call.args;
   const options = parseOptions(args, "d|distribution= u|user= cd= shell-type= e|exec", {
     stopAtOperand: true,
     exact: true,
@@ -62,6 +61,11 @@ function ansible(call: Call): Launch[] {
   const source = options.value("args")?.text;
   const runs = /(?:^|\.)(?:command|shell|raw)$/.test(options.value("module-name")?.text ?? "command");
   return source && runs && !options.has("check") ? [{ kind: "script", source, remote: "host", beside: true }] : [];
+}
+
+function herokuRun(call: Call): Launch[] {
+  const options = parseOptions(call.args, "a|app= r|remote= s|size= e|env=");
+  return launchShape(call, options, { joins: "always", remote: "host", beside: true });
 }
 
 const machine = verbs("", { exec: afterDashes("", { skip: 1, remote: "container", beside: true }) });
@@ -89,14 +93,7 @@ export const LAUNCHERS: Launchers = {
   vagrant: verbs("", { ssh: scriptOption("c|command=") }),
   gcloud: verbs("project=", { compute: verbs("", { ssh: scriptOption("command=") }) }),
   ...each("fly flyctl", verbs("", { ssh: scriptOption("C|command=") })),
-  heroku: verbs("", {
-    run: (call) =>
-      launchShape(call, parseOptions(call.args, "a|app= r|remote= s|size= e|env="), {
-        joins: "always",
-        remote: "host",
-        beside: true,
-      }),
-  }),
+  heroku: verbs("", { run: herokuRun }),
   ...each("lxc incus multipass", machine),
   adb: verbs("s= t= H= P=", { shell: prefix("", { joins: "always", shell: true, remote: "host" }) }),
   ansible,

@@ -34,15 +34,6 @@ export interface Shape {
   readonly beside?: boolean;
 }
 
-export function find(launchers: Launchers, name: string): Launcher | undefined {
-  return Object.hasOwn(launchers, name) ? launchers[name] : undefined;
-}
-
-/** The same launcher under each of the names, which stand apart by spaces. */
-export function each(names: string, launcher: Launcher): Launchers {
-  return Object.fromEntries(names.split(" ").map((name) => [name, launcher]));
-}
-
 /** The scripts that a shell would read from a file that the line wrote, or from its input. */
 export function scriptsIn(call: Call, file: Word = toWord("-"), args: readonly Word[] = []): Launch[] {
   const stdin = versionsOf(call.step, file)[0] === call.step.frame.stdin ? "" : undefined;
@@ -105,7 +96,8 @@ export function afterDashes(spec: string = "", shape: Shape = {}): Launcher {
 export function verbs(spec: string, launchers: Launchers, shape: Pick<Shape, "chdir"> = {}): Launcher {
   return async (call) => {
     const options = parseOptions(call.args, spec, { stopAtOperand: true, exact: true });
-    const named = find(launchers, options.operands[0]?.text ?? "");
+    const verb = options.operands[0]?.text ?? "";
+    const named = Object.hasOwn(launchers, verb) ? launchers[verb] : undefined;
     const launches = await (named ?? launchers["*"])?.({ ...call, args: options.operands.slice(named ? 1 : 0) }) ?? [];
     const chdir = shape.chdir ? options.value(shape.chdir) : undefined;
     return launches.map((launch) => ({ ...launch, chdir: launch.chdir ?? chdir }));

@@ -1,11 +1,11 @@
 // Shells, and the system's own wrappers.
 
-import { parseOptions } from "../options.ts";
+import { each, parseOptions } from "../options.ts";
 import type { Call, Launch } from "../program.ts";
 import { joinText, splitQuoted } from "../text.ts";
 import { hole, toWord } from "../trace.ts";
 import type { Word } from "../types.ts";
-import { each, type Launchers, launchShape, prefix, scriptOperands, scriptsIn, verbs } from "./shapes.ts";
+import { type Launchers, launchShape, prefix, scriptOperands, scriptsIn, verbs } from "./shapes.ts";
 
 /** A shell's `-c` is a flag: the script is the first operand, wherever the flag stands. */
 function shell(call: Call): Launch[] {
@@ -40,11 +40,10 @@ function env(call: Call): Launch[] {
 }
 
 /** `env -S` puts the words of its value in its place, expanding `${NAME}` itself, and starts over. */
-function splitString({ name, args, step }: Call): Launch[] {
+function splitString({ name, args, trace }: Call): Launch[] {
   const option = /^(?:(-[iv0]*)S|--s[a-z-]*=?)(.*)$/s;
   const at = args.findIndex((word) => option.test(word.text));
   const [, flags = "-", attached] = option.exec(args[at]?.text) ?? [];
-  const { trace } = step.frame;
   const text = (attached || args[at + 1]?.text || "").replaceAll("\\_", " ")
     .replace(/\$\{\w+\}/g, (all) => all === "${HOME}" ? trace.context.home : hole(trace, all));
   const before = [name, ...args.slice(0, at), ...flags === "-" ? [] : [toWord(flags)]];
@@ -78,11 +77,8 @@ function bwrap({ args }: Call): Launch[] {
   let at = 0;
   while (/^--./.test(args[at]?.text ?? "")) {
     const { text } = args[at];
-    at += /bind|^--(?:symlink|setenv|file|chmod)$/.test(text)
-      ? 3
-      : /^--(?:un)?share|^--(?:die|new|clear|as)/.test(text)
-      ? 1
-      : 2;
+    if (/bind|^--(?:symlink|setenv|file|chmod)$/.test(text)) at += 3;
+    else at += /^--(?:un)?share|^--(?:die|new|clear|as)/.test(text) ? 1 : 2;
   }
   return [{ kind: "command", words: args.slice(args[at]?.text === "--" ? at + 1 : at) }];
 }
@@ -132,15 +128,12 @@ export const LAUNCHERS: Launchers = {
   pkexec: prefix("u|user="),
   ...each("su runuser", su),
   sg: ({ args }) => args.slice(1).slice(-1).map(({ text }) => ({ kind: "script", source: text })),
-  ...each("gosu su-exec repeat", prefix("", { skip: 1 })),
+  ...each("gosu su-exec repeat faketime", prefix("", { skip: 1 })),
   env,
   command: prefix("", { idle: "v V" }),
   exec: prefix("a="),
-  ...each(
-    "builtin noglob nocorrect nohup setsid unbuffer busybox toybox coreutils chronic ifne eatmydata winpty",
-    prefix(),
-  ),
-  ...each("firejail torsocks dbus-run-session", prefix()),
+  ...each("builtin noglob nocorrect nohup setsid unbuffer chronic ifne eatmydata winpty", prefix()),
+  ...each("busybox toybox coreutils firejail torsocks dbus-run-session valgrind", prefix()),
   time: prefix("f|format= o|output="),
   nice: prefix("n|adjustment="),
   ionice: prefix("c|class= n|classdata=", { idle: "p P u" }),
@@ -155,7 +148,6 @@ export const LAUNCHERS: Launchers = {
   unshare: prefix("R|root= w|wd= S|setuid= G|setgid= map-user= map-group= propagation=", { chdir: "w", shell: true }),
   nsenter: prefix("t|target= S|setuid= G|setgid=", { shell: true }),
   ...each("strace ltrace", tracer),
-  valgrind: prefix(),
   perf: verbs("", each("stat record trace", prefix("e|event= o|output= r|repeat= F= p= C=", { beside: true }))),
   script,
   watch: (call) => {
@@ -173,7 +165,6 @@ export const LAUNCHERS: Launchers = {
   "systemd-inhibit": prefix("what= who= why= mode="),
   bwrap,
   fakeroot: prefix("l= s= i= b=", { shell: true }),
-  faketime: prefix("", { skip: 1 }),
   ...each("proxychains proxychains4", prefix("f=")),
   "xvfb-run": prefix("n|server-num= s|server-args= e|error-file= f|auth-file= w|wait= p="),
   rlwrap: prefix("C= f= H= l= s= S= P="),

@@ -1,4 +1,4 @@
-import { MAX_DEPTH, OverLimit } from "../trace.ts";
+import { MAX_DEPTH, OverLimit, tooDeep } from "../trace.ts";
 
 /** How many words one word's braces may come to. */
 const MAX_WORDS = 20_000;
@@ -43,7 +43,7 @@ export function expandBraces(text: string, spend: (characters: number) => void, 
   spend(text.length);
   const group = firstGroup(text);
   if (!group) return [text];
-  if (depth >= MAX_DEPTH) throw new OverLimit(`more than ${MAX_DEPTH} levels of nesting`);
+  if (depth >= MAX_DEPTH) throw tooDeep();
   const tails = expandBraces(text.slice(group.end), spend, depth + 1);
   const words: string[] = [];
   for (const item of group.items) {

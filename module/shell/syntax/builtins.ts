@@ -2,18 +2,7 @@
 
 import { readFile } from "../files.ts";
 import { type Call, record, runProgram } from "../program.ts";
-import {
-  bind,
-  CWD,
-  cwdOf,
-  deeper,
-  DIRECTORY_STACK,
-  type Flow,
-  lookUp,
-  pathOf,
-  type State,
-  type Step,
-} from "../state.ts";
+import { bind, CWD, cwdOf, deeper, DIRECTORIES, type Flow, lookUp, pathOf, type State, type Step } from "../state.ts";
 import { hole, spend, toWord } from "../trace.ts";
 import type { Word } from "../types.ts";
 import { runUnshadowed, type ShellCommand } from "./simple.ts";
@@ -27,15 +16,14 @@ function withoutFlags(args: readonly Word[]): readonly Word[] {
   return at < 0 ? [] : args.slice(args[at].text === "--" ? at + 1 : at);
 }
 
-function changeDirectory({ program, args, step }: Call): void {
-  const { trace } = step.frame;
+function changeDirectory({ program, args, step, trace }: Call): void {
   const here = lookUp(step, CWD)?.words[0] ?? toWord(hole(trace, "$PWD"));
   let target: Word | undefined = withoutFlags(args)[0];
   if (program === "pushd" || program === "popd") {
-    const stack = lookUp(step, DIRECTORY_STACK)?.words ?? [];
+    const stack = lookUp(step, DIRECTORIES)?.words ?? [];
     const rotates = args.some((word) => /^[-+](?:\d+|n)$/.test(word.text));
     const rest = program === "pushd" && target ? stack : stack.slice(1);
-    bind(step, DIRECTORY_STACK, rotates ? [] : program === "pushd" ? [here, ...rest] : rest);
+    bind(step, DIRECTORIES, rotates ? [] : program === "pushd" ? [here, ...rest] : rest);
     target = rotates ? undefined : target ?? stack[0];
   } else if (!target) target = lookUp(step, "HOME")?.words[0] ?? toWord(trace.context.home);
   if (target?.text === "-") target = lookUp(step, "OLDPWD")?.words[0];

@@ -11,7 +11,7 @@ import { eachReading, runNode } from "./walk.ts";
 /** A loop over more numbers than this is followed for the first few and the last. */
 const MAX_NUMBERED_TURNS = 20;
 
-async function runIf(node: If, frame: Frame, state: State): Promise<Flow> {
+export async function runIf(node: If, frame: Frame, state: State): Promise<Flow> {
   const flows: Flow[] = [];
   for (const branch of [node, ...node.elif]) {
     const test = await runNode(branch.clause, frame, state);
@@ -22,7 +22,7 @@ async function runIf(node: If, frame: Frame, state: State): Promise<Flow> {
   return mergeFlows(frame.trace, flows);
 }
 
-function runCase(node: Case, frame: Frame, start: State): Promise<Flow> {
+export function runCase(node: Case, frame: Frame, start: State): Promise<Flow> {
   return eachReading(frame, start, async (step) => {
     await expandValue(node.word, step);
     const exhaustive = node.items.some((item) => item.pattern.some((pattern) => pattern.text === "*"));
@@ -39,8 +39,7 @@ function runCase(node: Case, frame: Frame, start: State): Promise<Flow> {
 }
 
 /** One turn of a loop's body, however it ends. */
-async function turn(body: CompoundList, frame: Frame, state: State): Promise<State> {
-  const breaks: State[] = [];
+async function turn(body: CompoundList, frame: Frame, state: State, breaks: State[] = []): Promise<State> {
   const flow = await runNode(body, { ...frame, breaks }, state);
   return merge(frame.trace, [flow.ok, flow.failed, ...breaks]) ?? state;
 }
@@ -54,7 +53,7 @@ async function repeat(frame: Frame, state: State, once: (state: State) => Promis
   return merge(frame.trace, [first, { ...second, output: first.output }]) ?? first;
 }
 
-function runFor(node: For | Select, frame: Frame, start: State): Promise<Flow> {
+export function runFor(node: For | Select, frame: Frame, start: State): Promise<Flow> {
   return eachReading(frame, start, async (step) => {
     let values = node.wordlist
       ? await expandWords(node.wordlist, step)
@@ -68,8 +67,7 @@ function runFor(node: For | Select, frame: Frame, start: State): Promise<Flow> {
     for (const value of values) {
       bind(step, node.name.text, [value]);
       const breaks: State[] = [];
-      const flow = await runNode(node.body, { ...frame, breaks }, step.state);
-      step.state = merge(frame.trace, [flow.ok, flow.failed, ...breaks]) ?? step.state;
+      step.state = await turn(node.body, frame, step.state, breaks);
       // A loop that may be left early ends with any of its values.
       if (breaks.length > 0 || node.type === "Select") ends.push(step.state);
     }
@@ -83,7 +81,7 @@ function readsLines(node: While): boolean {
   return command?.type === "Command" && command.name?.text === "read";
 }
 
-async function runWhile(node: While, frame: Frame, start: State): Promise<Flow> {
+export async function runWhile(node: While, frame: Frame, start: State): Promise<Flow> {
   async function once(state: State, stdin: string | undefined): Promise<State> {
     const test = await runNode(node.clause, { ...frame, stdin }, state);
     const entered = (node.kind === "until" ? test.failed : readsLines(node) ? test.ok : after(frame.trace, test)) ??
@@ -97,28 +95,9 @@ async function runWhile(node: While, frame: Frame, start: State): Promise<Flow> 
   return { ok: merge(frame.trace, [state, { ...start, output: state.output }]) };
 }
 
-function runCounting(node: ArithmeticFor, frame: Frame, start: State): Promise<Flow> {
+export function runCounting(node: ArithmeticFor, frame: Frame, start: State): Promise<Flow> {
   return eachReading(frame, start, async (step) => {
     for (const part of [node.initialize, node.test, node.update]) if (part) await runEmbedded(part, step);
     return { ok: await repeat(frame, step.state, (state) => turn(node.body, frame, state)) };
   });
-}
-
-export function runCompound(
-  node: If | Case | For | Select | While | ArithmeticFor,
-  frame: Frame,
-  state: State,
-): Promise<Flow> {
-  switch (node.type) {
-    case "If":
-      return runIf(node, frame, state);
-    case "Case":
-      return runCase(node, frame, state);
-    case "While":
-      return runWhile(node, frame, state);
-    case "ArithmeticFor":
-      return runCounting(node, frame, state);
-    default:
-      return runFor(node, frame, state);
-  }
 }

@@ -47,13 +47,9 @@ function plainPiece(source: string): Piece {
 
 /** The pieces of parts that stand in double quotes or a heredoc. */
 export async function quotedPieces(parts: readonly WordPart[], step: Step, source: string = ""): Promise<Piece[]> {
-  let pieces: Piece[] = parts.length === 0 ? [{ text: "" }] : [];
-  for (const part of parts) {
-    const added = await partPieces(part, step, { quoted: true, source });
-    if (added.length === 1) pieces.push(added[0]);
-    else pieces = pieces.concat(added);
-  }
-  return pieces;
+  const pieces: Piece[][] = parts.length === 0 ? [[{ text: "" }]] : [];
+  for (const part of parts) pieces.push(await partPieces(part, step, { quoted: true, source }));
+  return pieces.flat();
 }
 
 /** Where a part stands: in quotes or not, and in which word. */
@@ -79,11 +75,8 @@ async function partPieces(part: WordPart, step: Step, place: Place): Promise<Pie
       return [{ text: await substitute(part, step), splits: !place.quoted }];
     default:
       await (await import("./embedded.ts")).runEmbedded(part, step);
-      return [
-        part.type === "ArithmeticExpansion"
-          ? { text: hole(step.frame.trace, part.text) }
-          : { text: part.text, glob: !place.quoted },
-      ];
+      if (part.type === "ArithmeticExpansion") return [{ text: hole(step.frame.trace, part.text) }];
+      return [{ text: part.text, glob: !place.quoted }];
   }
 }
 
@@ -133,7 +126,6 @@ function fields(pieces: readonly Piece[], step: Step): Word[] {
 
 /** The arguments that a word becomes. */
 export async function expandWord(node: WordNode, step: Step): Promise<Word[]> {
-  if (/^[\w@%+:,./=-]+$/.test(node.text)) return [toWord(node.text)];
   const slots: WordPart[] = [];
   const whole = node.parts ? template(node.parts, slots) : node.text;
   const texts = /\{[^}]/.test(whole)

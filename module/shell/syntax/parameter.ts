@@ -2,7 +2,6 @@
 
 import type { ParameterExpansionPart, ParameterOperation, SimpleExpansionPart } from "unbash";
 import { ARGUMENTS, bind, cwdOf, deeper, lookUp, type Step } from "../state.ts";
-import { patternSource } from "../text.ts";
 import { hole, isKnown, soleHole, spend, toWord } from "../trace.ts";
 import type { Word } from "../types.ts";
 import { expandValue, joinPieces, type Piece, piecesOf, type Place } from "./expand.ts";
@@ -30,6 +29,17 @@ function elementsOf(name: string, step: Step): readonly Word[] | undefined {
   return text === undefined ? undefined : [toWord(text)];
 }
 
+/** The source of a regular expression for a shell pattern. */
+function patternSource(pattern: string): string {
+  return pattern.replace(
+    /\\(.)|\[([!^]?)(\w(?:[\w.]|-(?=\]))*|(?:[a-z]-z|[A-Z]-Z|0-9)+|[/._ -]+)\]|\*+|./gs,
+    (all, escaped, not, set) => {
+      if (set) return `[${not ? "^" : ""}${set.replace(/-(?![zZ9])/g, "\\-")}]`;
+      return all[0] === "*" ? ".*" : all === "?" ? "." : RegExp.escape(escaped ?? all);
+    },
+  );
+}
+
 async function patternOf(
   operand: ParameterOperation & { type: "Remove" | "Replace" },
   step: Step,
@@ -48,11 +58,6 @@ function remove(text: string, operator: string, pattern: string): string {
   if (operator === "%") return new RegExp(`^(.*)${pattern}$`, "s").exec(text)?.[1] ?? text;
   if (operator === "%%") return text.replace(new RegExp(`${pattern}$`, "s"), "");
   return text.replace(new RegExp(`^${operator === "#" ? pattern.replaceAll(".*", ".*?") : pattern}`, "s"), "");
-}
-
-function slice<T extends string | readonly Word[]>(value: T, offset: number, length: number | undefined): T {
-  const rest = value.slice(offset);
-  return rest.slice(0, length) as T;
 }
 
 /** The elements after an operator that edits them, or undefined when the result cannot be known. */
@@ -80,8 +85,8 @@ async function edit(
     const offset = Number((await expandValue(operation.offset, step)).text);
     const length = operation.length && Number((await expandValue(operation.length, step)).text);
     if (Number.isNaN(offset) || Number.isNaN(length)) return undefined;
-    if (many) return words && slice(words, offset, length);
-    change = (text) => slice(text, offset, length);
+    if (many) return words?.slice(offset).slice(0, length);
+    change = (text) => text.slice(offset).slice(0, length);
   } else if (operation.type === "CaseModification" && !operation.operand) {
     const { operator } = operation;
     change = (text) =>
@@ -142,10 +147,9 @@ export async function parameterPieces(
     words = Number.isNaN(at) ? words.length > 0 ? [step.choose(part, words)] : undefined : words.slice(at).slice(0, 1);
   }
   // A host may set TMPDIR for its shell alone, so an unset one is taken as empty only where that does harm.
-  if (
-    name === "TMPDIR" && words?.length === 0 && !step.state.bindings.has(name) && !HARMFUL_WITHOUT_TMPDIR.test(source)
-  ) {
-    if (full?.operation?.type !== "Default") words = [toWord("/tmp")];
+  const lacksTmpdir = name === "TMPDIR" && words?.length === 0 && !step.state.bindings.has(name);
+  if (lacksTmpdir && !HARMFUL_WITHOUT_TMPDIR.test(source) && full?.operation?.type !== "Default") {
+    words = [toWord("/tmp")];
   }
   const operand = full && await fallback(full, words, step);
   if (operand) return quoted ? [{ text: "" }, ...operand.map(({ text, breaks }) => ({ text, breaks }))] : operand;

@@ -1,7 +1,7 @@
 // Shell source to the statements that would run, syntax errors included.
 
 import { parse, type ParsedScript, type Statement } from "unbash";
-import { MAX_DEPTH, OverLimit, spend, type Trace } from "../trace.ts";
+import { OverLimit, spend, tooDeep, type Trace } from "../trace.ts";
 
 /** How many syntax errors in one script are read past. */
 const MAX_ERRORS = 50;
@@ -13,7 +13,7 @@ function checkUnclosed(source: string): void {
   let open = 0;
   for (const [mark] of source.matchAll(/[$<>]\(|\)/g)) {
     open = mark === ")" ? Math.max(0, open - 1) : open + 1;
-    if (open > MAX_UNCLOSED) throw new OverLimit(`more than ${MAX_DEPTH} levels of nesting`);
+    if (open > MAX_UNCLOSED) throw tooDeep();
   }
 }
 
@@ -38,9 +38,7 @@ export function parseStatements(trace: Trace, source: string): readonly Statemen
     spend(trace, source.length);
     const script = parse(source);
     if (!script.errors?.length) return statements.concat(script.commands);
-    if (script.errors.some(({ message }) => /nesting|depth/.test(message))) {
-      throw new OverLimit(`more than ${MAX_DEPTH} levels of nesting`);
-    }
+    if (script.errors.some(({ message }) => /nesting|depth/.test(message))) throw tooDeep();
     const stray = script.errors.find(({ message }) => message.startsWith("unexpected token"));
     const open = script.errors.find(({ message }) => /^unterminated .*(?:quote|backtick)/.test(message));
     if (open && !(stray && stray.pos < open.pos)) return statements.concat(earlierLines(script, source, open.pos));

@@ -1,6 +1,6 @@
 // The builtins that set variables, arguments and aliases.
 
-import { parseOptions } from "../options.ts";
+import { each, parseOptions } from "../options.ts";
 import type { Call } from "../program.ts";
 import { ARGUMENTS, bind, lookUp, type Step } from "../state.ts";
 import { records } from "../text.ts";
@@ -32,8 +32,7 @@ function unset({ args, step }: Call): void {
   const options = parseOptions(args, "");
   for (const { text } of options.operands) {
     if (!options.has("v")) bind(step, `${text}()`, undefined);
-    if (options.has("f")) continue;
-    if (text.includes("[")) continue;
+    if (options.has("f") || text.includes("[")) continue;
     bind(step, text, []);
     unexport(step, text);
   }
@@ -102,17 +101,12 @@ async function printfInto(call: Call): Promise<void> {
 }
 
 export const SETTERS: Readonly<Record<string, (call: Call, command: ShellCommand) => void | Promise<void>>> = {
-  export: declare,
-  declare,
-  typeset: declare,
-  local: declare,
-  readonly: declare,
+  ...each("export declare typeset local readonly", declare),
   unset,
   set,
   shift,
   read,
-  mapfile,
-  readarray: mapfile,
+  ...each("mapfile readarray", mapfile),
   getopts: forget((args) => [args[1]?.text ?? "", "OPTARG"]),
   let: forget((args) => args.map((word) => /\w+/.exec(word.text)?.[0] ?? "")),
   alias,

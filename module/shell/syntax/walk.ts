@@ -23,9 +23,9 @@ import {
   type State,
   type Step,
 } from "../state.ts";
-import { countCommand, hole, OverLimit, soleHole, spend, type Trace, withoutRepeats } from "../trace.ts";
+import { countCommand, hole, OverLimit, soleHole, spend, withoutRepeats } from "../trace.ts";
 import type { Word } from "../types.ts";
-import { flatStatements } from "./flat.ts";
+import { parseStatements } from "./parse.ts";
 import { expandRedirects, withRedirects } from "./redirects.ts";
 import { recordGroup, runSimple } from "./simple.ts";
 
@@ -60,26 +60,16 @@ async function runList(statements: readonly Statement[], frame: Frame, state: St
   let flow: Flow = { ok: state };
   for (const { command, background } of statements) {
     const start = state = after(frame.trace, flow) ?? state;
-    flow = background
-      ? {
-        ok: {
-          ...start,
-          output: (await inSubshell(deeper(frame, { forked: true }), start, (inner) =>
-            runNode(command, inner, start))).output,
-        },
-      }
-      : await runNode(command, frame, start);
+    if (background) {
+      const end = await inSubshell(deeper(frame, { forked: true }), start, (inner) => runNode(command, inner, start));
+      flow = { ok: { ...start, output: end.output } };
+    } else flow = await runNode(command, frame, start);
   }
   return flow;
 }
 
-async function statementsOf(trace: Trace, source: string): Promise<readonly Statement[]> {
-  spend(trace, source.length);
-  return flatStatements(source) ?? (await import("./parse.ts")).parseStatements(trace, source);
-}
-
-export async function runSource(source: string, frame: Frame, state: State): Promise<Flow> {
-  return runList(await statementsOf(frame.trace, source), frame, state);
+export function runSource(source: string, frame: Frame, state: State): Promise<Flow> {
+  return runList(parseStatements(frame.trace, source), frame, state);
 }
 
 /** Runs `body` as a shell of its own, traps included, and returns the state in which that ends. */
@@ -119,7 +109,7 @@ export async function substitute(
   spend(trace, source.length * 8);
   const statements = script && !script.errors?.length
     ? script.commands
-    : await statementsOf(trace, source.replace(/^(?:[$<>]\(|\$\{\|?|`)|[)}`]$/g, ""));
+    : parseStatements(trace, source.replace(/^(?:[$<>]\(|\$\{\|?|`)|[)}`]$/g, ""));
   const state = { ...step.state, output: [""] };
   const frame = deeper(step.frame, { captured: true });
   const { output } = await inSubshell(frame, state, (inner) => runList(statements, inner, state));
@@ -202,7 +192,10 @@ export async function runNode(node: PipelineNode | AndOr | CompoundList, frame: 
         else rebind(step, `${node.name.value}()`, [{ words: [], body: node.body }]);
         return { ok: step.state, failed: step.state };
       });
-    default:
-      return (await import("./compound.ts")).runCompound(node, frame, state);
   }
+  const { runCase, runCounting, runFor, runIf, runWhile } = await import("./compound.ts");
+  if (node.type === "If") return runIf(node, frame, state);
+  if (node.type === "Case") return runCase(node, frame, state);
+  if (node.type === "While") return runWhile(node, frame, state);
+  return node.type === "ArithmeticFor" ? runCounting(node, frame, state) : runFor(node, frame, state);
 }

@@ -47,7 +47,7 @@ export function runCmd(session: Session, source: string): void {
     else {
       const text = token.replace(/"([^"]*)"?|\^([^])/g, (_, quoted, escaped) => quoted ?? escaped)
         .replace(/%([\w()]+)%|%%?~?\w\b/g, (all, name = all) => variable(session, name, all));
-      spend(session.call.step.frame.trace, text.length);
+      spend(session.call.trace, text.length);
       if (operator) redirects.push(...redirectTo(session, operator, text));
       else words.push(text);
       operator = undefined;

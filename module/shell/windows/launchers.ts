@@ -1,7 +1,8 @@
 import { versionsOf } from "../files.ts";
-import { each, type Launchers } from "../launchers/shapes.ts";
+import type { Launchers } from "../launchers/shapes.ts";
+import { each } from "../options.ts";
 import { type Call, type Launch, record, runLaunch } from "../program.ts";
-import type { Step } from "../state.ts";
+import type { Frame, State, Step } from "../state.ts";
 import { fromBase64, joinText } from "../text.ts";
 import { hole, toWord } from "../trace.ts";
 import type { Word } from "../types.ts";
@@ -29,17 +30,8 @@ function cmd(call: Call): Launch[] {
   return inSession(call, (session) => runCmd(session, source.replace(/^\s*"([^"]*)"\s*$/, "$1")));
 }
 
-const VALUED_PARAMETERS = [
-  "executionpolicy",
-  "ep",
-  "windowstyle",
-  "workingdirectory",
-  "wd",
-  "inputformat",
-  "outputformat",
-  "version",
-  "configurationname",
-];
+const VALUED_PARAMETERS =
+  "executionpolicy ep windowstyle workingdirectory wd inputformat outputformat version configurationname".split(" ");
 
 function powershell(call: Call): Launch[] {
   const { args, step } = call;
@@ -66,7 +58,8 @@ function powershell(call: Call): Launch[] {
 }
 
 /** Reads a whole line that is written in PowerShell. */
-export async function runPowerShellLine(source: string, step: Step): Promise<void> {
+export async function runPowerShellLine(source: string, frame: Frame, state: State): Promise<void> {
+  const step: Step = { frame, state, choose: (_, alternatives) => alternatives[0] };
   const call = record({ words: [toWord("powershell")], env: new Map() }, step);
   call.invocation.wrapper = true;
   for (const launch of inSession(call, (session) => runPowerShell(session, source))) await runLaunch(launch, call);

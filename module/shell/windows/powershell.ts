@@ -1,6 +1,6 @@
 // The language of PowerShell.
 
-import { hole, MAX_DEPTH, OverLimit, spend } from "../trace.ts";
+import { hole, MAX_DEPTH, spend, tooDeep } from "../trace.ts";
 import type { Redirect } from "../types.ts";
 import { changeDirectory, nativeWord, redirectTo, remove, type Session, start, variable } from "./session.ts";
 
@@ -22,21 +22,10 @@ interface Reader {
 }
 
 /** The parameters of file cmdlets that take a value. PowerShell accepts any unambiguous start of a name. */
-const VALUED = [
-  "path",
-  "literalpath",
-  "filepath",
-  "filter",
-  "include",
-  "exclude",
-  "value",
-  "encoding",
-  "erroraction",
-  "ea",
-  "argumentlist",
-  "depth",
-  "childpath",
-];
+const VALUED =
+  "path literalpath filepath filter include exclude value encoding erroraction ea argumentlist depth childpath".split(
+    " ",
+  );
 
 interface Parameters {
   readonly operands: readonly string[];
@@ -71,11 +60,8 @@ function expandVariables(session: Session, text: string): string {
     /`([^])|\$\{(?:env:)?([^{}]*)\}|\$(?:env:)?(\w+)(?:\.(?:FullName|Path)\b)?/gi,
     (all, escaped, braced, plain) => {
       if (escaped) return escaped === "n" ? "\n" : escaped;
-      return /^(?:true|false)$/i.test(plain)
-        ? plain.toLowerCase()
-        : /^null$/i.test(plain)
-        ? all
-        : variable(session, braced ?? plain, all);
+      if (/^(?:true|false)$/i.test(plain)) return plain.toLowerCase();
+      return /^null$/i.test(plain) ? all : variable(session, braced ?? plain, all);
     },
   );
 }
@@ -89,45 +75,39 @@ function wordText(session: Session, token: string, depth: number): string {
       at % 2 === 0 ? expandVariables(session, part) : runPowerShell(session, part, depth + 1)
     ).join("");
   });
-  spend(session.call.step.frame.trace, text.length);
+  spend(session.call.trace, text.length);
   return text;
 }
 
+interface Command {
+  readonly words: readonly string[];
+  readonly redirects: readonly Redirect[];
+  /** What the command before it in the pipeline hands over. */
+  readonly piped?: string;
+}
+
 /** Runs one command, and returns what it hands down the pipeline where that is known. */
-function runCommand(
-  session: Session,
-  { words, redirects, piped, depth }: {
-    words: readonly string[];
-    redirects: readonly Redirect[];
-    piped?: string;
-    depth: number;
-  },
-): string | undefined {
+function runCommand(session: Session, { words, redirects, piped }: Command, depth: number): string | undefined {
   const [first = "", ...args] = words;
   const name = first.toLowerCase().replace(/^microsoft\.powershell\.\w+\\/, "");
   const { operands, named, flag } = parameters(args);
   const paths = operands.flatMap((operand) => operand.split(COMMA));
+  const filter = named.get("filter") ?? named.get("include");
   if (flag("whatif") && args.some((arg) => /^-wh/i.test(arg))) return undefined;
   if (/^(?:remove-item|ri|rm|rmdir|rd|del|erase)$/.test(name)) {
-    const listed = piped?.split(COMMA) ?? [hole(session.call.step.frame.trace, "$input")];
-    const filter = named.get("filter") ?? named.get("include");
-    const targets = paths.length > 0 ? paths : listed;
-    remove(
-      session,
-      filter ? targets.map((path) => `${path.replace(/[\\/]\*$/, "")}/${filter}`) : targets,
-      flag("recurse"),
+    const listed = piped?.split(COMMA) ?? [hole(session.call.trace, "$input")];
+    const targets = (paths.length > 0 ? paths : listed).map((path) =>
+      filter ? `${path.replace(/[\\/]\*$/, "")}/${filter}` : path
     );
+    remove(session, targets, flag("recurse"));
   } else if (/^\[(?:system\.)?io\.(?:directory|file)\]::delete$/.test(name)) {
     remove(session, paths.slice(0, 1), paths[1] === "true");
   } else if (/^(?:set-location|sl|cd|chdir|push-location|pushd|pop-location|popd)$/.test(name)) {
     changeDirectory(session, paths[0]);
   } else if (/^(?:invoke-expression|iex)$/.test(name)) runPowerShell(session, operands[0] ?? piped ?? "", depth + 1);
   else if (/^(?:start-process|saps|start)$/.test(name)) {
-    runPowerShell(
-      session,
-      `${operands[0]} ${(named.get("argumentlist") ?? operands[1] ?? "").replaceAll(COMMA, " ")}`,
-      depth + 1,
-    );
+    const list = named.get("argumentlist") ?? operands[1] ?? "";
+    runPowerShell(session, `${operands[0]} ${list.replaceAll(COMMA, " ")}`, depth + 1);
   } else if (name === "join-path") {
     return [...operands, ...named.has("childpath") ? [named.get("childpath")] : []].join("/");
   } else if (/^(?:get-location|pwd|gl)$/.test(name)) return session.cwd;
@@ -138,15 +118,15 @@ function runCommand(
     start(session, words.map((word) => nativeWord(session, word.replaceAll(COMMA, ","))), [...redirects, ...written]);
     if (/^(?:get-item|gi|resolve-path|echo|write-output)$/.test(name)) return operands.join(COMMA);
     if (!/^(?:get-childitem|gci|ls|dir)$/.test(name)) return undefined;
-    const filter = named.get("filter") ?? named.get("include") ?? operands[1] ?? "*";
-    return (operands[0] ?? ".").split(COMMA).map((path) => /[*?]/.test(path) ? path : `${path}/${filter}`).join(COMMA);
+    const pattern = filter ?? operands[1] ?? "*";
+    return (operands[0] ?? ".").split(COMMA).map((path) => /[*?]/.test(path) ? path : `${path}/${pattern}`).join(COMMA);
   }
   return undefined;
 }
 
 /** Reads statements up to a closing bracket, and returns the value of the last. */
 function readBlock(reader: Reader, depth: number): string {
-  if (depth > MAX_DEPTH) throw new OverLimit(`more than ${MAX_DEPTH} levels of nesting`);
+  if (depth > MAX_DEPTH) throw tooDeep();
   const { session, tokens } = reader;
   let [words, redirects] = [[] as string[], [] as Redirect[]];
   let [assigned, piped, value]: (string | undefined)[] = [];
@@ -159,12 +139,12 @@ function readBlock(reader: Reader, depth: number): string {
   function finish(pipes: boolean): void {
     if (/^(?:if|elseif|else|try|catch|finally|while|do|function|return)$/i.test(words[0])) words = [];
     if (words.length + redirects.length > 0) {
-      value = isValue ? words[0] : runCommand(session, { words, redirects, piped, depth });
+      value = isValue ? words[0] : runCommand(session, { words, redirects, piped }, depth);
     }
     piped = pipes ? value : undefined;
-    session.variables.set("_", piped ?? hole(session.call.step.frame.trace, "$_"));
+    session.variables.set("_", piped ?? hole(session.call.trace, "$_"));
     if (assigned && !pipes) {
-      session.variables.set(assigned, value ?? hole(session.call.step.frame.trace, `$${assigned}`));
+      session.variables.set(assigned, value ?? hole(session.call.trace, `$${assigned}`));
     }
     [words, redirects, called, assigned] = [[], [], false, pipes ? assigned : undefined];
   }
@@ -187,11 +167,11 @@ function readBlock(reader: Reader, depth: number): string {
     } else add(wordText(session, token, depth), /^['"$@]/.test(token));
   }
   finish(false);
-  return value ?? hole(session.call.step.frame.trace, "(…)");
+  return value ?? hole(session.call.trace, "(…)");
 }
 
 export function runPowerShell(session: Session, source: string, depth: number = 0): string {
-  spend(session.call.step.frame.trace, source.length * 4);
+  spend(session.call.trace, source.length * 4);
   const reader: Reader = { session, tokens: source.match(TOKEN) ?? [], at: 0 };
   let value = "";
   while (reader.at < reader.tokens.length) value = readBlock(reader, depth);

@@ -4,6 +4,7 @@ import type { Call, Launch } from "../program.ts";
 import { pathOf } from "../state.ts";
 import { hole, toWord } from "../trace.ts";
 import type { Redirect, Word } from "../types.ts";
+import { rmCommand } from "../word.ts";
 
 export interface Session {
   readonly call: Call;
@@ -14,7 +15,7 @@ export interface Session {
 }
 
 export function startSession(call: Call): Session {
-  const { home, tmpdir = "/tmp" } = call.step.frame.trace.context;
+  const { home, tmpdir = "/tmp" } = call.trace.context;
   const variables = new Map(Object.entries({
     home,
     userprofile: home,
@@ -37,14 +38,14 @@ export function startSession(call: Call): Session {
 export function variable(session: Session, name: string, source: string): string {
   const key = name.toLowerCase();
   return session.variables.get(key) ?? (key === "pwd" || key === "cd" ? session.cwd : undefined) ??
-    hole(session.call.step.frame.trace, source);
+    hole(session.call.trace, source);
 }
 
 /** `C:\Users\x` as `/c/Users/x`. These shells' commands match wildcards themselves, in quotes or not. */
 function windowsPath(session: Session, text: string): Word {
   const path = text.replaceAll("\\", "/").replace(/^\/\/\?\//, "")
     .replace(/^([a-z]):\/*/i, (_, drive) => `/${drive.toLowerCase()}/`)
-    .replace(/^~(?=\/|$)/, session.call.step.frame.trace.context.home)
+    .replace(/^~(?=\/|$)/, session.call.trace.context.home)
     .replace(/(?<=^|\/)\*\.\*$/, "*");
   return toWord(path, /[*?]/.test(path));
 }
@@ -54,13 +55,12 @@ export function changeDirectory(session: Session, text: string | undefined): voi
 }
 
 export function start(session: Session, words: readonly Word[], redirects: readonly Redirect[] = []): void {
-  const chdir = toWord(session.cwd ?? hole(session.call.step.frame.trace, "$PWD"));
+  const chdir = toWord(session.cwd ?? hole(session.call.trace, "$PWD"));
   if (words.length + redirects.length > 0) session.launches.push({ kind: "command", words, redirects, chdir });
 }
 
 export function remove(session: Session, paths: readonly string[], recursive: boolean): void {
-  const words = ["rm", ...recursive ? ["-r"] : [], "--"].map((text) => toWord(text));
-  if (paths.length > 0) start(session, [...words, ...paths.map((path) => windowsPath(session, path))]);
+  if (paths.length > 0) start(session, rmCommand(paths.map((path) => windowsPath(session, path)), recursive));
 }
 
 /** The redirect for an operator such as `2>>`, or none when it leads nowhere. */

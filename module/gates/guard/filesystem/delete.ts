@@ -2,6 +2,7 @@
 
 import { basename } from "../../../core/paths.ts";
 import { parseOptions } from "../../../shell/options.ts";
+import { targetOf } from "../../../shell/target.ts";
 import type { Word } from "../../../shell/types.ts";
 import { joinWords, literal } from "../../../shell/word.ts";
 import type { Call, Finding } from "../types.ts";
@@ -9,7 +10,6 @@ import { zoneOf } from "../zones.ts";
 import { parseFind } from "./find_expression.ts";
 import { judgeFound, judgeOperands } from "./listing.ts";
 import { RULES } from "./rules.ts";
-import { targetOf } from "../../../shell/target.ts";
 
 /** Up to this many named files are taken to be chosen one by one. */
 const FEW = 10;

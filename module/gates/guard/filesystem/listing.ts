@@ -2,13 +2,13 @@
 
 import { relative } from "../../../core/paths.ts";
 import { parseOptions } from "../../../shell/options.ts";
+import { targetOf } from "../../../shell/target.ts";
 import type { Invocation, Word } from "../../../shell/types.ts";
 import { knownStart, literal } from "../../../shell/word.ts";
 import type { Call, Finding } from "../types.ts";
 import { parseFind } from "./find_expression.ts";
 import { isOutput } from "./landmarks.ts";
 import { judgeRemoval, type Removal } from "./removal.ts";
-import { targetOf } from "../../../shell/target.ts";
 
 /** A call of fd as the `find` that selects at least as much. Any other lister stays as it is. */
 function asFind(lister: Invocation): Invocation {

@@ -1,21 +1,20 @@
 // Redirects and programs that replace a file's content, or move it away.
 
-import { basename, dirname, isWithin, relative } from "../../../core/paths.ts";
+import { basename, dirname, isWithin, relative, usualTempRoot } from "../../../core/paths.ts";
+import { excerpt } from "../../../core/text.ts";
 import { writtenPaths } from "../../../shell/effects.ts";
 import { parseOptions } from "../../../shell/options.ts";
+import { type Target, targetOf } from "../../../shell/target.ts";
 import type { Word } from "../../../shell/types.ts";
 import { dropStart, joinWords, knownStart, literal } from "../../../shell/word.ts";
-import { excerpt } from "../../../core/text.ts";
 import { DEVICE_WRITE } from "../disk_rules.ts";
 import type { Call, Finding } from "../types.ts";
-import { usualTempRoot } from "../../../core/paths.ts";
 import { zoneOf } from "../zones.ts";
 import { isStorageDevice, isSystemFile, isSystemTree, isTopLevel, isVitalFile } from "./landmarks.ts";
 import { judgeOperands, listedRoots } from "./listing.ts";
 import { gitDirLoss, shown } from "./removal.ts";
 import { RULES } from "./rules.ts";
 import { isEverything, isMadeByLine, reach } from "./target.ts";
-import { type Target, targetOf } from "../../../shell/target.ts";
 
 /** "empty" leaves nothing of use in the file, "revert" writes a committed version, "replace" new content, and "append" keeps the old. */
 type Write = "empty" | "revert" | "replace" | "append";

@@ -1,16 +1,16 @@
 // chmod, chown and their relatives.
 
-import { parseOptions } from "../../../shell/options.ts";
-import type { Word } from "../../../shell/types.ts";
-import { excerpt } from "../../../core/text.ts";
-import type { Call, Finding } from "../types.ts";
 import { usualTempRoot } from "../../../core/paths.ts";
+import { excerpt } from "../../../core/text.ts";
+import { parseOptions } from "../../../shell/options.ts";
+import { type Target, targetOf } from "../../../shell/target.ts";
+import type { Word } from "../../../shell/types.ts";
+import type { Call, Finding } from "../types.ts";
 import { type Zone, zoneOf } from "../zones.ts";
 import { isStorageDevice, isSystemFile, isSystemTree, isVitalFile } from "./landmarks.ts";
 import { listedRoots } from "./listing.ts";
 import { RULES } from "./rules.ts";
 import { isMadeByLine, realTarget } from "./target.ts";
-import { type Target, targetOf } from "../../../shell/target.ts";
 
 const OPENS_TO_ALL = /^0*[0-7]?[0-7][0-7][2367]$|(?:^|,)(?:[ugo]*[ao][ugo]*[+=][rxXst]*w|[+=]rwx)/;
 const LOCKS_OUT = /^0+$|(?:^|,)(?:a|ugo|u)?(?:-[wx]*r[wx]*|=)(?:,|$)/;

@@ -1,16 +1,15 @@
 // What is lost when a path is deleted, whichever program deletes it.
 
-import { basename, dirname, isWithin, relative } from "../../../core/paths.ts";
-import type { Word } from "../../../shell/types.ts";
+import { basename, dirname, isWithin, relative, usualTempRoot } from "../../../core/paths.ts";
 import { count, excerpt, listSome } from "../../../core/text.ts";
+import { type Target, targetOf } from "../../../shell/target.ts";
+import type { Word } from "../../../shell/types.ts";
 import { earlier } from "../earlier.ts";
 import type { Call, Finding, GuardContext } from "../types.ts";
 import { tempRoot, zoneOf } from "../zones.ts";
-import { usualTempRoot } from "../../../core/paths.ts";
 import { isCache, isOutput, isSystemTree } from "./landmarks.ts";
 import { RULES } from "./rules.ts";
 import { broughtByLine, isEverything, isMadeByLine, reach, realTarget } from "./target.ts";
-import { type Target, targetOf } from "../../../shell/target.ts";
 
 export interface Removal {
   /** Whether folders go with all that they hold. */

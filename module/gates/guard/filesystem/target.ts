@@ -1,11 +1,11 @@
 // From a word to the files that it stands for.
 
 import { basename, dirname, isWithin, relative, resolve } from "../../../core/paths.ts";
-import type { Invocation, Word } from "../../../shell/types.ts";
 import { type Target, targetOf } from "../../../shell/target.ts";
+import type { Invocation, Word } from "../../../shell/types.ts";
+import { matchesName } from "../../../shell/wildcard.ts";
 import { earlier } from "../earlier.ts";
 import type { Call, GuardContext } from "../types.ts";
-import { matchesName } from "../../../shell/wildcard.ts";
 
 /** Whether the target is everything in its base. */
 export function isEverything({ glob }: Target): boolean {

@@ -1,10 +1,10 @@
 // Commands of git that overwrite or delete files in the work tree.
 
 import { resolve } from "../../../core/paths.ts";
+import { count, excerpt, listSome } from "../../../core/text.ts";
 import type { Options } from "../../../shell/options.ts";
 import type { Word } from "../../../shell/types.ts";
 import { joinWords, literal, unknown } from "../../../shell/word.ts";
-import { count, excerpt, listSome } from "../../../core/text.ts";
 import { earlier } from "../earlier.ts";
 import { isCache } from "../filesystem/landmarks.ts";
 import type { Finding } from "../types.ts";

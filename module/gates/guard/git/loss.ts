@@ -1,9 +1,9 @@
 // The two things that git can lose: uncommitted changes, and commits. Each passes only when git shows that it is safe.
 
-import type { Invocation, Word } from "../../../shell/types.ts";
 import { count, excerpt } from "../../../core/text.ts";
-import { earlier } from "../earlier.ts";
 import type { Change } from "../../../git/facts/types.ts";
+import type { Invocation, Word } from "../../../shell/types.ts";
+import { earlier } from "../earlier.ts";
 import type { Finding, Rule } from "../types.ts";
 import { RULES } from "./rules.ts";
 import { type GitSite, isUndisturbed, switchedTo } from "./site.ts";

@@ -1,11 +1,11 @@
 // The repository that a call of git works on, and whether its present state says anything about that call.
 
 import { isWithin } from "../../../core/paths.ts";
+import type { Place } from "../../../git/facts/types.ts";
 import { changesNothing } from "../../../shell/effects.ts";
 import { type Options, parseOptions } from "../../../shell/options.ts";
 import type { GitCall, Invocation, Word } from "../../../shell/types.ts";
 import { earlier, LOOK_BACK } from "../earlier.ts";
-import type { Place } from "../../../git/facts/types.ts";
 import { isMadeByLine } from "../filesystem/target.ts";
 import type { Call, Finding } from "../types.ts";
 import { zoneOf } from "../zones.ts";

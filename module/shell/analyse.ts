@@ -13,6 +13,7 @@ export async function analyse(command: string, context: ShellContext): Promise<L
     holes: [],
     files: new Map(),
     gitAliases: new Map(),
+    ghAliases: new Map(),
     commands: 0,
     expansion: 0,
   };

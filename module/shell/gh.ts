@@ -2,8 +2,8 @@
 
 import { parseOptions } from "./options.ts";
 import type { Call, Launch } from "./program.ts";
-import { toWord, type Trace } from "./trace.ts";
-import type { ShellContext, Word } from "./types.ts";
+import { toWord } from "./trace.ts";
+import type { Word } from "./types.ts";
 
 /** gh never lets an alias replace a command, so none of these needs a lookup. */
 const COMMANDS = /^(?:api|browse|completion|copilot|help|licenses|status|version)$/;
@@ -21,13 +21,6 @@ const OTHER_VERBS = new Set(
   unpin upgrade upload verify verify-asset view watch`.split(/\s+/),
 );
 
-type AliasLookup = ShellContext & {
-  readonly ghAliases?: (env: ReadonlyMap<string, Word>) => Promise<ReadonlyMap<string, string>>;
-};
-
-/** The aliases that each line has set so far. */
-const setByLine = new WeakMap<Trace, Map<string, string>>();
-
 /** The words that could name an alias; none for a built-in command. */
 function aliasWords([first, second]: readonly Word[]): string[] {
   const isName = (word?: Word): boolean => word?.known === true && !word.text.startsWith("-");
@@ -41,13 +34,11 @@ function aliasWords([first, second]: readonly Word[]): string[] {
 function rememberAliases({ args, step: { frame: { trace, stdin = "" } } }: Call): void {
   const options = parseOptions(args, "s|shell");
   const [, verb, name, expansion] = options.operands.map(({ text }) => text);
-  const aliases = setByLine.get(trace) ?? new Map<string, string>();
-  setByLine.set(trace, aliases);
   if (verb === "set" && expansion !== undefined) {
     const text = expansion === "-" ? stdin.trim() : expansion;
-    aliases.set(name, options.has("shell") ? text.replace(/^!?/, "!") : text);
+    trace.ghAliases.set(name, options.has("shell") ? text.replace(/^!?/, "!") : text);
   } else if (verb === "import") {
-    for (const [, key, , text] of stdin.matchAll(/^([\w -]+): (["']?)(.*)\2$/gm)) aliases.set(key, text);
+    for (const [, key, , text] of stdin.matchAll(/^([\w -]+): (["']?)(.*)\2$/gm)) trace.ghAliases.set(key, text);
   }
 }
 
@@ -58,8 +49,8 @@ export async function ghLaunches(call: Call): Promise<readonly Launch[]> {
   const words = aliasWords(call.args);
   if (words.length === 0) return [];
   const name = words.join(" ");
-  const alias = setByLine.get(trace)?.get(name) ??
-    (remote ? undefined : (await (trace.context as AliasLookup).ghAliases?.(call.invocation.env))?.get(name));
+  const alias = trace.ghAliases.get(name) ??
+    (remote ? undefined : (await trace.context.ghAliases?.(call.invocation.env))?.get(name));
   if (alias === undefined) return [];
 
   const args = call.args.slice(words.length);

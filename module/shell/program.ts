@@ -94,6 +94,7 @@ export function record(command: Command, step: Step): Call {
 
 async function launchesOf(call: Call): Promise<readonly Launch[]> {
   if (/^git(?:$|-)/.test(call.program)) return (await import("./git.ts")).readGit(call);
+  if (call.program === "gh") return (await import("./gh.ts")).ghLaunches(call);
   return findLaunches(call);
 }
 

@@ -33,6 +33,8 @@ export interface Trace {
   readonly files: Map<string, string[]>;
   /** Aliases that the line sets with `git config`. */
   readonly gitAliases: Map<string, string>;
+  /** Aliases that the line sets with `gh alias`. */
+  readonly ghAliases: Map<string, string>;
   commands: number;
   expansion: number;
 }

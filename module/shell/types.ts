@@ -79,4 +79,6 @@ export interface ShellContext {
   readonly isDirectory?: (path: string) => Promise<boolean>;
   /** The configured alias for a word that is no git command. */
   readonly gitAlias?: (dir: string, name: string) => Promise<string | undefined>;
+  /** gh's configured aliases, for a call with these variables. Asked only for a word that is no gh command. */
+  readonly ghAliases?: (env: ReadonlyMap<string, Word>) => Promise<ReadonlyMap<string, string>>;
 }

@@ -7,7 +7,14 @@ import { DEVICE_WRITE, DISK_RULES, FORMAT } from "./disk_rules.ts";
 import { EDIT_RULES } from "./edit.ts";
 import { RULES as FILESYSTEM_RULES } from "./filesystem/rules.ts";
 import { HOOK_RULES } from "./git/hooks.ts";
-import { DELETE_BRANCH, DELETE_REPOSITORY, FORCE, FORCE_PROTECTED, MIRROR } from "./git/push_rules.ts";
+import {
+  DELETE_BRANCH,
+  DELETE_REPOSITORY,
+  FORCE,
+  FORCE_PROTECTED,
+  MIRROR,
+  UNKNOWN_DESTINATION,
+} from "./git/push_rules.ts";
 import { RULES as GIT_RULES } from "./git/rules.ts";
 import { FORK_BOMB, LIMIT } from "./guard.ts";
 import { HARNESS_RULES } from "./harness.ts";
@@ -17,7 +24,7 @@ import { familyOf } from "./wording.ts";
 
 export const CATALOGUE: readonly Rule[] = [
   ...Object.values(GIT_RULES),
-  ...[FORCE, FORCE_PROTECTED, DELETE_BRANCH, MIRROR, DELETE_REPOSITORY],
+  ...[FORCE, FORCE_PROTECTED, DELETE_BRANCH, UNKNOWN_DESTINATION, MIRROR, DELETE_REPOSITORY],
   ...HOOK_RULES,
   ...Object.values(FILESYSTEM_RULES),
   ...[DEVICE_WRITE, FORMAT, ...DISK_RULES],

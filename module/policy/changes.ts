@@ -1,5 +1,5 @@
 // The parts from which a key says which of its changes only tighten it. Every other change is described, and waits.
-import { type Glob, withPatterns } from "./globs.ts";
+import { type Glob, hasOnlyNegations, isNegation, withPatterns } from "./globs.ts";
 import type { Policy } from "./policy.ts";
 
 /** Where a changed value lies. */
@@ -42,16 +42,18 @@ export function mayShrink<Item>(describeAdded: (item: Item) => string): NeedsTru
 
 /** For patterns of files that a gate leaves out. */
 export function exemptions(describeAdded: (pattern: string) => string): NeedsTrust<readonly Glob[]> {
-  return (old, next, { path }) =>
-    widenings(old, next).map((pattern) =>
-      pattern.startsWith("!") ? `drops "${pattern}" from ${path}` : describeAdded(pattern)
-    );
+  return (old, next, at) =>
+    // Such a list leaves out nothing, which its author cannot have meant, so the user should see it.
+    hasOnlyNegations(next)
+      ? anyChange(old, next, at).map((change) => `${change}, which leaves out nothing: it has only negations`)
+      : widenings(old, next).map((pattern) =>
+        isNegation(pattern) ? `drops "${pattern}" from ${at.path}` : describeAdded(pattern)
+      );
 }
 
 /** The patterns that may let `next` match a file that `old` does not: those it adds, and the negations it drops. */
 export function widenings(old: readonly Glob[], next: readonly Glob[]): string[] {
   const [before, after] = [old, next].map((globs) => globs.map(({ pattern }) => pattern));
-  const isNegation = (pattern: string): boolean => pattern.startsWith("!");
   if (after.length === 0) return [];
   return [...without(after, before).filter((each) => !isNegation(each)), ...without(before, after).filter(isNegation)];
 }

@@ -6,7 +6,7 @@ import { runProjectCommand } from "../process/alias.ts";
 import { analyse } from "../shell/analyse.ts";
 import { shellQuote } from "../core/text.ts";
 import { readContextFiles } from "./context_files.ts";
-import { type Glob, globMatcher } from "./globs.ts";
+import { type Glob, globMatcher, isNegation } from "./globs.ts";
 
 interface Project {
   readonly repository: Repository;
@@ -40,7 +40,7 @@ export async function unmatchedPatterns(
   { globs, runsOnMatch }: { readonly globs: readonly Glob[]; readonly runsOnMatch: boolean },
   { repository }: Project,
 ): Promise<Diagnosis[]> {
-  const wanted = globs.filter(({ pattern }) => !pattern.startsWith("!"));
+  const wanted = globs.filter(({ pattern }) => !isNegation(pattern));
   if (wanted.length === 0) return [];
   const files = splitNul(await git(repository.root, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]));
   const unmatched = wanted.filter((glob) => !files.some(globMatcher([glob])));

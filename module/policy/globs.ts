@@ -9,9 +9,17 @@ export interface Glob {
  * of only negations matches nothing.
  */
 export function globMatcher(globs: readonly Glob[]): (path: string) => boolean {
-  const included = anyOf(globs.filter((glob) => !glob.pattern.startsWith("!")));
-  const excluded = anyOf(globs.filter((glob) => glob.pattern.startsWith("!")));
+  const included = anyOf(globs.filter((glob) => !isNegation(glob.pattern)));
+  const excluded = anyOf(globs.filter((glob) => isNegation(glob.pattern)));
   return (path) => included !== undefined && included.test(path) && !excluded?.test(path);
+}
+
+export function isNegation(pattern: string): boolean {
+  return pattern.startsWith("!");
+}
+
+export function hasOnlyNegations(globs: readonly Glob[]): boolean {
+  return globs.length > 0 && globs.every(({ pattern }) => isNegation(pattern));
 }
 
 function anyOf(globs: readonly Glob[]): RegExp | undefined {

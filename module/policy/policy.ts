@@ -5,9 +5,6 @@ export interface Policy {
   readonly version: 1;
 }
 
-/** What `guard.protected_branches` is when it is not given. HEAD stands for the remote's default branch. */
-export const DEFAULT_BRANCHES: readonly string[] = ["main", "master", "HEAD"];
-
 /** What holds with no file at all. Spelt out so that a hook need not load the schema. */
 export const DEFAULT_POLICY: Policy = {
   version: 1,

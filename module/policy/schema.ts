@@ -1,7 +1,7 @@
 // The parts from which gates build the schemas of their keys. A schema gives the type, the validation and the JSON Schema.
 import * as v from "valibot";
 import { compileGlob } from "./compile_glob.ts";
-import type { Glob } from "./globs.ts";
+import { type Glob, hasOnlyNegations } from "./globs.ts";
 
 /** A mapping with just these keys. Each unknown key is an issue of type `never` whose message lists the known ones. */
 export function mapping<const Entries extends v.ObjectEntries>(entries: Entries): v.ObjectSchema<Entries, undefined> {
@@ -65,8 +65,7 @@ export const excludedFiles = list(v.pipe(
 /** Patterns of files that a gate applies to. A list of only negations stands for all other files. */
 export const includedFiles = transformed(
   excludedFiles,
-  (globs): Glob[] =>
-    globs.length > 0 && globs.every(({ pattern }) => pattern.startsWith("!")) ? [compileGlob("**"), ...globs] : globs,
+  (globs): Glob[] => hasOnlyNegations(globs) ? [compileGlob("**"), ...globs] : globs,
 );
 
 /** Who runs a review. */

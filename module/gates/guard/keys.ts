@@ -3,9 +3,9 @@ import { suggest } from "../../core/nearest.ts";
 import { anyChange, fields, harmless, items, mayShrink, union, unless, without } from "../../policy/changes.ts";
 import { commandErrors, refusedCommand } from "../../policy/commands.ts";
 import { type KeyError, type KeysOf, repeats } from "../../policy/keys.ts";
-import { DEFAULT_BRANCHES } from "../../policy/policy.ts";
 import { about, list, mapping, name, text } from "../../policy/schema.ts";
 import { SWITCHABLE } from "./catalogue.ts";
+import { DEFAULT_BRANCHES } from "./git/push_rules.ts";
 
 declare module "../../policy/policy.ts" {
   interface Policy {

@@ -1,7 +1,7 @@
 import assert from "assert";
 import { checked, runs, stage } from "./support/checks.ts";
 import { Agent } from "./support/hooks.ts";
-import { Repo, Sandbox, writeFiles } from "./support/sandbox.ts";
+import { Repo, Sandbox } from "./support/sandbox.ts";
 
 Deno.test("a partly staged file is checked as it will be committed, and the checkout is removed", async () => {
   using box = new Sandbox();
@@ -55,11 +55,11 @@ Deno.test("prose, and files outside a check's `files`, force no checkout and len
   assert.equal((await agent.bash("git commit -m x")).verdict, "deny");
 });
 
-Deno.test("a checkout has the dependencies, generated files, neighbours and history that tools need", async () => {
+Deno.test("a checkout has the dependencies, generated files and history that tools need", async () => {
   using box = new Sandbox();
   const run = `set -ex
     case $PWD in */.git/*) exit 1 ;; esac
-    cat node_modules/dep/index.js packages/app/node_modules/@scope/deep/index.js .env src/generated/api.ts ../library/x
+    cat node_modules/dep/index.js packages/app/node_modules/@scope/deep/index.js .env src/generated/api.ts
     [ "$(cat node_modules/@app/lib/a.ts)" = staged ] && [ "$(node_modules/.bin/dep)" = works ] || exit 1
     [ "$(git diff --cached --name-only)" = packages/lib/a.ts ] && [ -z "$(git ls-files -o --exclude-standard)" ] || exit 1
     git log -1 origin/main
@@ -70,7 +70,6 @@ Deno.test("a checkout has the dependencies, generated files, neighbours and hist
     "packages/lib/a.ts": "",
   });
   await repo.addRemote();
-  writeFiles(box.home, { "library/x": "" });
   repo.write({
     "node_modules/dep/index.js": "#!/bin/sh\necho works\n",
     "node_modules/@app/.keep": "",
@@ -87,7 +86,7 @@ Deno.test("a checkout has the dependencies, generated files, neighbours and hist
   repo.write({ "packages/lib/a.ts": "on disk" });
 
   assert.equal((await agent.bash("git commit -m x")).text, "");
-  assert.deepEqual([runs(repo), repo.read("dist/out.js"), repo.read("../library/x")], [["scratch"], "built", ""]);
+  assert.deepEqual([runs(repo), repo.read("dist/out.js")], [["scratch"], "built"]);
   assert.match(repo.read("node_modules/dep/index.js"), /works/);
 });
 

@@ -271,9 +271,9 @@ Deno.test("`harness check` still runs where no pass can be kept", async () => {
 
 Deno.test("a preview tells what is due, passed and not needed, and runs nothing", async () => {
   using box = new Sandbox();
-  const { repo } = await checked(box, [{ name: "a" }, { name: "b", run: "true" }, { name: "c", files: "*.rs" }]);
+  const { repo, agent } = await checked(box, [{ name: "a" }, { name: "b", run: "true" }, { name: "c", files: "*.rs" }]);
   await stage(repo, { "a.ts": "new" });
-  await harness(repo, ["check", "b"]);
+  await agent.run("harness check b");
   const context = await repositoryContext({ cwd: repo.root });
   const preview = await previewChecks([await stagedCommit(context.repository)], context);
   assert.deepEqual([preview.map(({ state }) => state), runs(repo).length], [["due", "passed", "not-needed"], 1]);

@@ -1,24 +1,23 @@
 import { execute, type Result } from "../gates/checks/execute.ts";
 import { accounts, withVerdict } from "../gates/checks/report.ts";
-import { runChecks } from "../gates/checks/run.ts";
+import { checkWorkTree, resultsFromHook } from "../gates/checks/typed_command.ts";
 import { jobsFor } from "../gates/checks/scope.ts";
 import { suggest } from "../core/nearest.ts";
 import type { Check } from "../gates/checks/keys.ts";
 import type { RepositoryContext } from "../gate.ts";
 import { policyTrouble } from "../gates/trust/notices.ts";
 import { git, splitNul } from "../git/run.ts";
-import { type PathChange, pathChanges, snapshotWorkTree } from "../git/snapshot.ts";
+import type { PathChange } from "../git/snapshot.ts";
 import { ifExists } from "../marker/files.ts";
 import { listSome } from "../core/text.ts";
-import { repositoryContext } from "./context.ts";
+import { reportProblems, repositoryContext } from "./context.ts";
 import { duration, paint, printable, progress, table } from "./terminal.ts";
 import { type Call, EXIT, type ExitCode, UsageError, type Verb } from "../core/verb.ts";
 
 export const verb: Verb = {
   usage: ["[NAME] [--again]"],
-  about:
-    "Runs the project's checks on the work tree. What passes here is not run again for a commit or a push of the\n" +
-    "same content. {files} stands for the uncommitted files, or for all when none of them matches.",
+  about: "Runs the project's checks on the work tree. What passes here is not run again for the same content in the\n" +
+    "same environment. {files} stands for the uncommitted files, or for all when none of them matches.",
   examples: ["harness check", "harness check types --again"],
   options: { again: { help: "Also run what has already passed on this content" } },
   operands: [0, 1],
@@ -28,10 +27,10 @@ export const verb: Verb = {
 async function run(call: Call): Promise<ExitCode> {
   const context = await repositoryContext(call);
   const checks = chosen(call.operands[0], context);
-  const results = canRecord(context)
-    ? await recorded(checks, call.flag("again"), context)
-    : await unrecorded(checks, context);
-  for (const problem of context.store.problems) progress(`harness: ${problem}`);
+  const request = { name: call.operands[0], again: call.flag("again") };
+  const results = await resultsFromHook(request, context) ??
+    (canRecord(context) ? await checkWorkTree(request, context) : await runWithoutStore(checks, context));
+  reportProblems(context.store);
   call.report({ checks: resultData(checks, results) }, resultText(checks, results));
   return exitCodeOf(results);
 }
@@ -50,16 +49,6 @@ function chosen(name: string | undefined, context: RepositoryContext): readonly 
   throw new UsageError(`Unknown check "${name}"; ${suggest(name, checks.map((check) => check.name))}`);
 }
 
-async function recorded(checks: readonly Check[], again: boolean, context: RepositoryContext): Promise<Result[]> {
-  const { root } = context.repository;
-  const snapshot = await snapshotWorkTree(context);
-  const [changed, all] = await Promise.all(
-    [snapshot.head, undefined].map((from) => pathChanges(root, from, snapshot.tree)),
-  );
-  const jobs = checks.flatMap((check) => jobsFor([check], changed)[0] ?? jobsFor([check], all));
-  return await runChecks({ ...snapshot, jobs }, context, { snapshot, again });
-}
-
 /** Codex's sandbox keeps the git dir read-only. */
 function canRecord({ store }: RepositoryContext): boolean {
   return store.attempt("keep passes", () => {
@@ -68,7 +57,7 @@ function canRecord({ store }: RepositoryContext): boolean {
   }) ?? false;
 }
 
-async function unrecorded(checks: readonly Check[], context: RepositoryContext): Promise<Result[]> {
+async function runWithoutStore(checks: readonly Check[], context: RepositoryContext): Promise<Result[]> {
   const { root } = context.repository;
   const all = splitNul(await git(root, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]))
     .filter((path) => ifExists(() => Deno.lstatSync(`${root}/${path}`).isFile))

@@ -1,22 +1,24 @@
-import { annotation, checkAnnotations } from "../gates/checks/annotations.ts";
-import { runChecks } from "../gates/checks/run.ts";
-import { jobsFor } from "../gates/checks/scope.ts";
-import { loosenings } from "../engine/policy.ts";
-import { parsePolicy } from "../engine/policy.ts";
-import { DEFAULT_POLICY, type Policy, POLICY_FILE } from "../policy/policy.ts";
-import type { RepositoryContext } from "../gate.ts";
-import { withOrganisation } from "../engine/policy_in_force.ts";
-import { commitNamed } from "../git/plan/refs.ts";
-import { git, tryGit } from "../git/run.ts";
-import { pathChanges } from "../git/snapshot.ts";
-import { leaksInCommits } from "../gates/secrets/changes.ts";
-import { maskSecrets } from "../scan/mask.ts";
-import { describeLeak } from "../gates/secrets/refusal.ts";
+import { combine, describe, isObjection } from "../core/decision.ts";
 import { count } from "../core/text.ts";
+import { type Call, EXIT, type ExitCode, UsageError, type Verb } from "../core/verb.ts";
+import { loosenings, parsePolicy } from "../engine/policy.ts";
+import { withOrganisation } from "../engine/policy_in_force.ts";
+import { walk } from "../engine/walk.ts";
+import type { RepositoryContext } from "../gate.ts";
+import { annotation, checkAnnotations } from "../gates/checks/annotations.ts";
+import type { Result } from "../gates/checks/execute.ts";
+import { DEFAULT_POLICY } from "../gates/mod.ts";
+import type { Leak } from "../gates/secrets/leaks.ts";
+import { describeLeak } from "../gates/secrets/refusal.ts";
+import type { PlannedPush } from "../git/outgoing.ts";
+import { commitNamed } from "../git/plan/refs.ts";
+import { transferOf } from "../git/plan/updates.ts";
+import { git, tryGit } from "../git/run.ts";
+import { type Policy, POLICY_FILE } from "../policy/policy.ts";
+import { maskSecrets } from "../scan/mask.ts";
 import { exitCodeOf, resultData, resultText } from "./check.ts";
 import { repositoryContext } from "./context.ts";
 import { printable } from "./terminal.ts";
-import { type Call, EXIT, type ExitCode, UsageError, type Verb } from "../core/verb.ts";
 
 export const verb: Verb = {
   usage: ["--base REF [--new-policy]"],
@@ -37,7 +39,6 @@ interface Range {
   readonly head: string;
   /** Where the two parted. */
   readonly fork: string;
-  readonly commits: readonly string[];
 }
 
 async function run(call: Call): Promise<ExitCode> {
@@ -53,13 +54,12 @@ async function run(call: Call): Promise<ExitCode> {
   if (opened.session !== "" && policy.checks.length > 0 && !isTrusted) {
     throw new UsageError("An agent runs only checks that the user has trusted. Ask them to run `harness trust`.");
   }
-  const context = { ...opened, policy };
-
-  const leaks = await leaksInCommits(context.repository, range.commits, context);
-  const checks = policy.checks;
-  const tree = await git(root, ["rev-parse", `${range.head}^{tree}`]);
-  const jobs = jobsFor(checks, await pathChanges(root, range.fork, tree));
-  const results = await runChecks({ tree, head: range.head, jobs }, context, { again: true });
+  const { checks } = policy;
+  const targets = [{ ref: "HEAD", tip: range.head }];
+  const transfer = await transferOf(opened.repository, targets, { commits: [range.base] });
+  const push: PlannedPush = { kind: "push", repository: opened.repository, remote: ref, targets, ...transfer };
+  const { leaks, results, others } = await passThroughGates(push, policy, opened);
+  const commits = transfer.commits?.length ?? 0;
 
   const isBehind = held.length > 0 &&
     JSON.stringify(await policyAt(range.fork, root).catch(() => null)) ===
@@ -77,14 +77,14 @@ async function run(call: Call): Promise<ExitCode> {
     ),
     ...results.flatMap(checkAnnotations),
   ];
-  const scanned = `${count(leaks.length, "secret")} in ${count(range.commits.length, "commit")}`;
-  const text = printable([...notes, scanned, ...leaks.map((leak) => `  ${describeLeak(leak)}`)].join("\n"));
+  const scanned = `${count(leaks.length, "secret")} in ${count(commits, "commit")}`;
+  const text = printable([...notes, ...others, scanned, ...leaks.map((leak) => `  ${describeLeak(leak)}`)].join("\n"));
   const report = [text, ...checks.length > 0 ? [resultText(checks, results)] : []].join("\n\n");
   // A check's output must not pass for a command to the runner.
   const resume = crypto.randomUUID();
   call.report(
     {
-      commits: range.commits.length,
+      commits,
       secrets: leaks.map(({ place, line, kind, commit }) => ({ place: maskSecrets(place), line, kind, commit })),
       checks: resultData(checks, results),
       held,
@@ -93,7 +93,28 @@ async function run(call: Call): Promise<ExitCode> {
       ? [`::stop-commands::${resume}`, report, `::${resume}::`, ...annotations].join("\n")
       : report,
   );
-  return leaks.length > 0 || results.some(({ rewritten }) => rewritten) ? EXIT.refused : exitCodeOf(results);
+  if (leaks.length > 0 || results.some(({ rewritten }) => rewritten)) return EXIT.refused;
+  return exitCodeOf(results) || (others.length > 0 ? EXIT.couldNotRun : EXIT.ok);
+}
+
+/** What the gates find in the push. `others` holds the objections that are neither a secret nor a check's result. */
+async function passThroughGates(
+  push: PlannedPush,
+  policy: Policy,
+  opened: RepositoryContext,
+): Promise<{ leaks: Leak[]; results: Result[]; others: string[] }> {
+  const checks = policy.checks.map((check) => ({ ...check, on: [...check.on, "push" as const] }));
+  const context: RepositoryContext = {
+    ...opened,
+    // Review and workflows bind an agent's session, and CI has none. Running `harness ci` is the trust.
+    policy: { ...policy, checks, review: undefined, workflows: {} },
+    policyState: { ...opened.policyState, status: "active" },
+    session: "",
+  };
+  // The walk goes on past a refusal, so that one run reports everything.
+  const decisions = await walk([[{ kind: "push", outgoing: [push], again: true }, context]], () => true);
+  const { leaks = [], results = [] } = combine(decisions).details as { leaks?: Leak[]; results?: Result[] } ?? {};
+  return { leaks, results, others: decisions.filter(isObjection).filter(({ details }) => !details).map(describe) };
 }
 
 async function rangeFrom(ref: string, root: string): Promise<Range> {
@@ -104,11 +125,10 @@ async function rangeFrom(ref: string, root: string): Promise<Range> {
   const isCut = await git(root, ["rev-parse", "--is-shallow-repository"]) === "true" &&
     await git(root, ["rev-list", "--max-parents=0", `${base}..${head}`]) !== "";
   if (!fork || isCut) throw new UsageError(`Cannot tell which commits lie between "${ref}" and HEAD. ${FETCH_ALL}`);
-  const commits = (await git(root, ["rev-list", `${base}..${head}`])).split("\n").filter(Boolean);
-  return { base, head, fork, commits };
+  return { base, head, fork };
 }
 
-/** A change must not switch off the gates that judge it. `held` lists what it tried. */
+/** A change must not switch off the gates that judge it. `held` lists the loosenings that wait for the merge. */
 async function policyFor(
   range: Range,
   onlyNew: boolean,
@@ -138,7 +158,7 @@ async function policyAt(commit: string, root: string): Promise<Policy | undefine
   const input = `${commit}:${POLICY_FILE}\n`;
   const found = await git(root, ["cat-file", "--batch", "--follow-symlinks"], { input });
   if (!/^\w+ blob /.test(found)) return undefined;
-  const parsed = await parsePolicy(found.slice(found.indexOf("\n") + 1).replace(/^\uFEFF/, ""));
+  const parsed = parsePolicy(found.slice(found.indexOf("\n") + 1).replace(/^\uFEFF/, ""));
   if (parsed.kind === "problems") {
     throw new UsageError(`${POLICY_FILE} has errors:\n${printable(parsed.problems.join("\n"))}`);
   }

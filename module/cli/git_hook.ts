@@ -12,7 +12,7 @@ import { describedPush, stagedCommit } from "../git/plan/mod.ts";
 import { findRepository, type Repository } from "../git/repository.ts";
 import { approvalFor, covers, runningApproval } from "../marker/approvals.ts";
 import { reportProblems, repositoryContext } from "./context.ts";
-import { GIT_HOOKS, type GitHook } from "./init/relay.ts";
+import { GIT_HOOKS, type GitHook } from "./init/git_hooks.ts";
 import { printable, progress } from "./terminal.ts";
 
 export const verb: Verb = {

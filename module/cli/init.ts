@@ -1,6 +1,6 @@
-import { parsePolicy } from "../engine/policy.ts";
+import { parsePolicy, trustPolicy } from "../engine/policy.ts";
+import { misplacedPolicies } from "../policy/misplaced.ts";
 import { POLICY_FILE } from "../policy/policy.ts";
-import { trustPolicy } from "../engine/policy.ts";
 import type { RepositoryContext } from "../gate.ts";
 import { detect, type Findings } from "./init/detect.ts";
 import { installGitHooks } from "./init/git_hooks.ts";
@@ -28,6 +28,7 @@ async function run(call: Call): Promise<ExitCode> {
   const context = await repositoryContext(call);
   const { root, gitDir } = context.repository;
   if (root === gitDir) throw new UsageError(`"${root}" is a bare repository. Run this in a clone with a work tree.`);
+  for (const each of await misplacedPolicies(context, call.cwd)) progress(printable(each));
   const path = `${root}/${POLICY_FILE}`;
   const exists = ifExists(() => Deno.lstatSync(path)) !== undefined;
   if (exists && !call.flag("git-hooks") && !call.flag("dry-run")) {
@@ -75,7 +76,7 @@ function summary({ checks, format, omissions }: Findings): string {
 }
 
 async function write(text: string, context: RepositoryContext): Promise<void> {
-  const parsed = await parsePolicy(text);
+  const parsed = parsePolicy(text);
   if (parsed.kind === "problems") throw new Error(`Cannot write ${POLICY_FILE}: ${parsed.problems.join("; ")}`);
   Deno.writeTextFileSync(`${context.repository.root}/${POLICY_FILE}`, text, { createNew: true });
   trustPolicy(context.repository, context.store, text, parsed.policy);

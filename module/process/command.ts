@@ -20,13 +20,16 @@ const LAUNCHER_COMPLAINTS = [
 export interface FilesOptions extends CommandOptions {
   /** What `{files}` stands for. */
   readonly files?: readonly string[];
+  /** A script that runs first, in the same shell. It has no placeholders. */
+  readonly setup?: string;
 }
 
 /** Runs `command` in `dir`. A list too long for one command line is split over several runs, up to the first failure. */
 export async function runOnFiles(dir: string, command: string, options: FilesOptions): Promise<CommandResult> {
   let total: CommandResult = { code: 0, output: "", ms: 0 };
   for (const files of batches(options.files ?? [])) {
-    const { code, output, ms } = await runProjectCommand(dir, fillTemplate(command, { files }), options);
+    const script = `${options.setup ?? ""}\n${fillTemplate(command, { files })}`;
+    const { code, output, ms } = await runProjectCommand(dir, script, options);
     total = { code, output, ms: total.ms + ms };
     if (code !== 0) break;
   }

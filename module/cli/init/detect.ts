@@ -9,7 +9,7 @@ import { python } from "./python.ts";
 interface Kind {
   readonly name: string;
   readonly manifests: readonly string[];
-  propose(project: Project): Proposal;
+  propose(project: Project): Proposal | Promise<Proposal>;
 }
 
 const KINDS: readonly Kind[] = [
@@ -24,8 +24,9 @@ const KINDS: readonly Kind[] = [
   },
 ];
 
-/** Folders whose manifests are not the project's own. The last are names that a pattern could not hold as they are. */
-const ASIDE = /^(?:\.|(?:examples?|samples?|fixtures|testdata|vendor|third_party|templates?)\/$)|[^\p{L}\p{N} _./-]/u;
+/** Folders whose manifests are not the project's own. So are names with characters that a `files` pattern would misread. */
+const SKIPPED_FOLDERS =
+  /^(?:\.|(?:examples?|samples?|fixtures|testdata|vendor|third_party|templates?)\/$)|[^\p{L}\p{N} _./-]/u;
 
 export interface FoundCheck {
   readonly name: string;
@@ -45,12 +46,14 @@ export async function detect(root: string): Promise<Findings> {
   const paths = splitNul(await git(root, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]));
   const top = new Project(root, "", paths);
   const below = [...Map.groupBy(paths, (path) => path.slice(0, path.indexOf("/") + 1))]
-    .filter(([prefix]) => prefix !== "" && !ASIDE.test(prefix))
+    .filter(([prefix]) => prefix !== "" && !SKIPPED_FOLDERS.test(prefix))
     .map(([prefix, files]) => new Project(root, prefix, files.map((path) => path.slice(prefix.length))));
 
-  const found = KINDS.flatMap((kind) =>
-    (top.has(...kind.manifests) ? [top] : below.filter((project) => project.has(...kind.manifests)))
-      .map((project) => ({ kind, project, ...kind.propose(project) }))
+  const found = await Promise.all(
+    KINDS.flatMap((kind) =>
+      (top.has(...kind.manifests) ? [top] : below.filter((project) => project.has(...kind.manifests)))
+        .map(async (project) => ({ kind, project, ...await kind.propose(project) }))
+    ),
   );
   const checked = found.filter(({ checks }) => checks?.some(Boolean));
   const checks = checked.flatMap(({ kind, project: { prefix }, checks = [] }) =>
@@ -65,9 +68,9 @@ export async function detect(root: string): Promise<Findings> {
   );
   // Two formatters for the same files would undo each other.
   const format = found.flatMap(({ kind, project, format }) => {
-    const yields = kind.name === "deno" &&
+    const isSecond = kind.name === "deno" &&
       found.some((each) => each.project === project && each.kind.name === "node" && each.format);
-    return format && !yields ? { ...format, files: `${project.prefix}**/${format.files}` } : [];
+    return format && !isSecond ? { ...format, files: `${project.prefix}**/${format.files}` } : [];
   });
   return { checks, format, omissions: [...new Set([top, ...below].flatMap(({ omissions }) => omissions))] };
 }

@@ -1,40 +1,25 @@
-// Puts the gates into git's own hooks, beside whatever is there. Each hook file gains one line, which hands over to a
+// Puts the gates into git's own hooks, beside whatever is there. Each hook file gains one line, which starts a
 // runner in the git dir. The line names no personal path and does nothing in a clone without that runner.
-import { parseDocument } from "yaml";
 import type { RepositoryContext } from "../../gate.ts";
 import { git, tryGit } from "../../git/run.ts";
 import { ifExists, writeAtomically } from "../../marker/files.ts";
 import { basename, dirname } from "../../core/paths.ts";
 import { shellQuote } from "../../core/text.ts";
-import { GIT_HOOKS, type GitHook } from "./relay.ts";
+
+export const GIT_HOOKS = ["pre-commit", "commit-msg", "pre-push"] as const;
+export type GitHook = typeof GIT_HOOKS[number];
 
 const RUNNER = "harness/git-hook";
 const SHELL = /^#!.*\b(?:ba|da|z|k)?sh\b.*\n/;
 const LEFTHOOK = /^\.?lefthook\.(?:ya?ml|jsonc?|toml)$/;
 
-/** The runner starts the hook's own script first, since that may still change what is staged. */
+/** The runner is a copy of git_hook_runner.sh, so that it can say so when the plugin has gone. */
 function runnerText(pluginRoot: string): string {
-  return `#!/bin/sh
-# Written by \`harness init --git-hooks\`. Delete this file to take Harness out of this clone's git hooks.
-name=$1 script=$2
-shift 2
-input=
-[ "$name" != pre-push ] || input=$(cat)
-feed() { [ -z "$input" ] || printf '%s\\n' "$input"; }
-case $script in */.husky/"$name" | .husky/"$name") shell="sh -e" ;; *) shell= ;; esac
-feed | HARNESS_CHAINED=$script $shell "$script" "$@" || exit
-case $name in ${GIT_HOOKS.join(" | ")}) ;; *) exit 0 ;; esac
-
-harness=${shellQuote(`${pluginRoot}/bin/harness`)}
-[ -x "$harness" ] || harness=$(command -v harness) || {
-  echo "harness: it is no longer where it was installed. Run \\\`harness init --git-hooks\\\` again, or delete $0" >&2
-  exit 1
-}
-feed | "$harness" git-hook "$name" -- "$@"
-`;
+  return Deno.readTextFileSync(new URL("git_hook_runner.sh", import.meta.url))
+    .replace(/^harness=$/m, () => `harness=${shellQuote(`${pluginRoot}/bin/harness`)}`);
 }
 
-function handOver(name: string): string {
+function runnerLine(name: string): string {
   return `harness_hook="$(git rev-parse --git-common-dir)/${RUNNER}"; ` +
     `[ "\${HARNESS_CHAINED-}" = "$0" ] || [ ! -x "$harness_hook" ] || exec "$harness_hook" ${name} "$0" "$@"\n`;
 }
@@ -79,7 +64,7 @@ function addTo(path: string, name: GitHook): string {
     // As bytes, since the script may be in another encoding, or carry a binary payload.
     const bytes = Deno.readFileSync(path);
     const at = shebang ? bytes.indexOf(0x0a) + 1 : 0;
-    const line = new TextEncoder().encode(handOver(name));
+    const line = new TextEncoder().encode(runnerLine(name));
     Deno.writeFileSync(path, new Uint8Array([...bytes.subarray(0, at), ...line, ...bytes.subarray(at)]));
   } else {
     // A link, a hook in another language, or one that is switched off stays as it is, under another name.
@@ -89,7 +74,7 @@ function addTo(path: string, name: GitHook): string {
     }
     if (info) Deno.renameSync(path, `${dirname(path)}/${kept}`);
     const chain = info ? `[ ! -x "\${0%/*}/${kept}" ] || exec "\${0%/*}/${kept}" "$@"\n` : "";
-    Deno.writeTextFileSync(path, `#!/bin/sh\n${handOver(name)}${chain}`, { mode: 0o755 });
+    Deno.writeTextFileSync(path, `#!/bin/sh\n${runnerLine(name)}${chain}`, { mode: 0o755 });
   }
   return path;
 }
@@ -99,6 +84,7 @@ async function addToLefthook(root: string, commonDir: string): Promise<string> {
   const names = [...Deno.readDirSync(root)].map(({ name }) => name);
   const main = names.find((name) => LEFTHOOK.test(name))!;
   const local = names.find((name) => /^\.?lefthook-local\./.test(name)) ?? main.replace(/\.\w+$/, "-local.yml");
+  const { parseDocument } = await import("yaml");
   const [shared, own] = [main, local].map((name) =>
     parseDocument(ifExists(() => Deno.readTextFileSync(`${root}/${name}`)) ?? "")
   );
@@ -109,7 +95,7 @@ async function addToLefthook(root: string, commonDir: string): Promise<string> {
   const previous = own.get("rc") ?? (shared.errors.length === 0 ? shared.get("rc") : undefined);
   if (previous !== ours) {
     const theirs = previous ? `[ ! -f ${previous} ] || . ${previous}\n` : "";
-    writeAtomically(`${commonDir}/${RUNNER}-rc`, theirs + handOver('"${0##*/}"'));
+    writeAtomically(`${commonDir}/${RUNNER}-rc`, theirs + runnerLine('"${0##*/}"'));
     own.set("rc", ours);
     Deno.writeTextFileSync(`${root}/${local}`, own.toString({ lineWidth: 0 }));
   }

@@ -1,5 +1,6 @@
 import { shellQuote } from "../../core/text.ts";
 import type { CheckProposal, FormatProposal, Project, Proposal } from "./project.ts";
+import { type Script, scriptsOf, whyNoCheck } from "./scripts.ts";
 
 const LOCK_FILES = {
   pnpm: ["pnpm-lock.yaml"],
@@ -16,27 +17,31 @@ const SCRIPTS = {
 } as const;
 
 const PLACEHOLDER = /no tests? specified/i;
-const WATCHES = /--watch(?:All)?(?![\w-]|[= ]false\b)|\b(?:tsc|vitest)\b[^&|;]* (?:-w|watch)(?: |$)/;
 const TYPED = ["*.{ts,tsx,mts,cts,js,jsx,mjs,cjs,json,vue,svelte,astro}", "*.lock", "pnpm-lock.yaml"];
 
-function scriptFor(name: CheckProposal["name"], scripts: Readonly<Record<string, unknown>>): string | undefined {
-  return SCRIPTS[name].find((each) => {
-    const body = scripts[each];
-    return typeof body === "string" && body.trim() !== "" && !PLACEHOLDER.test(body) && !WATCHES.test(body);
-  });
+/** The first of `names` that is a script and can serve as a check. If only unfit ones exist, that is noted. */
+async function firstFit(names: readonly string[], scripts: readonly Script[]): Promise<string | undefined> {
+  const unfit = new Map<Script, string>();
+  for (const script of names.flatMap((name) => scripts.filter((each) => each.name === name))) {
+    if (PLACEHOLDER.test(script.command) || script.command.trim() === "") continue;
+    const why = await whyNoCheck(script);
+    if (!why) return script.name;
+    unfit.set(script, why);
+  }
+  for (const [{ project, name }, why] of unfit) project.omit(`the script "${name}": ${why}`);
+  return undefined;
 }
 
-export function node(project: Project): Proposal {
+export async function node(project: Project): Promise<Proposal> {
   const manifest = project.section("package.json");
   const managers = Object.keys(LOCK_FILES) as (keyof typeof LOCK_FILES)[];
   const manager = managers.find((each) => String(manifest.packageManager).startsWith(`${each}@`)) ??
     managers.find((each) => project.has(...LOCK_FILES[each])) ?? "npm";
-  const scripts = project.section("package.json", "scripts");
+  const scripts = scriptsOf(project, "scripts");
   const declared = { ...project.section("package.json", "dependencies"), ...manifest.devDependencies as object };
 
-  function script(name: CheckProposal["name"]): string | undefined {
-    const found = scriptFor(name, scripts);
-    if (!found && WATCHES.test(String(scripts[name]))) project.omit(`the script "${name}": it watches for changes`);
+  async function script(name: CheckProposal["name"]): Promise<string | undefined> {
+    const found = await firstFit(SCRIPTS[name], scripts);
     if (!found || !project.needs(manager)) return undefined;
     // `bun test` is Bun's own runner, not the script.
     return found === "test" && manager !== "bun" ? `${manager} test` : `${manager} run ${found}`;
@@ -69,9 +74,9 @@ export function node(project: Project): Proposal {
   const usesBiome = biomeSettings !== "" || "@biomejs/biome" in declared;
   // With references, the root's own settings often name no file at all.
   const build = "references" in project.section("tsconfig.json") ? "--build " : "";
-  const types = script("types") ?? (project.has("tsconfig.json") && tool("tsc", `${build}--noEmit`));
-  const lint = script("lint") ?? (usesBiome && tool("biome", "lint ."));
-  const test = script("test");
+  const types = await script("types") ?? (project.has("tsconfig.json") && tool("tsc", `${build}--noEmit`));
+  const lint = await script("lint") ?? (usesBiome && tool("biome", "lint ."));
+  const test = await script("test");
   return {
     checks: [
       types !== false && { name: "types", run: types, files: TYPED },
@@ -82,26 +87,23 @@ export function node(project: Project): Proposal {
   };
 }
 
-export function deno(project: Project): Proposal {
+export async function deno(project: Project): Promise<Proposal> {
   if (!project.needs("deno")) return {};
-  const tasks = { ...project.section("deno.jsonc", "tasks"), ...project.section("deno.json", "tasks") };
-  const commands = Object.fromEntries(
-    Object.entries(tasks).map(([name, task]) => [name, (task as { command?: unknown } | null)?.command ?? task]),
-  );
-  function task(name: CheckProposal["name"]): string | undefined {
-    const found = scriptFor(name, commands) ??
-      (name === "types" && /^deno check\b/.test(String(commands.check)) && "check");
+  const tasks = scriptsOf(project, "tasks");
+  const checksTypes = tasks.some(({ name, command }) => name === "check" && /^deno check\b/.test(command));
+  async function task(name: CheckProposal["name"]): Promise<string | undefined> {
+    const found = await firstFit([...SCRIPTS[name], ...name === "types" && checksTypes ? ["check"] : []], tasks);
     return found ? `deno task ${found}` : undefined;
   }
   // Each of Deno's own commands fails when it finds no file.
   const hasCode = project.hasFile(/\.[cm]?[jt]sx?$/);
   const hasTests = project.hasFile(/(?:^|[/_.])test\.[cm]?[jt]sx?$/);
-  const test = task("test") ?? (hasTests && "deno test --allow-all");
+  const test = await task("test") ?? (hasTests && "deno test --allow-all");
   const files = ["*.{ts,tsx,mts,js,jsx,mjs,json,jsonc}", "deno.lock"];
   return {
     checks: [
-      hasCode && { name: "types", run: task("types") ?? "deno check", files },
-      hasCode && { name: "lint", run: task("lint") ?? "deno lint" },
+      hasCode && { name: "types", run: await task("types") ?? "deno check", files },
+      hasCode && { name: "lint", run: await task("lint") ?? "deno lint" },
       test !== false && { name: "test", run: test },
     ],
     format: { run: "deno fmt --permit-no-files {files}", files: "*.{ts,tsx,mts,js,jsx,mjs,json,jsonc,md}" },

@@ -26,7 +26,11 @@ export function python(project: Project): Proposal {
   const usesRuff = uses("ruff") || project.has("ruff.toml", ".ruff.toml");
   const namesFiles = /^\[(?:tool\.)?mypy\](?:(?!^\[)[^])*^(?:files|packages|modules)\s*=/m.test(settings);
   const types = uses("mypy") && command("mypy", namesFiles ? "" : ".");
-  const lint = usesRuff && command("ruff", "check .");
+  // Ruff's settings can make `ruff check` rewrite files.
+  const fixes = [
+    ...`${settings}\n${project.text("ruff.toml", ".ruff.toml")}`.matchAll(/^\s*(fix|fix-only)\s*=\s*true/gm),
+  ];
+  const lint = usesRuff && command("ruff", `check ${fixes.map(([, key]) => `--no-${key} `).join("")}.`);
   // Pytest fails when it finds no test, and looks for a flat project's own modules only if it is told to.
   const test = project.hasFile(/(?:^|\/)(?:test_[^/]*|[^/]*_test)\.py$/) && command("pytest", "-q");
   const findsModules = project.hasFile(/^(?:src\/|conftest\.py$)/) || /^pythonpath\s*=/m.test(settings);

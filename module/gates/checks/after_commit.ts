@@ -1,5 +1,5 @@
 // In `format && git commit -a`, nobody knows the commit's content beforehand. The gate checks its best guess, and what
-// was really committed is checked here, once the line has run.
+// was really committed is checked here once the line has run, so that the agent hears of a failure before the push.
 import { worktreeId } from "../../policy/state.ts";
 import { combine, type Decision, isObjection, NONE } from "../../core/decision.ts";
 import type { RepositoryContext } from "../../gate.ts";
@@ -7,14 +7,14 @@ import type { Repository } from "../../git/repository.ts";
 import { tryGit } from "../../git/run.ts";
 import { expectAfter, noteAfter } from "../../marker/after.ts";
 import type { MarkerKind } from "../../marker/marker.ts";
-import { judge } from "./report.ts";
+import { decisionOn } from "./report.ts";
 import { runChecks } from "./run.ts";
-import { commitTarget, UNCHECKED } from "./targets.ts";
+import { commitTarget } from "./targets.ts";
 
 /** For each work tree, where its HEAD was before the line; "" on an unborn branch. */
 const HEADS: MarkerKind<Record<string, { readonly repository: Repository; readonly head: string }>> = { name: "check" };
 
-export async function expectCommits({ repository, store, call }: RepositoryContext): Promise<void> {
+export async function checkAfterCommit({ repository, store, call }: RepositoryContext): Promise<void> {
   if (call === "") return;
   const head = await tryGit(repository.root, ["rev-parse", "--verify", "HEAD"]) ?? "";
   expectAfter(store, call, HEADS, { ...noteAfter(store, call, HEADS), [worktreeId(repository)]: { repository, head } });
@@ -29,21 +29,15 @@ export async function checkCommitted(context: RepositoryContext): Promise<Decisi
 }
 
 async function checkHead(before: string, context: RepositoryContext): Promise<Decision> {
-  const { repository: { root }, store } = context;
+  const { root } = context.repository;
   const [head, tree, parent] =
-    (await tryGit(root, ["rev-list", "-1", "--no-commit-header", "--format=%H %T %P", "HEAD"]))
-      ?.split(" ") ?? [];
+    (await tryGit(root, ["log", "-1", "--no-show-signature", "--format=%H %T %P"]))?.split(" ") ?? [];
   if (head === undefined || head === before) return NONE;
   // The line may have made several commits, or amended one.
   const base = await tryGit(root, ["merge-base", before, head]) ?? (before && parent || undefined);
-  store.write(UNCHECKED, head, { data: null });
-  const decision = judge(
-    await runChecks(await commitTarget({ parent: base, tree, likelyTree: tree }, context), context),
-  );
-  if (!isObjection(decision)) {
-    store.remove(UNCHECKED, head);
-    return NONE;
-  }
+  const target = await commitTarget({ parent: base, likelyTree: tree }, context);
+  const decision = decisionOn(await runChecks(target, context));
+  if (!isObjection(decision)) return NONE;
   const lead = `harness: the commit ${head.slice(0, 8)} was made, but ${decision.reason}.`;
   return { kind: "context", text: `${lead} It cannot be pushed until its checks pass.\n${decision.next}` };
 }

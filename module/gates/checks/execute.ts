@@ -1,8 +1,11 @@
 import type { RepositoryContext } from "../../gate.ts";
 import { worktreeId } from "../../policy/state.ts";
+import { type CouldNotRun, couldNotRun } from "../../core/outcome.ts";
 import { digest } from "../../core/text.ts";
 import { missingProgram, runOnFiles } from "../../process/command.ts";
-import type { Job } from "./scope.ts";
+import { wrapGit } from "./git_wrapper.ts";
+import { diffKey } from "./passes.ts";
+import type { Job, Target } from "./scope.ts";
 
 /** What a hook keeps of its time, to look at the files again and to answer. */
 const MARGIN_MS = 5000;
@@ -10,11 +13,14 @@ const MARGIN_MS = 5000;
 /** Set for a check to the clone's git dir, so that Harness does not start itself again from inside one. */
 export const INSIDE_CHECK = "HARNESS_CHECKING";
 
+const NO_INDEX = couldNotRun("git could not be given an index of the content", "Its output has git's own error.");
+
 export type Verdict =
   | { readonly kind: "passed" }
   | { readonly kind: "reused" }
   | { readonly kind: "rejected"; readonly code: number }
-  | { readonly kind: "could-not-run"; readonly cause: string; readonly remedy: string };
+  /** With `agentCanMend`, the remedy is the agent's to apply, so the user is not asked. */
+  | CouldNotRun & { readonly agentCanMend?: boolean };
 
 export interface Result {
   readonly job: Job;
@@ -25,8 +31,12 @@ export interface Result {
   readonly output?: string;
   /** The path of the full log. */
   readonly log?: string;
-  /** When it ran in a scratch checkout, the files that kept the work tree from standing in. */
+  /** The files that it covers, and in which the work tree differs from the content under check. */
   readonly differing?: readonly string[];
+  /** Why it ran in the work tree although files differ there. */
+  readonly noCheckout?: string;
+  /** When it passed and has called git, the HEAD and index that it saw. */
+  readonly diff?: string;
   /** The checked files that were different when it ended, so that its exit code says nothing of them. */
   readonly rewritten?: readonly string[];
 }
@@ -36,6 +46,8 @@ export interface Site {
   readonly dir: string;
   /** A script that runs before each check. */
   readonly setup?: string;
+  /** The content that git shows there. Without it, git is left as it is. */
+  readonly target?: Target;
 }
 
 /** Runs one check, and keeps no pass. */
@@ -46,18 +58,31 @@ export async function execute(job: Job, site: Site, context: RepositoryContext):
   const deadline = Math.min(limit, context.deadline - MARGIN_MS);
   const env = { CI: "true", NO_COLOR: "1", [INSIDE_CHECK]: repository.commonDir };
   // Left alone, the shell would answer for the last line only.
-  const script = run.trim().includes("\n") ? `set -e; ${run}` : run;
-  const command = site.setup ? `${site.setup}\n${script}` : script;
+  const script = run.trim().includes("\n") ? `set -e; ${(await import("./script.ts")).withExits(run)}` : run;
+  const { dir: root, target } = site;
+  const view = target &&
+    { root, tree: target.tree, head: job.head ?? target.head ?? "", branch: target.branch ?? "HEAD" };
+  using git = view && wrapGit(view, store);
+  const setup = [site.setup, git?.setup].filter(Boolean).join("\n");
   context.progress?.(`Running ${name}…`);
-  const { code, output, ms } = await runOnFiles(site.dir, command, { files: job.files, deadline, env });
-  if (code === 0) return { job, verdict: { kind: "passed" }, ms };
+  const { code, output, ms } = await runOnFiles(root, script, { files: job.files, setup, deadline, env });
+  const gitState = git?.state();
+  if (code === 0 && gitState !== "failed") {
+    return {
+      job,
+      verdict: { kind: "passed" },
+      ms,
+      diff: gitState === "used" ? diffKey(view!.head, view!.tree) : undefined,
+    };
+  }
 
-  const { cleanOutput, endOf } = await import("../../scan/output.ts");
+  const { endOf, maskOutput } = await import("../../scan/output.ts");
   // Paths in the output should lead to the files that can be edited.
-  const text = cleanOutput(output.replaceAll(site.dir, repository.root));
+  const text = await maskOutput(repository.root, output.replaceAll(site.dir, repository.root));
   const file = `checks/${worktreeId(repository)}/${name.replace(/\W+/g, "-")}-${(await digest(name)).slice(0, 6)}.log`;
   const log = store.attempt("keep a check's output", () => store.writeFile(file, `${text}\n`));
-  const verdict = code === undefined ? outOfTime(timeout, deadline < limit) : failure(code, text);
+  const ended = code === undefined ? outOfTime(timeout, deadline < limit) : failure(code, text);
+  const verdict = gitState === "failed" ? NO_INDEX : ended;
   return { job, verdict, ms, output: endOf(text, 2500), log };
 }
 

@@ -19,8 +19,12 @@ export async function decide(event: GateEvent, context: Context): Promise<Decisi
   switch (event.kind) {
     case "commit":
     case "push":
-      return [await (await import("./gate.ts")).checkContent(event.outgoing, context)];
+      return [await (await import("./outgoing.ts")).checkOutgoing(event, context)];
+    case "harness-command":
+      await (await import("./typed_command.ts")).runTypedChecks(event.line, context);
+      return [];
     case "command-done":
+      (await import("./typed_command.ts")).dropResults(context);
       return [await (await import("./after_commit.ts")).checkCommitted(context)];
     case "prompt":
     case "stop":

@@ -1,52 +1,102 @@
-// A pass belongs to a command and to the whole tree that it ran on, whoever asked for the run.
+// A pass belongs to a command and to the whole tree that it ran on. One from a host's hook counts everywhere. An agent
+// can set the environment of `harness` and of git's hooks, so one from there counts only in an equal environment.
+import { digest } from "../../core/text.ts";
 import type { RepositoryContext } from "../../gate.ts";
 import { pathChanges } from "../../git/snapshot.ts";
 import type { MarkerKind } from "../../marker/marker.ts";
-import { digest } from "../../core/text.ts";
+import { runProjectCommand } from "../../process/alias.ts";
 import { type Job, survives } from "./scope.ts";
 
 export interface Pass {
   readonly tree: string;
   /** Every file that `{files}` has stood for in a passing run on this tree. */
   readonly files: readonly string[];
+  /** For a check that calls git: each HEAD and index that it has passed with, as `diffKey` writes them. */
+  readonly diffs: readonly string[];
   readonly ms: number;
 }
 
-const PASS: MarkerKind<Pass> = { name: "check" };
+/** Markers named "check" are passes of release 0.1.0, which could be wrong, and are never read. */
+const PASS: MarkerKind<Pass> = { name: "check-pass" };
 /** The tree of each command's latest pass. */
-const LATEST: MarkerKind<string> = { name: "check-latest" };
+const LATEST: MarkerKind<string> = { name: "check-pass-latest" };
 
-async function passOn(tree: string, job: Job, { store }: RepositoryContext): Promise<Pass | undefined> {
-  const marker = store.read(PASS, await digest(job.check.run, tree));
-  if (marker?.outcome !== "passed") return undefined;
-  return new Set(job.files).isSubsetOf(new Set(marker.data.files)) ? marker.data : undefined;
+/** Stands for the environment in a pass that a host's hook recorded. */
+const HOST = "host";
+/** Variables that shells, hosts and git set for their own use. */
+const INCIDENTAL =
+  /^(?:_|(?:OLD)?PWD|SHLVL|(?:CLAUDE|CODEX_|PLUGIN_|GIT_AUTHOR_)\w*|GIT_EDITOR|HARNESS_(?:CHAINED|ORG_POLICY))=/;
+
+let environment: Promise<string> | undefined;
+
+/** A hash of the environment that this process gives a check. A hook may not read it, so a shell prints it. */
+function environmentHash({ deadline }: RepositoryContext): Promise<string> {
+  return environment ??= runProjectCommand("/", "env", { deadline }).then(({ output }) => {
+    // Git puts its own folder on PATH once more for each hook and alias.
+    const lines = output.split("\n").filter((line) => !INCIDENTAL.test(line))
+      .map((line) => line.startsWith("PATH=") ? `PATH=${[...new Set(line.slice(5).split(":"))].join(":")}` : line);
+    return digest(...lines.sort());
+  });
 }
 
-/** The pass that holds for `job` on `tree`, if there is one. */
-export async function findPass(job: Job, tree: string, context: RepositoryContext): Promise<Pass | undefined> {
-  const exact = await passOn(tree, job, context);
+export function diffKey(head: string, index: string): string {
+  return `${head}..${index}`;
+}
+
+/**
+ * The pass that holds for `job` on `tree`, if there is one. `index` is the content under check, where the work tree
+ * stands in for it.
+ */
+export async function findPass(
+  job: Job,
+  tree: string,
+  context: RepositoryContext,
+  index: string = tree,
+): Promise<Pass | undefined> {
+  const { store, repository } = context;
+
+  async function read(tree: string, environment: string): Promise<Pass | undefined> {
+    const pass = store.read(PASS, await digest(job.check.run, tree, environment))?.data;
+    if (!pass || !new Set(job.files).isSubsetOf(new Set(pass.files))) return undefined;
+    const fits = job.head === undefined || pass.diffs.length === 0 || pass.diffs.includes(diffKey(job.head, index));
+    return fits ? pass : undefined;
+  }
+  const passOn = async (tree: string): Promise<Pass | undefined> =>
+    await read(tree, HOST) ?? await read(tree, await environmentHash(context));
+
+  const exact = await passOn(tree);
   if (exact || !job.check.files) return exact;
-  const latest = context.store.read(LATEST, await digest(job.check.run))?.data;
-  const pass = latest && await passOn(latest, job, context);
+  const latest = store.read(LATEST, await digest(job.check.run))?.data;
+  const pass = latest && await passOn(latest);
   if (!pass) return undefined;
   // Git may have collected that tree by now.
-  const since = await pathChanges(context.repository.root, pass.tree, tree).catch(() => undefined);
+  const since = await pathChanges(repository.root, pass.tree, tree).catch(() => undefined);
   return since && survives(job.check, since) ? pass : undefined;
 }
 
-export async function recordPass(job: Job, pass: Omit<Pass, "files">, { store }: RepositoryContext): Promise<void> {
-  const [subject, command] = await Promise.all([digest(job.check.run, pass.tree), digest(job.check.run)]);
+export async function recordPass(job: Job, pass: Omit<Pass, "files">, context: RepositoryContext): Promise<void> {
+  const { store, host } = context;
+  const environment = host === "cli" || host === "git" ? await environmentHash(context) : HOST;
+  const [subject, command] = await Promise.all([digest(job.check.run, pass.tree, environment), digest(job.check.run)]);
   store.attempt("record a check's pass", () => {
     store.update(PASS, subject, (old) => {
       const files = [...new Set([...old?.data.files ?? [], ...job.files ?? []])];
-      return { outcome: "passed", data: { ...pass, files } };
+      const diffs = [...new Set([...old?.data.diffs ?? [], ...pass.diffs])];
+      return { outcome: "passed", data: { ...pass, files, diffs } };
     });
     store.write(LATEST, command, { data: pass.tree });
   });
 }
 
 /** A failure on the same content outweighs an earlier pass. */
-export async function forgetPass(job: Job, tree: string, { store }: RepositoryContext): Promise<void> {
-  const [subject, command] = await Promise.all([digest(job.check.run, tree), digest(job.check.run)]);
-  store.attempt("drop a check's pass", () => [store.remove(PASS, subject), store.remove(LATEST, command)]);
+export async function forgetPass({ check }: Job, tree: string, context: RepositoryContext): Promise<void> {
+  const { store } = context;
+  const subjects = await Promise.all(
+    [HOST, await environmentHash(context)].map((each) => digest(check.run, tree, each)),
+  );
+  const command = await digest(check.run);
+  store.attempt("drop a check's pass", () => {
+    for (const subject of subjects) store.remove(PASS, subject);
+    store.remove(LATEST, command);
+  });
 }

@@ -1,8 +1,9 @@
 import type { RepositoryContext } from "../../gate.ts";
 import type { Outgoing } from "../../git/outgoing.ts";
 import { snapshotWorkTree } from "../../git/snapshot.ts";
-import { needsOf } from "./run.ts";
-import { targetsOf } from "./targets.ts";
+import { isUnknownPush } from "./outgoing.ts";
+import { planJobs } from "./run.ts";
+import { pushChecks, targetsOf } from "./targets.ts";
 
 export interface CheckPreview {
   readonly name: string;
@@ -17,11 +18,11 @@ export async function previewChecks(
   const targets = (await Promise.all(outgoing.map((each) => targetsOf(each, context)))).flat()
     .filter(({ jobs }) => jobs.length > 0);
   const now = targets.length > 0 ? await snapshotWorkTree(context) : undefined;
-  const needs = now ? (await Promise.all(targets.map((target) => needsOf(target, now, context)))).flat() : [];
-  const blind = outgoing.some((each) => each.kind === "push" && each.updates === undefined);
+  const plans = now ? (await Promise.all(targets.map((target) => planJobs(target, now, context)))).flat() : [];
+  const unknown = outgoing.some(isUnknownPush) ? pushChecks(context) : [];
   return context.policy.checks.map((check) => {
-    const own = needs.filter(({ job }) => job.check === check);
-    const due = own.some(({ pass }) => !pass) || (blind && check.on.includes("push"));
+    const own = plans.filter(({ job }) => job.check === check);
+    const due = own.some(({ pass }) => !pass) || unknown.includes(check);
     return { name: check.name, state: due ? "due" : own.length > 0 ? "passed" : "not-needed" };
   });
 }

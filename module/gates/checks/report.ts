@@ -1,4 +1,4 @@
-// Results in the product's voice.
+// Turns the results of checks into messages and decisions.
 import { type Decision, NONE, type Objection } from "../../core/decision.ts";
 import { listSome } from "../../core/text.ts";
 import type { Result } from "./execute.ts";
@@ -31,6 +31,12 @@ export function accounts(results: readonly Result[]): string {
 function whereItRan(results: readonly Result[]): string {
   const differing = [...new Set(results.flatMap((result) => result.differing ?? []))];
   if (differing.length === 0) return "";
+  const noCheckout = results.find((result) => result.noCheckout)?.noCheckout;
+  if (noCheckout) {
+    return `This ran in the work tree, which differs from what would be committed or pushed in: ${
+      listSome(differing)
+    }. No scratch checkout can be used: ${noCheckout}.\n`;
+  }
   return `This ran on what would be committed or pushed, from which the work tree differs in: ${
     listSome(differing)
   }. ` +
@@ -38,7 +44,7 @@ function whereItRan(results: readonly Result[]): string {
 }
 
 /** What the results mean for a commit or a push. */
-export function judge(results: readonly Result[]): Decision {
+export function decisionOn(results: readonly Result[]): Decision {
   const [failed, stuck] = [withVerdict("rejected", results), withVerdict("could-not-run", results)];
   if (failed.length > 0) {
     const next = `${accounts([...failed, ...stuck])}\n\n${whereItRan(failed)}Fix the cause, then try again.`;
@@ -48,16 +54,16 @@ export function judge(results: readonly Result[]): Decision {
   if (unsettled.length > 0) return rewrote(unsettled);
   if (stuck.length === 0) return NONE;
   return {
-    kind: "confirm",
+    kind: stuck.some(({ verdict }) => "agentCanMend" in verdict && verdict.agentCanMend) ? "deny" : "confirm",
     rule: "check.could-not-run",
     reason: `${named(stuck)} could not run, so this content is unchecked`,
-    next: `${accounts(stuck)}\n${whereItRan(stuck)}`.trimEnd(),
+    next: `${accounts(stuck)}\n${whereItRan(stuck.filter(({ noCheckout }) => !noCheckout))}`.trimEnd(),
   };
 }
 
 function rewrote(results: readonly Result[]): Objection {
   const files = listSome([...new Set(results.flatMap(({ rewritten }) => rewritten ?? []))]);
-  const step = results.some(({ differing }) => differing)
+  const step = results.some(({ differing, noCheckout }) => differing && !noCheckout)
     ? `${whereItRan(results)}\`harness check\` makes the same changes in the work tree. Include them`
     : "Look at the changes and include them";
   return {

@@ -1,4 +1,4 @@
-// Which checks a change calls for, and which files can sway each of them.
+// Which checks a change calls for, and which files each of them covers.
 import { globMatcher } from "../../policy/globs.ts";
 import type { Check } from "./keys.ts";
 import type { PathChange } from "../../git/snapshot.ts";
@@ -9,6 +9,11 @@ export interface Job {
   readonly check: Check;
   /** What `{files}` stands for; undefined when the command has no such placeholder. */
   readonly files?: readonly string[];
+  /**
+   * The commit that the check must see as HEAD, or "" for none, since it may read the diff from there. Without this it
+   * sees the target's, and a pass with any HEAD will do.
+   */
+  readonly head?: string;
 }
 
 /** Content with the checks that it has to pass. */
@@ -16,11 +21,15 @@ export interface Target {
   readonly tree: string;
   /** The commit that holds the tree, or that it will sit on. */
   readonly head: string | undefined;
+  /** The full name of the branch, for a push. Default: the current one. */
+  readonly branch?: string;
+  /** For a commit, the paths that it changes. */
+  readonly commitPaths?: readonly string[];
   readonly jobs: readonly Job[];
 }
 
-/** Plain `.txt` is left out: requirements, build files and fixtures use it. */
-const PROSE =
+/** Files that people read and tools do not. Plain `.txt` is left out: requirements, build files and fixtures use it. */
+export const PROSE =
   /\.(?:md|markdown|rst|adoc)$|(?:^|\/)(?:README|LICEN[CS]E|COPYING|NOTICE|AUTHORS|CHANGELOG|NOTES|TODO)(?:\.txt)?$/i;
 
 function matcher({ files }: Check): (path: string) => boolean {
@@ -38,13 +47,13 @@ export function jobsFor(checks: readonly Check[], changes: readonly PathChange[]
   });
 }
 
-/** The differences that keep one tree from standing in for another in a run of `check`. */
-export function materialTo(check: Check, differences: readonly PathChange[]): string[] {
+/** The paths among `differences` that `check` covers: those in its `files`, or without that key all but prose. */
+export function coveredPaths(check: Check, differences: readonly PathChange[]): string[] {
   const matches = check.files ? matcher(check) : (path: string): boolean => !PROSE.test(path);
   return differences.filter(({ path, kind }) => kind === "submodule" || matches(path)).map(({ path }) => path);
 }
 
-/** Whether a pass outlives these changes. Settings and imports outside `files` can sway a check; prose there cannot. */
+/** Whether a pass outlives these changes. Settings and imports outside `files` can change a result; prose there cannot. */
 export function survives(check: Check, changes: readonly PathChange[]): boolean {
   const matches = matcher(check);
   return changes.every(({ path }) => PROSE.test(path) && !matches(path));

@@ -1,52 +1,81 @@
 // From commits, pushes and pull requests to the content that checks must see.
-import type { Check } from "./keys.ts";
 import type { RepositoryContext } from "../../gate.ts";
-import type { Outgoing, PlannedCommit, PlannedPullRequest, RefUpdate } from "../../git/outgoing.ts";
-import { refUpdates } from "../../git/plan/updates.ts";
-import { git, tryGit } from "../../git/run.ts";
+import type { Outgoing, PlannedCommit, RefUpdate } from "../../git/outgoing.ts";
+import { git } from "../../git/run.ts";
 import { pathChanges } from "../../git/snapshot.ts";
-import type { MarkerKind } from "../../marker/marker.ts";
-import { jobsFor, type Target } from "./scope.ts";
+import type { Check } from "./keys.ts";
+import { findPass } from "./passes.ts";
+import { type Job, jobsFor, type Target } from "./scope.ts";
 
-/** A commit that came out other than foreseen, and has not passed its checks. A push that holds it runs them. */
-export const UNCHECKED: MarkerKind<null> = { name: "unchecked-commit" };
+/** The most commits of a push whose own passes are looked up. */
+const MOST_COMMITS = 200;
 
 export function checksOn(moment: Check["on"][number], { policy }: RepositoryContext): Check[] {
   return policy.checks.filter(({ on }) => on.includes(moment));
 }
 
-/** For a commit whose tree is unknowable, the best guess. A push whose refs are unknowable has none. */
-export async function targetsOf(outgoing: Outgoing, context: RepositoryContext): Promise<Target[]> {
+/** The checks that a pushed tip must have passed. The commit checks count too, since any tool may have made the commits. */
+export function pushChecks({ policy }: RepositoryContext): Check[] {
+  return policy.checks.filter(({ on }) => on.includes("push") || on.includes("commit"));
+}
+
+/**
+ * A commit whose tree is not known yet gives the best guess, and a push whose refs are not known gives none. With
+ * `again`, the passes of a push's single commits do not count.
+ */
+export async function targetsOf(outgoing: Outgoing, context: RepositoryContext, again?: boolean): Promise<Target[]> {
   if (outgoing.kind === "commit") return [await commitTarget(outgoing, context)];
-  const updates = outgoing.kind === "push" ? outgoing.updates ?? [] : await pushedBy(outgoing, context);
   const targets = [];
-  for (const update of updates) {
-    const owed = update.commits.some((commit) => context.store.has(UNCHECKED, commit));
-    const checks = context.policy.checks.filter(({ on }) => on.includes("push") || (owed && on.includes("commit")));
-    if (checks.length === 0 || update.ref.startsWith("refs/notes/")) continue;
-    const { root } = context.repository;
-    const [revisions, changes] = await Promise.all([
-      git(root, ["rev-parse", `${update.tip}^{commit}`, `${update.tip}^{tree}`]),
-      pathChanges(root, update.base, update.tip),
-    ]);
-    const [head, tree] = revisions.split("\n");
-    targets.push({ tree, head, jobs: jobsFor(checks, changes) });
+  for (const update of pushChecks(context).length > 0 ? outgoing.updates ?? [] : []) {
+    targets.push(await pushTarget(update, context, again));
   }
   return targets;
 }
 
 export async function commitTarget(
-  { parent, tree, likelyTree }: Pick<PlannedCommit, "parent" | "tree" | "likelyTree">,
+  { parent, likelyTree: tree }: Pick<PlannedCommit, "parent" | "likelyTree">,
   context: RepositoryContext,
 ): Promise<Target> {
   const checks = checksOn("commit", context);
-  const changes = checks.length > 0 ? await pathChanges(context.repository.root, parent, tree ?? likelyTree) : [];
-  return { tree: tree ?? likelyTree, head: parent, jobs: jobsFor(checks, changes) };
+  const changes = checks.length > 0 ? await pathChanges(context.repository.root, parent, tree) : [];
+  const jobs = jobsFor(checks, changes).map((job) => ({ ...job, head: parent ?? "" }));
+  return { tree, head: parent, jobs, commitPaths: changes.map(({ path }) => path) };
 }
 
-/** Without `--head`, `gh pr create` offers to push the commits that no remote has. */
-async function pushedBy(request: PlannedPullRequest, { repository }: RepositoryContext): Promise<RefUpdate[]> {
-  if (request.verb !== "create" || request.selector !== undefined) return [];
-  const tip = request.head ?? await tryGit(repository.root, ["rev-parse", "--verify", "HEAD"]);
-  return await refUpdates(repository, tip ? [{ ref: "HEAD", tip }] : [], { remotes: ["*"] });
+async function pushTarget(update: RefUpdate, context: RepositoryContext, again?: boolean): Promise<Target> {
+  const { root } = context.repository;
+  const { ref, tip, base, bases = [] } = update;
+  const [log, changes] = await Promise.all([
+    git(root, [
+      ...["log", "--first-parent", "--no-show-signature", "--format=%T %P", `--max-count=${MOST_COMMITS}`],
+      ...[tip, "--not", ...bases, "--"],
+    ]),
+    pathChanges(root, base, tip),
+  ]);
+  const commits = log.split("\n").map((line) => line.trim().split(" "));
+  const jobs = await Promise.all(
+    jobsFor(pushChecks(context), changes).map(async (job): Promise<Job[]> => {
+      const { on } = job.check;
+      if (!on.includes("commit")) return [{ ...job, head: tip }];
+      // The check sees all that the push brings as one staged change.
+      if (again || !await passedEach(job.check, commits, context)) return [{ ...job, head: base ?? "" }];
+      return on.includes("push") ? [job] : [];
+    }),
+  );
+  return { tree: commits[0][0], head: tip, branch: ref, jobs: jobs.flat() };
+}
+
+/** Whether the commits, newest first and each given as its tree and parents, passed `check` as `git commit` asks. */
+async function passedEach(check: Check, commits: readonly string[][], context: RepositoryContext): Promise<boolean> {
+  for (const [tree, parent, merged] of commits) {
+    const [job] = jobsFor([check], await pathChanges(context.repository.root, parent, tree));
+    // A merge can break the earlier commits' files without touching them.
+    if (!job && merged) return false;
+    if (!job) continue;
+    const pass = await findPass({ ...job, head: parent ?? "" }, tree, context);
+    if (!pass) return false;
+    // A check that was told of no files and no diff has seen the work of the earlier commits too.
+    if (!job.files && pass.diffs.length === 0) return true;
+  }
+  return commits.length < MOST_COMMITS;
 }

@@ -1,4 +1,4 @@
-// The formatters after an edit. Nothing here blocks.
+// The formatters after an edit. A formatter that fails never blocks the edit.
 import { globMatcher } from "../../policy/globs.ts";
 import type { Formatter } from "./keys.ts";
 import { type Decision, NONE } from "../../core/decision.ts";
@@ -12,8 +12,8 @@ import { missingProgram, runOnFiles } from "../../process/command.ts";
 /** The agent waits for a formatter after every edit. */
 const LIMIT_MS = 60_000;
 const MARGIN_MS = 3000;
-/** A formatter whose trouble this session has heard of, until it next works. */
-const TOLD: MarkerKind<null> = { name: "format-failure" };
+/** Set once a session has been told that a formatter fails, until that formatter next works. */
+const REPORTED: MarkerKind<null> = { name: "format-failure" };
 
 /** `paths` are absolute, and may name files that the edit removed. */
 export async function formatEdited(paths: readonly string[], context: RepositoryContext): Promise<Decision> {
@@ -58,17 +58,18 @@ async function format({ run }: Formatter, files: readonly string[], context: Rep
   const { code, output, ms } = await runOnFiles(repository.root, run, { files, deadline, env: { NO_COLOR: "1" } });
   const subject = await digest(session, run);
   if (code === 0) {
-    store.attempt("note that a formatter works", () => store.remove(TOLD, subject));
+    store.attempt("note that a formatter works", () => store.remove(REPORTED, subject));
     return [];
   }
 
-  const end = (await import("../../scan/output.ts")).usefulEnd(output, 1000);
+  const { endOf, maskOutput } = await import("../../scan/output.ts");
+  const end = endOf(await maskOutput(repository.root, output), 1000);
   const program = code === undefined ? undefined : missingProgram(code, end);
   const ran = code !== undefined && !program;
   const cause = ran ? `exit code ${code}` : program ? `"${program}" is not installed` : "it ran out of time";
   const detail = `${listSome(files)}: ${cause}\n${end}`;
   await context.log({ gate: "format", outcome: ran ? "rejected" : "could-not-run", name: run, ms, detail });
-  if (store.has(TOLD, subject)) return [];
-  store.attempt("note a formatter's failure", () => store.write(TOLD, subject, { data: null }));
+  if (store.has(REPORTED, subject)) return [];
+  store.attempt("note a formatter's failure", () => store.write(REPORTED, subject, { data: null }));
   return [`harness: the edit stands, but the formatter \`${run.trim()}\` failed on ${detail}`.trimEnd()];
 }

@@ -79,7 +79,7 @@ workflows: {work: {default: true, entry: {gates: [{skill: plan, agent: planner}]
   const states = ({ gates }) => gates.map(({ gate, state }) => `${gate} ${state}`);
   const before = await json(repo, "status");
   assert.deepEqual(states(before.commit), ["secrets passed", "check lint due"]);
-  assert.deepEqual(states(before.push), ["secrets passed", "review stops"]);
+  assert.deepEqual(states(before.push), ["secrets passed", "check lint due", "review stops"]);
   assert.deepEqual(before.workflow.gates.map(({ skill, state }) => [skill, state]), [["plan", "open"]]);
   assert.throws(() => repo.read("../runs"));
   await harness(repo, ["check"]);

@@ -42,7 +42,7 @@ Deno.test("a rewrite is found however the script reaches it", async () => {
       lint("cd packages/a && npm run lint", {}, FIXING_PACKAGE),
       lint("bash tools/lint.sh", {}, { "tools/lint.sh": "set -e\neslint --fix .\n" }),
       npm({ test: "jest -u" }),
-      { "deno.json": JSON.stringify({ tasks: { lint: "deno fmt && deno lint" } }) },
+      { "deno.json": JSON.stringify({ tasks: { test: "deno fmt && deno test" } }) },
       {
         "deno.json": JSON.stringify({ tasks: { f: "deno fmt", test: { command: "deno test", dependencies: ["f"] } } }),
       },

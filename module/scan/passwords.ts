@@ -35,7 +35,7 @@ const ARGUMENTS: readonly (readonly [programs: string, password: string])[] = [
   [String.raw`ldap\w+|vsql`, valueOf("-w")],
   ["security", valueOf("-[pPw]")],
   ["ssh-keygen", valueOf("-[NP]")],
-  ["influx", valueOf("-t(?= )")],
+  ["influx", valueOf("-[tp](?= )")],
   ["openssl", String.raw`${valueOf("-[kK](?= )")}|\bpass:(${WORD})`],
   ["curl|etcdctl", afterUser("-[a-zA-Z]{0,6}[uU]|--(?:proxy-)?user")],
   ["https?|xh", afterUser("-a|--auth")],
@@ -67,6 +67,7 @@ const ANYWHERE: readonly string[] = [
     .raw`(?:(?i:${SECRET}|(?<=[; ])pwd(?<=;.{3,4}))|_(?:AUTH|KEY))(?:_\w{1,2})?(?<!(?:\(|, )[a-z_]{1,40})=(?![=>{])(${WORD})`,
   String.raw`\$env:\w{0,40}(?i:${SECRET}) ?= ?(${WORD})`,
   String.raw`://[^\s:/"']{0,100}:(?!\d+[/?])([^\s"]{1,200})@(?=[\w[/$])`,
+  String.raw`://([\w-]{20,200})@`,
   String.raw`(?<=[\s"'=/][\w.-]{1,60}):([^\s"'/]{1,200})@(?:tcp|unix)\(`,
   String
     .raw`(?i:\bidentified (?:with \w+ )?by|\b(?:user|role|login) \S+ (?:\w+ ){0,4}password ?=?) ?(?=\\?["'])(${WORD})`,
@@ -85,11 +86,16 @@ const IN_COMMANDS = ARGUMENTS.map(([programs, password]) => [
 ]);
 
 export function findPasswords(text: string): Span[] {
-  const spans = IN_TEXT.flatMap((pattern) => valuesIn(text, pattern, 0));
-  for (const [command, password] of IN_COMMANDS) {
-    for (const match of text.matchAll(command)) spans.push(...valuesIn(match[1], password, match.indices![1]![0]));
-  }
-  return spans.filter(({ start, end }) => !NO_PASSWORD.test(text.slice(start, end)));
+  const inCommands = IN_COMMANDS.flatMap(([command, password]) =>
+    [...text.matchAll(command)].flatMap((match) => valuesIn(match[1], password, match.indices![1]![0]))
+  );
+  const spans = IN_TEXT.flatMap((pattern) => valuesIn(text, pattern, 0)).concat(inCommands);
+  // A password that is given as a variable is masked where the text sets that variable.
+  const names = spans.flatMap(({ start, end }) => /^"?\$\{?(\w+)\}?"?$/.exec(text.slice(start, end))?.[1] ?? []);
+  const assignments = names.length > 0 &&
+    new RegExp(String.raw`\b(?:${[...new Set(names)].join("|")})=(${WORD})`, "dg");
+  return spans.concat(assignments ? valuesIn(text, assignments, 0) : [])
+    .filter(({ start, end }) => !NO_PASSWORD.test(text.slice(start, end)));
 }
 
 /** The group that took part in each match, for a `text` that starts at `offset` of the whole. */

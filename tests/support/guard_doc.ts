@@ -1,7 +1,7 @@
 // Renders docs/guard.md: its prose stays as it is in the file, and its rule tables come from the catalogue.
 
 import { CATALOGUE, FAMILIES } from "../../module/gates/guard/catalogue.ts";
-import { familyOf } from "../../module/gates/guard/wording.ts";
+import { familyOf } from "../../module/gates/guard/guard.ts";
 import { PLUGIN_ROOT } from "./sandbox.ts";
 
 const GENERATED = "<!-- The rest of this page is written by `deno task generate`. -->";

@@ -1,14 +1,14 @@
 import { hasOption, shapeOf } from "../../shell/pattern.ts";
 import { targetOf } from "../../shell/target.ts";
-import { DISK_RULES, FORMAT } from "./disk_rules.ts";
-import { isStorageDevice } from "./filesystem/landmarks.ts";
-import { isRehearsal, judgeByTable } from "./table.ts";
+import { DISK_RULES, FORMAT } from "./command_rules.ts";
+import { isStorageDevice } from "./filesystem/known_paths.ts";
+import { isDryRun, judgeByTable } from "./table.ts";
 import type { Call, Finding } from "./types.ts";
 
 /** A file system in an image file harms nothing, so only a device, or what may be one, counts. */
 function formatsDevice({ program, args, cwd }: Call): boolean {
   const shape = shapeOf(args);
-  if (isRehearsal(shape) || (/ext[234]|mke2fs/.test(program) && hasOption(shape, "-n"))) return false;
+  if (isDryRun(shape) || (/ext[234]|mke2fs/.test(program) && hasOption(shape, "-n"))) return false;
   const last = args.at(-1);
   if (last && (!targetOf(last, cwd ?? "/") || /^r?disk\d/.test(last.text))) return true;
   return args.some((word) => isStorageDevice(targetOf(word, cwd)?.base ?? word.text) || word.text.startsWith("/dev/$"));

@@ -30,9 +30,7 @@ const HOST_FILE = /^(?:settings(?:\.local)?\.json|hooks\.json|(?:managed_)?confi
 export function protectionOf(path: string, context: GuardPlaces): Rule | undefined {
   const { project, commonDir, pluginRoot, dataDir, hostDirs } = context;
   const lower = path.toLowerCase();
-  function isIn(dir: string | undefined): boolean {
-    return dir !== undefined && isWithin(dir.toLowerCase(), lower);
-  }
+  const isIn = (dir: string | undefined): boolean => dir !== undefined && isWithin(dir.toLowerCase(), lower);
   if (isIn(commonDir && `${commonDir}/harness`)) return EDIT_RULES.markers;
   if (isIn(commonDir && `${commonDir}/hooks`)) return lower.endsWith(".sample") ? undefined : EDIT_RULES.gitHooks;
   if (lower === `${project.toLowerCase()}/harness.yaml`) return EDIT_RULES.policy;

@@ -1,117 +1,94 @@
-// Which files of rules a call needs. Most calls need none, and then none is loaded.
+// Chooses the files of rules that a call needs. Most calls need none, and then none is loaded.
 
 import { writtenPaths } from "../../shell/effects.ts";
 import type { Invocation } from "../../shell/types.ts";
-import type { Family } from "./types.ts";
+import { judgeByTable } from "./table.ts";
+import type { CommandRule, Family } from "./types.ts";
+import * as table from "./command_rules.ts";
 
 export type Loader = () => Promise<Family>;
 
-const overwrite: Loader = () => import("./filesystem/overwrite.ts");
-const harness: Loader = () => import("./harness.ts");
+/** A family is loaded when any of these conditions holds. */
+interface Entry {
+  readonly load: Loader;
+  /** The call matches a pattern of one of these rules. */
+  readonly rules?: readonly CommandRule[];
+  /** The call writes a file. */
+  readonly writes?: boolean;
+  /**
+   * The call is of a program that the family judges in code; git's subcommands are spelt `git:name`. With
+   * `program=text`, an argument must hold that text. A test compares these lists with the families' own tables.
+   */
+  readonly programs?: string;
+}
 
-/** Programs, or git's subcommands as `git:name`. With `program=word`, one of its arguments must hold that word. */
-const INDEX: readonly (readonly [Loader, string])[] = [
-  [
-    () => import("./git/work.ts"),
-    `git:reset git:checkout git:switch git:restore git:clean git:rm git:read-tree git:checkout-index git:worktree
-    git:submodule git:branch=- git:tag=- git:update-ref git:stash=drop git:stash=clear git:reflog git:gc git:prune
-    git:filter-branch git:filter-repo git:mv=- git:apply=- git:fetch=: git:lfs=migrate bfg`,
-  ],
-  [() => import("./git/push.ts"), "git:push git:send-pack"],
-  [
-    () => import("./git/hooks.ts"),
-    `git:commit git:push git:merge git:pull git:rebase git:am git:cherry-pick git:revert git:config=ooks git:config=OOKS
-    pre-commit=uninstall prek=uninstall lefthook=uninstall husky=uninstall hk=uninstall overcommit rm=.husky mv=.husky`,
-  ],
-  [
-    () => import("./filesystem/delete.ts"),
-    `rm grm unlink rimraf del-cli shred gshred srm wipe find=-delete gfind=-delete rsync=--del rsync=--remove
-    tar=--rem gtar=--rem zip robocopy`,
-  ],
-  [overwrite, "cp mv install ln dd gdd dcfldd dc3dd truncate tee sponge trash trash-put"],
-  [() => import("./filesystem/permissions.ts"), "chmod chown chgrp setfacl chattr"],
-  [
-    () => import("./disk.ts"),
-    `mkfs mke2fs mkswap mkdosfs mkntfs mkexfatfs newfs wipefs blkdiscard nwipe sg_format sg_sanitize scrub ddrescue
-    badblocks hdparm nvme cryptsetup diskutil asr format format.com format-volume clear-disk initialize-disk
-    remove-partition reset-physicaldisk cipher fdisk cfdisk gdisk cgdisk sfdisk sgdisk parted gpt gpart diskpart lvm
-    lvremove vgremove pvremove lvreduce vgreduce pvcreate lvresize lvconvert zfs zpool btrfs mdadm dmsetup tmutil
-    vssadmin wbadmin wmic bcdedit wsl`,
-  ],
-  [
-    () => import("./database.ts"),
-    `psql pgcli mysql mycli mysqlsh mariadb sqlite sqlite3 litecli duckdb sqlcmd sqlplus invoke-sqlcmd usql cqlsh
-    clickhouse clickhouse-client cockroach snowsql snow trino beeline cypher-shell bq turso wrangler mongo mongosh
-    redis-cli valkey-cli keydb-cli dropdb dropuser pg_dropcluster pg_resetwal mysqladmin mariadb-admin pg_restore
-    mongorestore mongoimport kafka-topics kafka-topics.sh kafka-delete-records kafka-delete-records.sh rpk nats rabbitmqctl rabbitmqadmin
-    influx cbt etcdctl nodetool prisma npm=db: pnpm=db: yarn=db: bun=db: pnpm=prisma yarn=prisma bun=prisma rails rake
-    bundle=db: manage.py django-admin python=manage.py python3=manage.py py=manage.py php sail artisan symfony console
-    mix=ecto sequelize sequelize-cli typeorm mikro-orm knex drizzle-kit alembic flyway liquibase diesel sqlx dbmate
-    migrate goose atlas dotnet=drop supabase wp drush heroku=psql`,
-  ],
-  [
-    () => import("./cloud.ts"),
-    `terraform tofu terragrunt pulumi cdk aws-cdk cdktf vagrant kops serverless sls sst sam amplify eksctl copilot azd eb
-    virsh vboxmanage aws gsutil gcloud azcopy s3cmd s5cmd mc mcli b2 rclone restic borg velero hdfs hadoop az doctl
-    hcloud oci linode-cli scw openstack ibmcloud civo vultr-cli bq heroku fly flyctl vercel netlify railway wrangler
-    firebase supabase neon neonctl pscale turso atlas render cf databricks vault consul nomad doppler stripe ansible op gh=delete
-    gh=remove glab=delete npm=unpublish pnpm=unpublish`,
-  ],
-  [
-    () => import("./container.ts"),
-    `docker podman nerdctl docker-compose podman-compose kubectl oc helm helmfile kind minikube colima limactl skaffold
-    k3s microk8s k3d kubeadm talosctl argocd flux istioctl`,
-  ],
-  [
-    () => import("./system.ts"),
-    `shutdown reboot halt poweroff stop-computer restart-computer init telinit systemctl launchctl kill killall killall5
-    pkill crontab userdel deluser groupdel delgroup remove-localuser sysadminctl dscl security gpg gpg2 iptables
-    ip6tables nft ufw reg icacls takeown csrutil`,
-  ],
-  [
-    () => import("./http.ts"),
-    "gh=api gh=delete glab=api glab=delete curl=-X curl=--request wget=--method http https xh",
-  ],
-  [
-    harness,
-    "harness deno=setup deno=cli/main.ts deno=hooks/ claude=plugin claude-code=plugin codex=plugin codex=hooks",
-  ],
+const ENTRIES: readonly Entry[] = [
+  {
+    load: () => import("./git/work.ts"),
+    programs: `git:reset git:checkout git:switch git:restore git:clean git:rm git:read-tree git:checkout-index bfg
+      git:worktree git:submodule git:branch=- git:tag=- git:update-ref git:stash=drop git:stash=clear git:reflog git:gc
+      git:prune git:filter-branch git:filter-repo git:mv=- git:apply=- git:fetch=: git:lfs=migrate`,
+  },
+  { load: () => import("./git/push.ts"), programs: "git:push git:send-pack" },
+  {
+    load: () => import("./git/hooks.ts"),
+    rules: [table.DISABLE_HOOKS],
+    programs: "git:commit git:push git:merge git:pull git:rebase git:am git:cherry-pick git:revert git:config=hooks",
+  },
+  {
+    load: () => import("./filesystem/delete.ts"),
+    programs: `rm unlink rimraf del-cli shred srm wipe find=-delete rsync=--del rsync=--remove tar=--rem gtar=--rem zip
+      robocopy`,
+  },
+  {
+    load: () => import("./harness.ts"),
+    rules: table.HARNESS_RULES,
+    writes: true,
+    programs: "deno=setup deno=cli/main.ts deno=hooks/",
+  },
+  {
+    load: () => import("./filesystem/overwrite.ts"),
+    writes: true,
+    programs: "cp mv install ln dcfldd dc3dd trash-put",
+  },
+  { load: () => import("./filesystem/permissions.ts"), programs: "chmod chown chgrp setfacl chattr" },
+  {
+    load: () => import("./disk.ts"),
+    rules: table.DISK_RULES,
+    programs: "mkfs mke2fs mkswap mkdosfs mkntfs mkexfatfs newfs",
+  },
+  {
+    load: () => import("./database.ts"),
+    rules: table.DATABASE_RULES,
+    programs:
+      `psql pgcli mysql mycli mysqlsh mariadb sqlite sqlite3 litecli duckdb sqlcmd sqlplus invoke-sqlcmd usql cqlsh
+      clickhouse clickhouse-client cockroach snowsql snow trino beeline cypher-shell bq turso wrangler mongo mongosh
+      redis-cli valkey-cli keydb-cli influx prisma rails manage.py django-admin sail artisan symfony console typeorm
+      mikro-orm flyway liquibase atlas supabase wp drush heroku=psql`,
+  },
+  { load: () => Promise.resolve({ judge: (call) => judgeByTable(call, table.CLOUD_RULES) }), rules: table.CLOUD_RULES },
+  {
+    load: () => import("./container.ts"),
+    rules: table.CONTAINER_RULES,
+    programs: "docker podman nerdctl k3s microk8s minikube=kubectl colima=kubectl",
+  },
+  { load: () => import("./system.ts"), rules: table.SYSTEM_RULES, programs: "kill killall pkill crontab" },
+  {
+    load: () => import("./http.ts"),
+    programs: "gh=api gh=delete glab=api glab=delete curl=-x curl=--request wget=--method http https xh",
+  },
 ];
 
-const SEARCHABLE = INDEX.map(([load, names]) => [load, ` ${names.replaceAll("\n", " ")} `] as const);
-
-/** The words after `key=` in a list; "" stands for a bare `key`. */
-function conditionsOn(key: string, names: string): string[] {
-  return names.split(` ${key}`).slice(1).flatMap((rest) =>
-    /^(?: |$|=(\S+))/.exec(rest)?.slice(1).map((word) => word ?? "") ?? []
-  );
-}
-
-/** A program that is only known at run time, such as `$RM -rf /` or `"$GIT" reset --hard`, is told by its arguments. */
-export function recognise(invocation: Invocation): Invocation {
-  const { program, args, cwd } = invocation;
-  if (program !== "" || args.length === 0) return invocation;
-  const command = args[0].text;
-  if (/^-(?:[rR]f|f[rR])$/.test(command)) return { ...invocation, program: "rm" };
-  if (!/^(?:reset|clean|checkout|restore|stash|push|branch|commit)$/.test(command)) return invocation;
-  const isGit = /git/i.test(invocation.name?.text ?? "") ||
-    args.some(({ text }) => /^-(?:-hard|-force|-no-verify|[dx]*f[dx]*|D|-)$/.test(text));
-  return isGit ? { ...invocation, git: { command, args: args.slice(1), dir: cwd, config: new Map() } } : invocation;
-}
+const PROGRAMS = ENTRIES.map(({ programs }) => programs?.split(/\s+/).map((entry) => entry.split("=")) ?? []);
 
 export function familiesFor(call: Invocation): Loader[] {
   const { program, git, args } = call;
-  const key = git ? `git:${git.command}` : program.replace(/^(mkfs|newfs)[._].*|^(python3)\.\d+$/, "$1$2");
-  const loaders = key === ""
-    ? []
-    : SEARCHABLE.flatMap(([load, names]) =>
-      conditionsOn(key, names).some((word) =>
-          word === "" || (git?.args ?? args).some(({ text }) => text.includes(word))
-        )
-        ? [load]
-        : []
-    );
-  if (writtenPaths(call).length === 0) return loaders;
-
-  return [...new Set([...loaders, harness, overwrite])];
+  const key = git ? `git:${git.command}` : program.replace(/^(mkfs|newfs)[._].*/, "$1");
+  const writesFile = writtenPaths(call).length > 0;
+  function isCalled([name, text]: readonly string[]): boolean {
+    return name === key && (!text || (git?.args ?? args).some((word) => word.text.toLowerCase().includes(text)));
+  }
+  return ENTRIES.filter(({ rules = [], writes }, at) =>
+    writes && writesFile || PROGRAMS[at].some(isCalled) || judgeByTable(call, rules).length > 0
+  ).map(({ load }) => load);
 }

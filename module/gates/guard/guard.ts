@@ -1,11 +1,8 @@
 import { combine, type Decision, type Objection } from "../../core/decision.ts";
 import { MOST_QUESTIONS, TooManyQuestions } from "../../git/facts/types.ts";
 import type { Invocation, Line } from "../../shell/types.ts";
-import { familiesFor, type Loader, recognise } from "./families.ts";
+import { familiesFor, type Loader } from "./families.ts";
 import type { Call, Finding, GuardContext, Rule } from "./types.ts";
-import { familyOf, objectionTo } from "./wording.ts";
-
-export type { GuardContext, GuardPolicy } from "./types.ts";
 
 /** An objection, and the invocation that draws it. */
 export interface Judgement {
@@ -34,20 +31,26 @@ const MOST_WORDS = 5000;
 const MOST_SHOWN = 5;
 
 function overLimit(limit: string, off: readonly string[] = []): Objection {
-  if (limit.includes("forks itself") && !isOff(FORK_BOMB, off)) {
-    return {
-      kind: FORK_BOMB.verdict,
-      rule: FORK_BOMB.id,
-      reason: `the command would ${FORK_BOMB.summary}`,
-      next: FORK_BOMB.next,
-    };
-  }
-  return {
-    kind: LIMIT.verdict,
-    rule: LIMIT.id,
-    reason: `the command cannot be checked in full: ${limit}`,
-    next: LIMIT.next,
-  };
+  const forks = limit.includes("forks itself") && !isOff(FORK_BOMB, off);
+  const { verdict, id, summary, next } = forks ? FORK_BOMB : LIMIT;
+  const reason = forks ? `the command would ${summary}` : `the command cannot be checked in full: ${limit}`;
+  return { kind: verdict, rule: id, reason, next };
+}
+
+/** Guesses from the arguments which program a variable stands for, as in `$RM -rf /` or `"$GIT" reset --hard`. */
+function guessProgram(invocation: Invocation): Invocation {
+  const { program, args, cwd } = invocation;
+  if (program !== "" || args.length === 0) return invocation;
+  const command = args[0].text;
+  if (/^-(?:[rR]f|f[rR])$/.test(command)) return { ...invocation, program: "rm" };
+  if (!/^(?:reset|clean|checkout|restore|stash|push|branch|commit)$/.test(command)) return invocation;
+  const isGit = /git/i.test(invocation.name?.text ?? "") ||
+    args.some(({ text }) => /^-(?:-hard|-force|-no-verify|[dx]*f[dx]*|D|-)$/.test(text));
+  return isGit ? { ...invocation, git: { command, args: args.slice(1), dir: cwd, config: new Map() } } : invocation;
+}
+
+export function familyOf({ id }: Rule): string {
+  return id.slice(0, id.indexOf("."));
 }
 
 function isOff(rule: Rule, off: readonly string[]): boolean {
@@ -56,14 +59,14 @@ function isOff(rule: Rule, off: readonly string[]): boolean {
 }
 
 async function builtInObjections(call: Call, families: readonly Loader[]): Promise<Objection[]> {
-  const byRule = new Map<string, Finding>();
+  const byRule = new Map<Rule, Finding>();
   for (const load of families) {
     for (const finding of await (await load()).judge(call)) {
-      if (!byRule.has(finding.rule.id) && !isOff(finding.rule, call.context.policy.off)) {
-        byRule.set(finding.rule.id, finding);
-      }
+      if (!isOff(finding.rule, call.context.policy.off)) byRule.getOrInsert(finding.rule, finding);
     }
   }
+  if (byRule.size === 0) return [];
+  const { objectionTo } = await import("./objection.ts");
   return [...byRule.values()].map((finding) => objectionTo(call, finding));
 }
 
@@ -85,12 +88,12 @@ export async function judgeLine(line: Line, context: GuardContext): Promise<Judg
   let words = 0;
   for (const [index, invocation] of line.invocations.entries()) {
     const objections = await projectObjections(invocation, context);
-    const recognised = recognise(invocation);
-    const families = familiesFor(recognised);
+    const guessed = guessProgram(invocation);
+    const families = familiesFor(guessed);
     let limit: string | undefined;
     if (families.length > 0) {
       words += 1 + invocation.args.length + invocation.redirects.length;
-      const call = { ...recognised, context, line: line.invocations, index };
+      const call = { ...guessed, context, line: line.invocations, index };
       try {
         if (words > MOST_WORDS) limit = `more than ${MOST_WORDS} words in commands that may destroy something`;
         else objections.push(...await builtInObjections(call, families));
@@ -111,15 +114,12 @@ export async function guardLine(line: Line, context: GuardContext): Promise<Deci
   const objections = (await judgeLine(line, context)).map(({ objection }) => objection);
   if (line.overLimit) objections.push(overLimit(line.overLimit, context.policy.off));
   const distinct = [...new Map(objections.map((objection) => [objection.reason, objection])).values()];
-  const denials = distinct.filter(({ kind }) => kind === "deny");
-  const questions = distinct.filter(({ kind }) => kind === "confirm");
-  const all = [...denials, ...questions];
-  const shown = all.slice(0, MOST_SHOWN);
-  if (all.length > MOST_SHOWN) {
+  const shown = distinct.sort((a, b) => Number(b.kind === "deny") - Number(a.kind === "deny")).slice(0, MOST_SHOWN);
+  if (distinct.length > MOST_SHOWN) {
     const last = shown[MOST_SHOWN - 1];
     shown[MOST_SHOWN - 1] = {
       ...last,
-      next: `${last.next}\nThe line draws ${all.length - MOST_SHOWN} more like these.`,
+      next: `${last.next}\nThe line draws ${distinct.length - MOST_SHOWN} more like these.`,
     };
   }
   return combine(shown);

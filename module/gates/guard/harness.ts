@@ -5,36 +5,11 @@ import { excerpt } from "../../core/text.ts";
 import { writtenPaths } from "../../shell/effects.ts";
 import { targetOf } from "../../shell/target.ts";
 import type { Word } from "../../shell/types.ts";
+import { HARNESS_RULES } from "./command_rules.ts";
 import { protectionOf } from "./edit.ts";
 import { reach } from "./filesystem/target.ts";
-import { type CommandRule, judgeByTable } from "./table.ts";
+import { judgeByTable } from "./table.ts";
 import type { Call, Finding } from "./types.ts";
-
-export const HARNESS_RULES: readonly CommandRule[] = [
-  {
-    id: "harness.user-only",
-    verdict: "confirm",
-    summary: "make a choice about the gates that is the user's to make",
-    next: "Ask the user to run it in their own terminal.",
-    commands: [
-      "harness trust|init|override|setup|hook|git-hook !-h",
-      "harness review dismiss !-h",
-      "harness gate reset !-h",
-    ],
-  },
-  {
-    id: "harness.disable",
-    verdict: "confirm",
-    summary: "switch Harness off",
-    next: "Tell the user what stands in your way instead.",
-    commands: [
-      "claude|claude-code|codex plugin|plugins disable|uninstall|remove|rm ... harness|harness@*",
-      "claude|claude-code|codex plugin|plugins disable -a|--all",
-      "claude|claude-code|codex plugin|plugins marketplace remove|rm harness*",
-      "codex features disable hooks|codex_hooks|plugin_hooks|plugins",
-    ],
-  },
-];
 
 /** The arguments that Harness would get from a call of deno, if it is Harness that runs. */
 async function throughDeno({ args, cwd, context }: Call): Promise<readonly Word[] | undefined> {
@@ -43,7 +18,7 @@ async function throughDeno({ args, cwd, context }: Call): Promise<readonly Word[
   const task = args[0]?.text === "task" ? args.findIndex(({ text }) => text === "setup") : -1;
   const hook = args.find(({ text }) => pluginRoot !== undefined && text.startsWith(`${pluginRoot}/hooks/`));
   if (hook && args[0].text === "run") return [{ text: "hook", known: true }];
-  if (script < 0 && (task < 0 || args.length === 0)) return undefined;
+  if (script < 0 && task < 0) return undefined;
   // Many projects have a task named setup, so the folder must be a copy of Harness.
   const option = args.findIndex(({ text }) => /^(?:--cwd|--config|-c)$/.test(text));
   const named = script >= 0 ? args[script] : option >= 0 ? args[option + 1] : undefined;
@@ -62,9 +37,8 @@ async function judgeWrite(word: Word, call: Call): Promise<Finding[]> {
   const target = targetOf(word, call.cwd);
   if (!target) return [];
   const paths = [[target.base, ...target.glob].join("/")];
-  if (
-    target.glob.length > 0 || /^(?:rm|rimraf|trash)$/.test(program) || (program === "mv" && word !== call.args.at(-1))
-  ) {
+  const takesFolder = /^(?:rm|rimraf|trash)$/.test(program) || program === "mv" && word !== call.args.at(-1);
+  if (takesFolder || target.glob.length > 0) {
     paths.push(...INSIDE.map((name) => `${target.base}/${name}`).filter((path) => reach(target, path)));
   }
   const policy = `${context.project}/harness.yaml`;

@@ -1,10 +1,9 @@
 // Deletions made through an API rather than its own command.
 
 import { hasOperands, hasOption, shapeOf } from "../../shell/pattern.ts";
-import { CLOUD_DELETE } from "./cloud.ts";
-import { DROP } from "./database.ts";
+import { CLOUD_DELETE, DROP } from "./command_rules.ts";
 import { DELETE_BRANCH, DELETE_REPOSITORY, FORCE, isProtected } from "./git/push_rules.ts";
-import { isRehearsal } from "./table.ts";
+import { isDryRun } from "./table.ts";
 import type { Call, Finding } from "./types.ts";
 
 const CLOUD_API =
@@ -29,7 +28,7 @@ async function judgeForge(endpoint: string, method: string, call: Call): Promise
 
 export async function judge(call: Call): Promise<Finding[]> {
   const shape = shapeOf(call.args);
-  if (isRehearsal(shape)) return [];
+  if (isDryRun(shape)) return [];
   const isCli = call.program === "gh" || call.program === "glab";
   if (isCli && hasOperands(shape, ["repo|project", "delete"])) {
     return hasOperands(shape, ["repo"]) || call.program === "glab" ? [{ rule: DELETE_REPOSITORY }] : [];

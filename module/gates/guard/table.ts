@@ -1,32 +1,35 @@
 import { hasOperands, hasOption, matchesPattern, type Shape, shapeOf } from "../../shell/pattern.ts";
-import type { Call, Finding, Rule } from "./types.ts";
+import type { Call, CommandRule, Finding } from "./types.ts";
 
-/** A rule that the command's words alone decide. */
-export interface CommandRule extends Rule {
-  /** Patterns, as pattern.ts describes them. */
-  readonly commands: readonly string[];
-  /** Patterns that take precedence. */
-  readonly except?: readonly string[];
-}
-
-const REHEARSAL =
+const DRY_RUN =
   "--help|-help|--dry-run|-dry-run|--dryrun|--what-if|-whatif|--preview|--preview-only|--pretend|--simulate|--generate-cli-skeleton";
 
 /** Whether the command only prints its help or says what it would do. */
-export function isRehearsal(shape: Shape): boolean {
-  return (hasOption(shape, REHEARSAL) && !hasOption(shape, "--dry-run=none")) ||
+export function isDryRun(shape: Shape): boolean {
+  return (hasOption(shape, DRY_RUN) && !hasOption(shape, "--dry-run=none")) ||
     hasOperands(shape, ["help"]) || hasOperands(shape, ["/[?]"]) ||
     (shape.options.at(-1)?.name === "-h" && shape.options.at(-1)?.value === undefined);
 }
 
+/** The rules whose patterns the call matches. */
 export function judgeByTable(
   { program, args }: Pick<Call, "program" | "args">,
   rules: readonly CommandRule[],
 ): Finding[] {
+  const candidates = rules.filter((rule) => programsOf(rule).test(program));
+  if (candidates.length === 0) return [];
   const shape = shapeOf(args);
-  if (isRehearsal(shape)) return [];
-  function matches(pattern: string): boolean {
-    return matchesPattern(program, shape, pattern);
-  }
-  return rules.filter((rule) => rule.commands.some(matches) && !rule.except?.some(matches)).map((rule) => ({ rule }));
+  const matches = (pattern: string): boolean => matchesPattern(program, shape, pattern);
+  const broken = candidates.filter((rule) => rule.commands.some(matches) && !rule.except?.some(matches));
+  return isDryRun(shape) ? [] : broken.map((rule) => ({ rule }));
+}
+
+const programs = new Map<CommandRule, RegExp>();
+
+/** Matches the programs that a rule's patterns start with, which spares most calls the patterns themselves. */
+function programsOf(rule: CommandRule): RegExp {
+  return programs.getOrInsertComputed(rule, ({ commands }) => {
+    const names = commands.map((pattern) => pattern.split(" ")[0]).join("|");
+    return new RegExp(`^(?:${names.replace(/[^\w|-]+/g, ".*")})$`, "i");
+  });
 }

@@ -47,7 +47,15 @@ export interface Rule {
   readonly next: string;
 }
 
-/** A broken rule. */
+/** A rule that the command's words alone decide. */
+export interface CommandRule extends Rule {
+  /** Patterns, as shell/pattern.ts describes them. */
+  readonly commands: readonly string[];
+  /** Patterns for calls that pass although they match `commands`. */
+  readonly except?: readonly string[];
+}
+
+/** A rule that a call breaks. */
 export interface Finding {
   readonly rule: Rule;
   /** Stands in for the rule's summary where more is known, such as "discard uncommitted changes in 3 files". */
@@ -66,5 +74,9 @@ export interface Call extends Invocation {
 
 /** A file of rules. It reports every rule that a call breaks, so that switching one off hides no other. */
 export interface Family {
-  judge(call: Call): readonly Finding[] | Promise<readonly Finding[]>;
+  readonly judge: Judge;
 }
+
+export type Judge = (call: Call) => Findings;
+
+export type Findings = Finding[] | Promise<Finding[]>;

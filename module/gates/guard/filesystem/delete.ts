@@ -1,11 +1,12 @@
 // Programs that delete files.
 
 import { basename } from "../../../core/paths.ts";
-import { parseOptions } from "../../../shell/options.ts";
+import { tarOptions } from "../../../shell/effects.ts";
+import { each, parseOptions } from "../../../shell/options.ts";
 import { targetOf } from "../../../shell/target.ts";
 import type { Word } from "../../../shell/types.ts";
 import { joinWords, literal } from "../../../shell/word.ts";
-import type { Call, Finding } from "../types.ts";
+import type { Call, Finding, Findings, Judge } from "../types.ts";
 import { zoneOf } from "../zones.ts";
 import { parseFind } from "./find_expression.ts";
 import { judgeFound, judgeOperands } from "./listing.ts";
@@ -20,17 +21,14 @@ function elevation({ via }: Call): Finding[] {
 }
 
 async function rm(call: Call): Promise<Finding[]> {
-  const options = parseOptions(
-    call.args,
-    "r|R|recursive f|force d|dir v|verbose help version interactive=? no-preserve-root",
-  );
+  const options = parseOptions(call.args, "r|R|recursive f|force d|dir v|verbose help version interactive=?");
   if (options.has("help", "version") || options.operands.length === 0) return [];
   const removal = { recursive: options.has("r"), many: options.operands.length > FEW };
   return [...await judgeOperands(options.operands, removal, call), ...elevation(call)];
 }
 
 /** rimraf and its like, which always recurse and expand globs themselves. */
-function removeTree(call: Call): Promise<Finding[]> | Finding[] {
+function removeTree(call: Call): Findings {
   const options = parseOptions(call.args, "h|help d|dry-run impl= tmp= cwd=", { exact: true });
   if (options.has("help", "dry-run")) return [];
   return judgeOperands(options.operands.map((word) => ({ ...word, glob: true })), { recursive: true }, call);
@@ -80,49 +78,36 @@ async function rsync(call: Call): Promise<Finding[]> {
   return (await Promise.all(emptied.map((word) => onEitherSide(word, call)))).flat();
 }
 
-function tar(call: Call): Promise<Finding[]> | Finding[] {
-  const [first, ...rest] = call.args;
-  // The first argument holds options even without a dash.
-  const args = first && /^[a-zA-Z]+$/.test(first.text)
-    ? [literal(`-${first.text.replace(/f(.*)/, "$1f")}`), ...rest]
-    : call.args;
-  const options = parseOptions(args, "f|file= C|directory= T|files-from= X|exclude-from= exclude= remove-files help");
+function tar(call: Call): Findings {
+  const options = tarOptions(call.args);
   if (!options.has("remove-files") || options.has("help")) return [];
   const directory = options.value("C");
   const cwd = directory ? targetOf(directory, call.cwd)?.base : call.cwd;
   return judgeOperands(options.operands, { recursive: true }, { ...call, cwd });
 }
 
-function zip(call: Call): Promise<Finding[]> | Finding[] {
+function zip(call: Call): Findings {
   const options = parseOptions(call.args, "m|move r|recurse-paths x|exclude= i|include= P|password=");
   return options.has("m") ? judgeOperands(options.operands.slice(1), { recursive: options.has("r") }, call) : [];
 }
 
-function robocopy(call: Call): Promise<Finding[]> | Finding[] {
+function robocopy(call: Call): Findings {
   const switches = call.args.map(({ text }) => text.toLowerCase().replace(/^\/\//, "/"));
   const mirrors = (switches.includes("/mir") || switches.includes("/purge")) && !switches.includes("/l");
   return mirrors ? judgeOperands(call.args.slice(1, 2), { recursive: true }, call) : [];
 }
 
-const PROGRAMS: Readonly<Record<string, (call: Call) => Promise<Finding[]> | Finding[]>> = {
-  rm,
-  grm: rm,
-  unlink: rm,
-  rimraf: removeTree,
-  "del-cli": removeTree,
-  shred,
-  gshred: shred,
-  srm: shred,
-  wipe: shred,
+export const PROGRAMS: Readonly<Record<string, Judge>> = {
+  ...each("rm unlink", rm),
+  ...each("rimraf del-cli", removeTree),
+  ...each("shred srm wipe", shred),
+  ...each("tar gtar", tar),
   find,
-  gfind: find,
   rsync,
-  tar,
-  gtar: tar,
   robocopy,
   zip,
 };
 
-export function judge(call: Call): Promise<Finding[]> | Finding[] {
+export function judge(call: Call): Findings {
   return PROGRAMS[call.program](call);
 }

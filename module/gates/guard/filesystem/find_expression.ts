@@ -3,6 +3,7 @@
 import { basename } from "../../../core/paths.ts";
 import type { Word } from "../../../shell/types.ts";
 import { matchesWildcard } from "../../../shell/wildcard.ts";
+import { literal } from "../../../shell/word.ts";
 
 /** A test's result: 0 for false, 1 for true, and `MAYBE` when only the file itself could tell. */
 type Truth = number;
@@ -129,11 +130,5 @@ export function parseFind(args: readonly Word[]): Find {
   }
 
   const takesAll = !seen.test && depths["-maxdepth"] === Infinity;
-  return {
-    roots: roots.length > 0 ? roots : [{ text: ".", known: true }],
-    deletes: seen.deletes,
-    names,
-    takesAll,
-    selects,
-  };
+  return { roots: roots.length > 0 ? roots : [literal(".")], deletes: seen.deletes, names, takesAll, selects };
 }

@@ -7,7 +7,7 @@ import type { Invocation, Word } from "../../../shell/types.ts";
 import { knownStart, literal } from "../../../shell/word.ts";
 import type { Call, Finding } from "../types.ts";
 import { parseFind } from "./find_expression.ts";
-import { isOutput } from "./landmarks.ts";
+import { isOutput } from "./known_paths.ts";
 import { judgeRemoval, type Removal } from "./removal.ts";
 
 /** A call of fd as the `find` that selects at least as much. Any other lister stays as it is. */
@@ -48,10 +48,8 @@ export async function judgeFound(lister: Invocation, recursive: boolean, call: C
     const takesAll = find.takesAll && find.selects(root.text, ["a", "b", "c"], recursive);
     const onlyOutput = find.names.every(isOutput) && !find.selects(root.text, ["a"], recursive);
     const contents = root.known && !root.glob ? { ...root, text: `${root.text}/` } : root;
-    return judgeRemoval(contents, { recursive: true, selects: takesAll ? undefined : selects, onlyOutput }, {
-      ...call,
-      cwd: lister.cwd,
-    });
+    const removal = { recursive: true, selects: takesAll ? undefined : selects, onlyOutput };
+    return judgeRemoval(contents, removal, { ...call, cwd: lister.cwd });
   }));
   return findings.flat();
 }

@@ -2,21 +2,21 @@
 
 import { basename, dirname, isWithin, relative, usualTempRoot } from "../../../core/paths.ts";
 import { excerpt } from "../../../core/text.ts";
-import { writtenPaths } from "../../../shell/effects.ts";
+import { COPY, copyOperands, INSTALL, writtenPaths } from "../../../shell/effects.ts";
 import { parseOptions } from "../../../shell/options.ts";
 import { type Target, targetOf } from "../../../shell/target.ts";
 import type { Word } from "../../../shell/types.ts";
 import { dropStart, joinWords, knownStart, literal } from "../../../shell/word.ts";
-import { DEVICE_WRITE } from "../disk_rules.ts";
-import type { Call, Finding } from "../types.ts";
+import { DEVICE_WRITE } from "../command_rules.ts";
+import type { Call, Finding, Findings } from "../types.ts";
 import { zoneOf } from "../zones.ts";
-import { isStorageDevice, isSystemFile, isSystemTree, isTopLevel, isVitalFile } from "./landmarks.ts";
+import { isStorageDevice, isSystemFile, isSystemTree, isTopLevel, isVitalFile } from "./known_paths.ts";
 import { judgeOperands, listedRoots } from "./listing.ts";
 import { gitDirLoss, shown } from "./removal.ts";
 import { RULES } from "./rules.ts";
 import { isEverything, isMadeByLine, reach } from "./target.ts";
 
-/** "empty" leaves nothing of use in the file, "revert" writes a committed version, "replace" new content, and "append" keeps the old. */
+/** What a write puts in a file: nothing of use, a committed version, new content, or more after the old content. */
 type Write = "empty" | "revert" | "replace" | "append";
 
 const NO_CONTENT = /^\/dev\/(?:null|zero|u?random)$/;
@@ -59,10 +59,8 @@ async function judgeWrite(word: Word, write: Write, call: Call): Promise<Finding
   if (zone === "project") {
     const history = gitDirLoss(target, { recursive: false }, context);
     if (history.length > 0 || write === "replace" || !await emptiesWork(target, call)) return history;
-    return [{
-      rule: RULES.overwrite,
-      effect: `${verb} ${relative(context.project, path)}, which has uncommitted changes`,
-    }];
+    const file = relative(context.project, path);
+    return [{ rule: RULES.overwrite, effect: `${verb} ${file}, which has uncommitted changes` }];
   }
   const isLoss = write === "empty" || isVitalFile(path, context.home) ||
     (!remote && await replacesSomething(path, call));
@@ -89,7 +87,8 @@ function printsOldVersion({ git }: Call): boolean {
     git!.args.some(({ text }) => /^(?!-|:\d:)[^:]*:./.test(text));
 }
 
-function isLandmark(target: Target, { context }: Call): boolean {
+/** Whether the target is the project, its history, or something that the system or an account depends on. */
+function mustStayInPlace(target: Target, { context }: Call): boolean {
   const { home, project, commonDir } = context;
   const { base, glob } = target;
   if (glob.length > 0) return isEverything(target) && zoneOf(base, context) === "outside" && isSystemTree(base, home);
@@ -101,33 +100,23 @@ function isLandmark(target: Target, { context }: Call): boolean {
 }
 
 function judgeMoved(words: readonly Word[], call: Call): Finding[] {
-  const landmark = words.flatMap((word) => targetOf(word, call.cwd) ?? []).find((target) => isLandmark(target, call));
-  return landmark ? [{ rule: RULES.move, effect: `move ${shown(landmark)} away` }] : [];
+  const needed = words.flatMap((word) => targetOf(word, call.cwd) ?? []).find((target) =>
+    mustStayInPlace(target, call)
+  );
+  return needed ? [{ rule: RULES.move, effect: `move ${shown(needed)} away` }] : [];
 }
-
-const COPY =
-  "t|target-directory= T|no-target-directory n|no-clobber i|interactive b backup=? S|suffix= f|force help version";
 
 /** cp, mv, install and ln. */
 async function copy(call: Call): Promise<Finding[]> {
   const { program, cwd, context } = call;
-  const options = parseOptions(
-    call.args,
-    program === "install" ? `${COPY} m|mode= o|owner= g|group= d|directory` : COPY,
-  );
-  const destination = options.value("t") ?? options.operands.at(-1);
-  const sources = options.has("t") ? options.operands : options.operands.slice(0, -1);
+  const options = parseOptions(call.args, program === "install" ? INSTALL : COPY);
+  const { sources, target: destination } = copyOperands(options);
   if (!destination || options.has("help", "version", "directory")) return [];
-  const findings: Finding[] = [];
-  if (program === "mv") {
-    if (destination.text === "/dev/null") {
-      return [...await judgeOperands(sources, { recursive: true, many: true }, call), {
-        rule: RULES.move,
-        effect: "move files onto /dev/null",
-      }];
-    }
-    findings.push(...judgeMoved(sources, call));
+  if (program === "mv" && destination.text === "/dev/null") {
+    const losses = await judgeOperands(sources, { recursive: true, many: true }, call);
+    return [...losses, { rule: RULES.move, effect: "move files onto /dev/null" }];
   }
+  const findings = program === "mv" ? judgeMoved(sources, call) : [];
   if (options.has("n", "i", "b", "backup") || (program === "ln" && !options.has("f"))) return findings;
 
   const path = targetOf(destination, cwd)?.base;
@@ -144,7 +133,7 @@ async function copy(call: Call): Promise<Finding[]> {
   return findings;
 }
 
-function dd(call: Call): Promise<Finding[]> | Finding[] {
+function dd(call: Call): Findings {
   function operand(name: string): Word | undefined {
     const word = call.args.findLast(({ text }) => text.startsWith(`${name}=`));
     return word && dropStart(word, name.length + 1);
@@ -159,7 +148,7 @@ function dd(call: Call): Promise<Finding[]> | Finding[] {
   return judgeWrite(path, operand("oflag")?.text.includes("append") ? "append" : write, call);
 }
 
-function truncate(call: Call): Promise<Finding[]> | Finding[] {
+function truncate(call: Call): Findings {
   const options = parseOptions(call.args, "s|size= r|reference= c|no-create help version");
   if (options.has("help", "version") || /^[+>%]/.test(options.value("s")?.text ?? "")) return [];
   return options.operands.some((word) => !word.listedBy && !targetOf(word, call.cwd ?? "/"))
@@ -167,10 +156,10 @@ function truncate(call: Call): Promise<Finding[]> | Finding[] {
     : judgeWrites(options.operands, "empty", call);
 }
 
-function byProgram(call: Call): Promise<Finding[]> | Finding[] {
+function byProgram(call: Call): Findings {
   const { program, args, git } = call;
   if (/^(?:cp|mv|install|ln)$/.test(program)) return copy(call);
-  if (/^(?:g?dd|dcfldd|dc3dd)$/.test(program)) return dd(call);
+  if (/^(?:dd|dcfldd|dc3dd)$/.test(program)) return dd(call);
   if (program.startsWith("trash")) return judgeMoved(parseOptions(args, "").operands, call);
   // These keep what is in a file, but a disk or the list of accounts is not safe from them.
   if (/^(?:sed|perl|ed|tar)$/.test(program)) return judgeWrites(writtenPaths(call), "append", call);

@@ -7,7 +7,7 @@ import { type Target, targetOf } from "../../../shell/target.ts";
 import type { Word } from "../../../shell/types.ts";
 import type { Call, Finding } from "../types.ts";
 import { type Zone, zoneOf } from "../zones.ts";
-import { isStorageDevice, isSystemFile, isSystemTree, isVitalFile } from "./landmarks.ts";
+import { isStorageDevice, isSystemFile, isSystemTree, isVitalFile } from "./known_paths.ts";
 import { listedRoots } from "./listing.ts";
 import { RULES } from "./rules.ts";
 import { isMadeByLine, realTarget } from "./target.ts";
@@ -33,8 +33,26 @@ function breaksSystem({ base, glob }: Target, mode: string | undefined, home: st
   return isSystem && (DISABLES.test(mode) || /^\/etc\/(?:g?shadow|sudoers)$/.test(base));
 }
 
+function judgeFile(word: Word, mode: string | undefined, { cwd, remote, context }: Call): Finding[] {
+  const target = targetOf(word, cwd);
+  const isOutside = target && (remote || zoneOf(target.base, context) === "outside");
+  if (!isOutside || !breaksSystem(target, mode, context.home)) return [];
+  const effect = `change who may use ${excerpt(word.text, 120)}, which the system depends on`;
+  return [{ rule: RULES.permissions, effect }];
+}
+
+async function judgeTree(word: Word, mode: string | undefined, call: Call): Promise<Finding[]> {
+  const zone = await zoneOfTarget(targetOf(word, call.cwd), call);
+  const effect = `change the owner or mode of all of ${excerpt(word.text, 120)}, outside the project`;
+  const findings: Finding[] = zone === "outside" ? [{ rule: RULES.permissions, effect }] : [];
+  if (zone !== "temp" && mode && (OPENS_TO_ALL.test(mode) || LOCKS_OUT.test(mode))) {
+    findings.push({ rule: RULES.openToAll });
+  }
+  return findings;
+}
+
 export async function judge(call: Call): Promise<Finding[]> {
-  const { program, args, cwd, context } = call;
+  const { program, args } = call;
   // A mode such as `-w` looks like an option.
   const dashed = /^ch(?:mod|attr)$/.test(program) ? args.find(({ text }) => /^-[rwxXstia]+$/.test(text)) : undefined;
   const spec = "R|recursive reference= from= help version" + (program === "setfacl" ? " m|modify= x|remove= set=" : "");
@@ -46,32 +64,10 @@ export async function judge(call: Call): Promise<Finding[]> {
     : undefined;
 
   const findings: Finding[] = [];
-  for (const operand of options.operands.slice(hasSetting ? 1 : 0)) {
-    const isFound = operand.listedBy?.program === "find";
-    const words: readonly Word[] = (operand.listedBy && listedRoots(operand.listedBy)) ?? [operand];
-    for (const word of words) {
-      const target = targetOf(word, cwd);
-      const where = excerpt(word.text, 120);
-      if (!options.has("R") && !isFound) {
-        const isOutside = target && (call.remote || zoneOf(target.base, context) === "outside");
-        if (isOutside && breaksSystem(target, mode, context.home)) {
-          findings.push({
-            rule: RULES.permissions,
-            effect: `change who may use ${where}, which the system depends on`,
-          });
-        }
-        continue;
-      }
-      const zone = await zoneOfTarget(target, call);
-      if (zone === "outside") {
-        findings.push({
-          rule: RULES.permissions,
-          effect: `change the owner or mode of all of ${where}, outside the project`,
-        });
-      }
-      if (zone !== "temp" && mode && (OPENS_TO_ALL.test(mode) || LOCKS_OUT.test(mode))) {
-        findings.push({ rule: RULES.openToAll });
-      }
+  for (const { listedBy, ...operand } of options.operands.slice(hasSetting ? 1 : 0)) {
+    const judgeWord = options.has("R") || listedBy?.program === "find" ? judgeTree : judgeFile;
+    for (const word of (listedBy && listedRoots(listedBy)) ?? [operand]) {
+      findings.push(...await judgeWord(word, mode, call));
     }
   }
   return findings;

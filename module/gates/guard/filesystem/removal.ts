@@ -7,9 +7,9 @@ import type { Word } from "../../../shell/types.ts";
 import { earlier } from "../earlier.ts";
 import type { Call, Finding, GuardContext } from "../types.ts";
 import { tempRoot, zoneOf } from "../zones.ts";
-import { isCache, isOutput, isSystemTree } from "./landmarks.ts";
+import { isCache, isOutput, isSystemTree } from "./known_paths.ts";
 import { RULES } from "./rules.ts";
-import { broughtByLine, isEverything, isMadeByLine, reach, realTarget } from "./target.ts";
+import { isEverything, isMadeByLine, movedInByLine, reach, realTarget } from "./target.ts";
 
 export interface Removal {
   /** Whether folders go with all that they hold. */
@@ -56,14 +56,10 @@ export function gitDirLoss(target: Target, removal: Removal, { commonDir, projec
   const inner = isWithin(gitDir, target.base) ? relative(gitDir, [target.base, ...target.glob].join("/")) : "";
   if (LEFTOVER.test(inner)) return [];
   const isOwn = gitDir === commonDir || gitDir === `${project}/.git`;
-  if (
-    (IN_HISTORY.test(inner) && !removal.selects) ||
-    HISTORY.some((file) => removes(target, `${gitDir}/${file}`, removal))
-  ) {
-    return [{
-      rule: isOwn ? RULES.gitDir : RULES.repository,
-      effect: `destroy the history in ${excerpt(gitDir, 120)}`,
-    }];
+  const takesHistory = HISTORY.some((file) => removes(target, `${gitDir}/${file}`, removal));
+  if (takesHistory || IN_HISTORY.test(inner) && !removal.selects) {
+    const effect = `destroy the history in ${excerpt(gitDir, 120)}`;
+    return [{ rule: isOwn ? RULES.gitDir : RULES.repository, effect }];
   }
   if (!/^(?:index|config|worktrees(?:\/[^/]+)?)$/.test(inner)) return [];
   return [{ rule: RULES.repository, effect: `destroy the repository's ${basename(inner)}` }];
@@ -114,28 +110,21 @@ async function lossInProject(target: Target, removal: Removal, context: GuardCon
   if (found[0] === undefined && !isWithin(repository.gitDir, target.base)) return [{ rule: RULES.work }];
   const work = found.flatMap((paths) => paths ?? []);
   if (work.length > 0) {
-    return [{
-      rule: RULES.work,
-      effect: `delete uncommitted work in ${count(work.length, "file")}: ${excerpt(listSome(work, 3), 200)}`,
-    }];
+    const effect = `delete uncommitted work in ${count(work.length, "file")}: ${excerpt(listSome(work, 3), 200)}`;
+    return [{ rule: RULES.work, effect }];
   }
   const takesRepository = repository.commonDir !== commonDir &&
     removes(target, `${repository.commonDir}/HEAD`, removal);
   if (!takesRepository || await facts.unpushed(place) === 0) return [];
-  return [{
-    rule: RULES.repository,
-    effect: `delete the repository ${shown(target)}, whose commits are not all pushed`,
-  }];
+  const effect = `delete the repository ${shown(target)}, whose commits are not all pushed`;
+  return [{ rule: RULES.repository, effect }];
 }
 
 /** Whether a target in a temporary directory takes the directory itself, or a project or home that lies in it. */
-function spillsFromTemp(target: Target, removal: Removal, context: GuardContext): boolean {
+function takesMoreThanScratch(target: Target, removal: Removal, context: GuardContext): boolean {
   const { project, home, commonDir } = context;
-  if (
-    target.base === tempRoot(target.base, context) && target.glob.length === 0 && !target.follows && !removal.selects
-  ) {
-    return true;
-  }
+  const isRoot = target.base === tempRoot(target.base, context) && target.glob.length === 0 && !target.follows;
+  if (isRoot && !removal.selects) return true;
   return [home, ...(commonDir ? [project] : [])].some((root) => {
     if (!isWithin(target.base, root)) return false;
     return removal.selects ? removes(target, `${root}/.git/HEAD`, removal) : removal.recursive && reach(target, root);
@@ -149,11 +138,9 @@ async function lossOf(spelt: Target, removal: Removal, call: Call): Promise<Find
   const target = await realTarget(spelt, context);
   const zone = zoneOf(target.base, context);
   if (zone === "temp") {
-    if (!spillsFromTemp(target, removal, context)) return [];
-    return [{
-      rule: RULES.outside,
-      effect: `delete ${shown(target)}, which holds more than this session's scratch files`,
-    }];
+    if (!takesMoreThanScratch(target, removal, context)) return [];
+    const effect = `delete ${shown(target)}, which holds more than this session's scratch files`;
+    return [{ rule: RULES.outside, effect }];
   }
   if (await isMadeByLine(target.base, call)) return [];
   if (zone === "project") return lossInProject(target, removal, context);
@@ -182,19 +169,13 @@ function isInFreshContainer(call: Call): boolean {
 function remoteLoss(word: Word, removal: Removal, call: Call): Finding[] {
   const { cwd, remote } = call;
   const target = targetOf(word, cwd);
-  if (
-    target &&
-    (REMOTE_CACHE.test(target.base) || (usualTempRoot(target.base) && usualTempRoot(shown(target)) !== shown(target)))
-  ) {
-    return [];
-  }
+  const isInTemp = target && usualTempRoot(target.base) && usualTempRoot(shown(target)) !== shown(target);
+  if (isInTemp || target && REMOTE_CACHE.test(target.base)) return [];
   if (word.known && !/^[/~]|\.\./.test(word.text) && isOutput(word.text)) return [];
   const rule = target && takesAll(target, removal) && isSystemTree(target.base, "/root") ? RULES.system : RULES.outside;
   if (rule === RULES.outside && isInFreshContainer(call)) return [];
-  return [{
-    rule,
-    effect: `delete ${excerpt(word.text, 120)} ${remote === "host" ? "on another machine" : "in a container"}`,
-  }];
+  const effect = `delete ${excerpt(word.text, 120)} ${remote === "host" ? "on another machine" : "in a container"}`;
+  return [{ rule, effect }];
 }
 
 /** What is wrong with deleting the files that `word` names. */
@@ -205,7 +186,7 @@ export async function judgeRemoval(word: Word, removal: Removal, call: Call): Pr
   if (!target) {
     return [{ rule: RULES.unresolved, effect: `delete ${excerpt(word.text, 60)}, which is only known at run time` }];
   }
-  const targets = new Map([target, ...broughtByLine(target, call)].map((each) => [JSON.stringify(each), each]));
+  const targets = new Map([target, ...movedInByLine(target, call)].map((each) => [JSON.stringify(each), each]));
   const losses = await Promise.all([...targets.values()].map((each) => lossOf(each, removal, call)));
   return losses.flat();
 }

@@ -1,4 +1,4 @@
-// From a word to the files that it stands for.
+// How a target relates to other paths, given symlinks and what earlier commands on the line do.
 
 import { basename, dirname, isWithin, relative, resolve } from "../../../core/paths.ts";
 import { type Target, targetOf } from "../../../shell/target.ts";
@@ -58,10 +58,7 @@ const made = new WeakMap<Invocation, readonly string[]>();
 
 /** Whether `path` lies in a folder that does not exist yet and that the line itself makes. */
 export async function isMadeByLine(path: string, call: Call): Promise<boolean> {
-  const folders = recent(call).flatMap((before) => {
-    if (!made.has(before)) made.set(before, foldersMadeBy(before));
-    return made.get(before) ?? [];
-  });
+  const folders = recent(call).flatMap((before) => made.getOrInsertComputed(before, foldersMadeBy));
   for (const folder of folders) {
     if (isWithin(folder, path) && await call.context.facts.kind(folder) === "missing") return true;
   }
@@ -69,7 +66,7 @@ export async function isMadeByLine(path: string, call: Call): Promise<boolean> {
 }
 
 /** What earlier commands on the line move into the target, or link it to, since git cannot see that yet. */
-export function broughtByLine(target: Target, call: Call): Target[] {
+export function movedInByLine(target: Target, call: Call): Target[] {
   return recent(call).flatMap(({ program, args, cwd }) => {
     if (program !== "mv" && program !== "ln") return [];
     const operands = args.filter(({ text }) => !text.startsWith("-"));

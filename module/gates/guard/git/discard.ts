@@ -4,16 +4,24 @@ import { resolve } from "../../../core/paths.ts";
 import { count, excerpt, listSome } from "../../../core/text.ts";
 import type { Options } from "../../../shell/options.ts";
 import type { Word } from "../../../shell/types.ts";
-import { joinWords, literal, unknown } from "../../../shell/word.ts";
-import { earlier } from "../earlier.ts";
-import { isCache } from "../filesystem/landmarks.ts";
-import type { Finding } from "../types.ts";
+import { literal, unknown } from "../../../shell/word.ts";
+import { isCache } from "../filesystem/known_paths.ts";
+import type { Finding, Findings } from "../types.ts";
 import { zoneOf } from "../zones.ts";
-import { DISTURBED, doubtAbout, judgeDiscard, judgeMove, textsOf, unproven } from "./loss.ts";
+import {
+  DISTURBED,
+  doubtAbout,
+  HEAD,
+  isHardReset,
+  judgeDiscard,
+  judgeMove,
+  judgeReplace,
+  textsOf,
+  unproven,
+} from "./loss.ts";
 import { RULES } from "./rules.ts";
-import { type GitSite, isUndisturbed, setting, type Subcommand } from "./site.ts";
+import { type GitSite, isUndisturbed, setting, type Subcommand, worktreesAdded } from "./site.ts";
 
-const HEAD = literal("HEAD");
 const PATHS =
   "pathspec-from-file= pathspec-file-nul p|patch U|unified= inter-hunk-context= q|quiet recurse-submodules=?";
 
@@ -29,10 +37,8 @@ async function reset(site: GitSite, options: Options): Promise<Finding[]> {
   return to && to.text !== "HEAD" ? [...changes, ...await judgeMove(site, { refs: [HEAD], to })] : changes;
 }
 
-function resetBranch(site: GitSite, branch: Word | undefined, start: Word | undefined): Promise<Finding[]> | Finding[] {
-  return branch
-    ? judgeMove(site, { refs: [joinWords([literal("refs/heads/"), branch])], to: start ?? HEAD, creates: true })
-    : [];
+function resetBranch(site: GitSite, branch: Word | undefined, start: Word | undefined): Findings {
+  return branch ? judgeReplace(site, "heads", branch, start) : [];
 }
 
 /** Whether a lone operand of `git checkout` names files rather than a branch. */
@@ -91,12 +97,8 @@ async function restore(site: GitSite, options: Options): Promise<Finding[]> {
   if (options.has("staged") && !options.has("worktree")) return [];
   if (options.has("patch") ? !isAnswered(site) : paths.length === 0) return [];
   if (options.has("ours", "theirs", "merge") && await areConflicts(paths, site)) return [];
-  return judgeDiscard(site, {
-    rule: RULES.restore,
-    paths,
-    source: options.value("source"),
-    keepsStaged: !options.has("staged"),
-  });
+  const source = options.value("source");
+  return judgeDiscard(site, { rule: RULES.restore, paths, source, keepsStaged: !options.has("staged") });
 }
 
 /** `git diff | git apply -R` undoes the work tree's changes. */
@@ -114,28 +116,19 @@ async function clean(site: GitSite, options: Options): Promise<Finding[]> {
   const { place, context: { facts } } = site;
   const rule = RULES.clean;
   if (options.has("dry-run") || options.has("interactive") && !isAnswered(site)) return [];
-  if (
-    !options.has("force", "interactive") &&
-    !/^(?:false|no|off|0)$/i.test((await setting(site, "clean.requireforce")).at(-1) ?? "")
-  ) return [];
+  const needsNoForce = async (): Promise<boolean> =>
+    /^(?:false|no|off|0)$/i.test((await setting(site, "clean.requireforce")).at(-1) ?? "");
+  if (!options.has("force", "interactive") && !await needsNoForce()) return [];
   const excludes = options.values("exclude");
-  const doubt = doubtAbout(
-    site,
-    [...options.operands, ...excludes],
-    ({ git }) => git?.command === "reset" && git.args.some(({ text }) => text === "--hard"),
-  );
+  const doubt = doubtAbout(site, [...options.operands, ...excludes], isHardReset);
   const paths = textsOf(options.operands);
   if (!place || !paths) return unproven(rule, doubt ?? "");
   // Ignored files such as `.env` exist nowhere else, so they pass only where the command names them.
   const flags = options.given.flatMap(({ name }) =>
     /^[dfxX]$/.test(name) && (paths.length === 0 || !/x/i.test(name)) ? `-${name}` : []
   );
-  const removed = await facts.cleanable(place, [
-    ...flags,
-    ...excludes.map(({ text }) => `--exclude=${text}`),
-    "--",
-    ...paths,
-  ]);
+  flags.push(...excludes.map(({ text }) => `--exclude=${text}`));
+  const removed = await facts.cleanable(place, [...flags, "--", ...paths]);
   if (!removed) return unproven(rule, "it finds no such work tree or path");
   const lost = options.has("X") && paths.length > 0
     ? []
@@ -144,7 +137,7 @@ async function clean(site: GitSite, options: Options): Promise<Finding[]> {
   return [{ rule, effect: `delete ${count(lost.length, "untracked path")}: ${excerpt(listSome(lost, 3), 200)}` }];
 }
 
-function rm(site: GitSite, options: Options): Promise<Finding[]> | Finding[] {
+function rm(site: GitSite, options: Options): Findings {
   if (!options.has("force") || options.has("cached", "dry-run")) return [];
   return judgeDiscard(site, { rule: RULES.rm, paths: pathsOf(options, 0) });
 }
@@ -156,12 +149,12 @@ async function mv(site: GitSite, options: Options): Promise<Finding[]> {
   return replacesFile ? judgeDiscard(site, { rule: RULES.rm, paths: [destination] }) : [];
 }
 
-function readTree(site: GitSite, options: Options): Promise<Finding[]> | Finding[] {
+function readTree(site: GitSite, options: Options): Findings {
   const discards = options.has("u") && options.has("reset") && !options.has("dry-run");
   return discards ? judgeDiscard(site, { rule: RULES.reset, source: options.operands[0] }) : [];
 }
 
-function checkoutIndex(site: GitSite, options: Options): Promise<Finding[]> | Finding[] {
+function checkoutIndex(site: GitSite, options: Options): Findings {
   if (!options.has("force") || options.has("prefix", "temp")) return [];
   return judgeDiscard(site, { rule: RULES.checkout, paths: options.operands, keepsStaged: true });
 }
@@ -175,9 +168,7 @@ async function worktree(site: GitSite, options: Options): Promise<Finding[]> {
   const roots = place && path.known ? await facts.worktrees(place) : [];
   const spelt = place && resolve(place.dir, path.text);
   const root = roots.find((root) => root === spelt) ?? roots.find((root) => root.endsWith(`/${path.text}`));
-  const isAddedByLine = earlier(site).some(({ git }) =>
-    git?.command === "worktree" && git.args[0]?.text === "add" && git.args.some(({ text }) => text === path.text)
-  );
+  const isAddedByLine = worktreesAdded(site).some(({ args }) => args.some(({ text }) => text === path.text));
   if (!root) return isAddedByLine ? [] : unproven(rule, "it knows no such work tree");
   if (zoneOf(root, site.context) === "temp") return [];
   const lost = (await facts.changes({ dir: root }))?.filter(({ path, gone }) => !gone && !isCache(path)) ?? [];
@@ -186,18 +177,13 @@ async function worktree(site: GitSite, options: Options): Promise<Finding[]> {
   return isSettled ? [] : unproven(rule, DISTURBED);
 }
 
-function submodule(site: GitSite, options: Options): Promise<Finding[]> | Finding[] {
-  const [verb, ...paths] = options.operands;
+async function submodule(site: GitSite, options: Options): Promise<Finding[]> {
+  const [verb, ...named] = options.operands;
+  const rule = RULES.worktree;
   if (!options.has("force") || (verb?.text !== "deinit" && verb?.text !== "update")) return [];
-  return judgeSubmodules(site, paths);
-}
-
-async function judgeSubmodules(site: GitSite, named: readonly Word[]): Promise<Finding[]> {
   const all = site.place && named.length === 0 ? await site.context.facts.submodules(site.place) : [];
-  const paths = named.length > 0 ? named : all.map((path) => literal(`:(top,literal)${path}`));
-  return paths.length > 0
-    ? judgeDiscard(site, { rule: RULES.worktree, paths })
-    : unproven(RULES.worktree, "it knows no submodule");
+  const paths = [...named, ...all.map((path) => literal(`:(top,literal)${path}`))];
+  return paths.length > 0 ? judgeDiscard(site, { rule, paths }) : unproven(rule, "it knows no submodule");
 }
 
 export const DISCARDS: Readonly<Record<string, Subcommand>> = {

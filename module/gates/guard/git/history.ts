@@ -2,48 +2,39 @@
 
 import type { Options } from "../../../shell/options.ts";
 import type { Word } from "../../../shell/types.ts";
-import { joinWords, literal } from "../../../shell/word.ts";
-import type { Finding } from "../types.ts";
-import { judgeMove } from "./loss.ts";
+import { literal } from "../../../shell/word.ts";
+import type { Finding, Findings } from "../types.ts";
+import { judgeMove, judgeReplace, refsIn } from "./loss.ts";
 import { RULES } from "./rules.ts";
 import type { GitSite, Subcommand } from "./site.ts";
-
-const HEAD = literal("HEAD");
-
-function under(folder: string, names: readonly Word[]): Word[] {
-  return names.map((name) => joinWords([literal(`refs/${folder}/`), name]));
-}
 
 /** Branches that `git branch --merged` lists hold no commit of their own. */
 function isMerged({ listedBy }: Word): boolean {
   return listedBy?.git?.args.some(({ text }) => text.startsWith("--merged")) ?? false;
 }
 
-function branch(site: GitSite, options: Options): Promise<Finding[]> | Finding[] {
+function branch(site: GitSite, options: Options): Findings {
   const { operands } = options;
   const forced = options.has("force");
   if (options.has("remotes") || operands.length === 0) return [];
   if (options.has("D", "delete")) {
     const doomed = forced || options.has("D") ? operands.filter((name) => !isMerged(name)) : [];
-    return doomed.length > 0 ? judgeMove(site, { refs: under("heads", doomed) }) : [];
+    return doomed.length > 0 ? judgeMove(site, { refs: refsIn("heads", doomed) }) : [];
   }
   if (options.has("M", "C") || (forced && options.has("move", "copy"))) {
-    const to = operands.length > 1 ? operands[0] : HEAD;
-    return judgeMove(site, { refs: under("heads", operands.slice(-1)), to, creates: true });
+    return judgeReplace(site, "heads", operands[operands.length - 1], operands.length > 1 ? operands[0] : undefined);
   }
-  return forced ? judgeMove(site, { refs: under("heads", [operands[0]]), to: operands[1] ?? HEAD, creates: true }) : [];
+  return forced ? judgeReplace(site, "heads", operands[0], operands[1]) : [];
 }
 
-function tag(site: GitSite, options: Options): Promise<Finding[]> | Finding[] {
+function tag(site: GitSite, options: Options): Findings {
   const { operands } = options;
   if (operands.length === 0) return [];
-  if (options.has("delete")) return judgeMove(site, { refs: under("tags", operands) });
-  return options.has("force")
-    ? judgeMove(site, { refs: under("tags", [operands[0]]), to: operands[1] ?? HEAD, creates: true })
-    : [];
+  if (options.has("delete")) return judgeMove(site, { refs: refsIn("tags", operands) });
+  return options.has("force") ? judgeReplace(site, "tags", operands[0], operands[1]) : [];
 }
 
-function updateRef(site: GitSite, options: Options): Promise<Finding[]> | Finding[] {
+function updateRef(site: GitSite, options: Options): Findings {
   const [ref, to] = options.operands;
   if (options.has("stdin")) {
     return !site.stdin?.known || /^(?:delete|update) /m.test(site.stdin.text) ? [{ rule: RULES.commits }] : [];
@@ -53,8 +44,9 @@ function updateRef(site: GitSite, options: Options): Promise<Finding[]> | Findin
   return judgeMove(site, options.has("d") ? { refs: [ref] } : { refs: [ref], to, creates: true });
 }
 
-function stash(_: GitSite, { operands: [verb], given }: Options): Finding[] {
-  if (given.some(({ name }) => name === "m")) return [];
+function stash(_: GitSite, options: Options): Finding[] {
+  const [verb] = options.operands;
+  if (options.has("message")) return [];
   if (verb?.text === "clear") return [{ rule: RULES.stash, effect: "drop every stash" }];
   return verb?.text === "drop" ? [{ rule: RULES.stash }] : [];
 }
@@ -67,12 +59,9 @@ function reflog(_: GitSite, options: Options): Finding[] {
 }
 
 function gc({ git }: GitSite, options: Options): Finding[] {
-  const settings = ["gc.pruneexpire", "gc.reflogexpire", "gc.reflogexpireunreachable"].map((key) =>
-    git.config.get(key)
-  );
-  return [options.value("prune")?.text, ...settings].some((age) => AT_ONCE.test(age ?? ""))
-    ? [{ rule: RULES.recovery }]
-    : [];
+  const keys = ["gc.pruneexpire", "gc.reflogexpire", "gc.reflogexpireunreachable"];
+  const ages = [options.value("prune")?.text, ...keys.map((key) => git.config.get(key))];
+  return ages.some((age) => AT_ONCE.test(age ?? "")) ? [{ rule: RULES.recovery }] : [];
 }
 
 function prune(_: GitSite, options: Options): Finding[] {
@@ -89,13 +78,13 @@ function lfs(_: GitSite, options: Options): Finding[] {
 }
 
 /** A forced fetch into a local branch replaces it with commits that cannot be seen yet. */
-function fetch(site: GitSite, options: Options): Promise<Finding[]> | Finding[] {
+function fetch(site: GitSite, options: Options): Findings {
   const branches = options.operands.slice(1).flatMap(({ text }) => {
     const name = /^[^:]*:(?:refs\/heads\/)?(?!refs\/)([^*]+)$/.exec(text)?.[1];
     return name && (text.startsWith("+") || options.has("force")) ? literal(name) : [];
   });
   return branches.length > 0 && !options.has("dry-run")
-    ? judgeMove(site, { refs: under("heads", branches), creates: true })
+    ? judgeMove(site, { refs: refsIn("heads", branches), creates: true })
     : [];
 }
 

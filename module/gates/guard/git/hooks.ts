@@ -1,53 +1,25 @@
 import type { Options } from "../../../shell/options.ts";
-import { type CommandRule, judgeByTable } from "../table.ts";
-import type { Call, Finding, Rule } from "../types.ts";
+import { DISABLE_HOOKS, SKIP_HOOKS } from "../command_rules.ts";
+import { judgeByTable } from "../table.ts";
+import type { Call, Finding, Findings } from "../types.ts";
 import { zoneOf } from "../zones.ts";
 import { type GitSite, judgeSubcommand, type Subcommand } from "./site.ts";
 
-const NEXT = "Let the hooks run, and fix what they report.";
-
-const SKIP: Rule = { id: "git-hooks.skip", verdict: "confirm", summary: "skip the repository's git hooks", next: NEXT };
-
-const DISABLE: CommandRule = {
-  id: "git-hooks.disable",
-  verdict: "confirm",
-  summary: "switch the repository's git hooks off for good",
-  next: NEXT,
-  commands: [
-    "pre-commit|prek|lefthook|husky|hk uninstall",
-    "overcommit --uninstall|-u",
-    "rm|mv ... .husky|.husky/|.husky/pre-*|.husky/commit-msg|./.husky*",
-  ],
-};
-
-export const HOOK_RULES: readonly Rule[] = [SKIP, DISABLE];
-
 const OFF = /^(?:0|false)$/;
-const SET = /^(?!0$|false$)./;
-
-/** The variables by which hook managers are switched off, and the values that do it. */
-const SWITCHES: Readonly<Record<string, RegExp>> = {
-  HUSKY: OFF,
-  HUSKY_SKIP_HOOKS: SET,
-  LEFTHOOK: OFF,
-  LEFTHOOK_EXCLUDE: SET,
-  SKIP: SET,
-  PREK_SKIP: SET,
-  PRE_COMMIT_ALLOW_NO_CONFIG: SET,
-  SKIP_SIMPLE_GIT_HOOKS: SET,
-  OVERCOMMIT_DISABLE: SET,
-  HK: OFF,
-  HK_SKIP_STEPS: SET,
-  HK_SKIP_HOOK: SET,
-};
+/** Variables that switch a hook manager off with such a value, and those that do it with any other. */
+const ENABLES = /^(?:HUSKY|LEFTHOOK|HK)$/;
+const DISABLES =
+  /^(?:HUSKY_SKIP_HOOKS|LEFTHOOK_EXCLUDE|(?:PREK_)?SKIP|PRE_COMMIT_ALLOW_NO_CONFIG|SKIP_SIMPLE_GIT_HOOKS|OVERCOMMIT_DISABLE|HK_SKIP_(?:STEPS|HOOK))$/;
 
 function runsHooks({ env, git }: GitSite, options: Options): Finding[] {
   if (options.has("dry-run", "abort", "quit")) return [];
-  const isSwitchedOff = Object.entries(SWITCHES).some(([name, value]) => value.test(env.get(name)?.text ?? ""));
+  const isSwitchedOff = [...env].some(([name, { text }]) =>
+    text !== "" && (OFF.test(text) ? ENABLES : DISABLES).test(name)
+  );
   const isConfiguredOff = [...git.config].some(([key, value]) =>
     key === "core.hookspath" || (/^hook\..+\.enabled$/.test(key) && OFF.test(value))
   );
-  return options.has("no-verify") || isSwitchedOff || isConfiguredOff ? [{ rule: SKIP }] : [];
+  return options.has("no-verify") || isSwitchedOff || isConfiguredOff ? [{ rule: SKIP_HOOKS }] : [];
 }
 
 function config(_: GitSite, options: Options): Finding[] {
@@ -61,14 +33,14 @@ function config(_: GitSite, options: Options): Finding[] {
   if (!unsets && value === undefined) return [];
   // Pointing git at a project's own hooks is how they are installed.
   if (!unsets && /^(?:\.\/)?\.husky|hooks\/?$/i.test(value) && !/^\/|^\.\.|no-?hooks|empty/i.test(value)) return [];
-  return [{ rule: DISABLE }];
+  return [{ rule: DISABLE_HOOKS }];
 }
 
 const VERIFY = "verify no-verbose abort quit";
 const MESSAGE = "m|message= F|file= S|gpg-sign=? cleanup=";
 const STRATEGY = "s|strategy= X|strategy-option=";
 
-const SUBCOMMANDS: Readonly<Record<string, Subcommand>> = {
+export const SUBCOMMANDS: Readonly<Record<string, Subcommand>> = {
   commit: {
     spec:
       `n|no-verify ${VERIFY} ${MESSAGE} dry-run C|reuse-message= c|reedit-message= t|template= u|untracked-files=? ` +
@@ -85,7 +57,7 @@ const SUBCOMMANDS: Readonly<Record<string, Subcommand>> = {
   config: { spec: "f|file= t|type= default= get get-all get-regexp unset unset-all", judge: config },
 };
 
-export function judge(call: Call): Promise<Finding[]> | Finding[] {
+export function judge(call: Call): Findings {
   if (call.git) return judgeSubcommand(call, SUBCOMMANDS);
-  return call.cwd && zoneOf(call.cwd, call.context) === "temp" ? [] : judgeByTable(call, [DISABLE]);
+  return call.cwd && zoneOf(call.cwd, call.context) === "temp" ? [] : judgeByTable(call, [DISABLE_HOOKS]);
 }

@@ -3,6 +3,7 @@
 import { count, excerpt } from "../../../core/text.ts";
 import type { Change } from "../../../git/facts/types.ts";
 import type { Invocation, Word } from "../../../shell/types.ts";
+import { joinWords, literal } from "../../../shell/word.ts";
 import { earlier } from "../earlier.ts";
 import type { Finding, Rule } from "../types.ts";
 import { RULES } from "./rules.ts";
@@ -18,6 +19,7 @@ export interface Discard {
   readonly keepsStaged?: boolean;
 }
 
+export const HEAD = literal("HEAD");
 export const DISTURBED = "an earlier command on the line may change what it finds";
 const ALONE = "Run it as a command of its own, so that git can be asked.";
 
@@ -41,11 +43,15 @@ export function unproven(rule: Rule, doubt: string): Finding[] {
   return [{ rule, effect: `perhaps ${rule.summary}: git cannot rule that out, as ${doubt}`, next }];
 }
 
-/** After one of these, a tree that was clean is still clean. */
-function keepsClean({ git }: Invocation): boolean {
-  if (git?.command === "reset") return git.args.some(({ text }) => text === "--hard");
+export function isHardReset({ git }: Invocation): boolean {
+  return git?.command === "reset" && git.args.some(({ text }) => text === "--hard");
+}
+
+/** Whether a work tree that was clean is still clean after this command. */
+function keepsClean(before: Invocation): boolean {
+  const { git } = before;
   if (git?.command === "checkout" || git?.command === "switch") return git.args.length === 1;
-  return git?.command === "clean" || git?.command === "branch" || git?.command === "tag";
+  return isHardReset(before) || git?.command === "clean" || git?.command === "branch" || git?.command === "tag";
 }
 
 /** What is wrong with overwriting files in the work tree. */
@@ -67,11 +73,8 @@ export async function judgeDiscard(site: GitSite, discard: Discard): Promise<Fin
   const lost = changes.filter(isLost);
   if (lost.length > 0) {
     const where = lost.length === 1 ? excerpt(lost[0].path, 120) : count(lost.length, "file");
-    return [{
-      rule,
-      effect: `discard uncommitted changes in ${where}`,
-      next: doubt === DISTURBED ? `${rule.next} ${ALONE}` : undefined,
-    }];
+    const next = doubt === DISTURBED ? `${rule.next} ${ALONE}` : undefined;
+    return [{ rule, effect: `discard uncommitted changes in ${where}`, next }];
   }
   if (doubt) return unproven(rule, doubt);
   if (pathspecs.length === 0 || changes.length > 0 || await facts.tracks(place, pathspecs)) return [];
@@ -126,4 +129,14 @@ export async function judgeMove(site: GitSite, { refs, to, creates }: Move): Pro
   const lost = await facts.abandoned(place, { tips, refs: going, kept: to && [to.text] });
   if (lost === undefined) return unproven(rule, "it does not know the revision");
   return lost === 0 ? [] : [{ rule, effect: `leave ${count(lost, "commit")} on no branch or tag` }];
+}
+
+/** The full names of branches or tags. */
+export function refsIn(folder: "heads" | "tags", names: readonly Word[]): Word[] {
+  return names.map((name) => joinWords([literal(`refs/${folder}/`), name]));
+}
+
+/** Judges pointing a branch or a tag, which need not exist yet, at the revision `to`. */
+export function judgeReplace(site: GitSite, folder: "heads" | "tags", name: Word, to: Word = HEAD): Promise<Finding[]> {
+  return judgeMove(site, { refs: refsIn(folder, [name]), to, creates: true });
 }

@@ -7,7 +7,7 @@ import { type Options, parseOptions } from "../../../shell/options.ts";
 import type { GitCall, Invocation, Word } from "../../../shell/types.ts";
 import { earlier, LOOK_BACK } from "../earlier.ts";
 import { isMadeByLine } from "../filesystem/target.ts";
-import type { Call, Finding } from "../types.ts";
+import type { Call, Finding, Findings } from "../types.ts";
 import { zoneOf } from "../zones.ts";
 
 /** A call of git. `place` is undefined when it runs on another machine, or somewhere that cannot be known. */
@@ -22,11 +22,8 @@ export function siteOf(call: Call): GitSite | undefined {
   // The repository's index says nothing about another index, or about a foreign folder that is made its work tree.
   const isHidden = call.env.has("GIT_INDEX_FILE") ||
     (workTree !== undefined && zoneOf(workTree, call.context) === "outside");
-  return {
-    ...call,
-    git: call.git,
-    place: dir === undefined || call.remote || isHidden ? undefined : { dir, gitDir, workTree },
-  };
+  const place = dir === undefined || call.remote || isHidden ? undefined : { dir, gitDir, workTree };
+  return { ...call, git: call.git, place };
 }
 
 /** The values of a config key for the call. The key's section and name must be in lower case. */
@@ -36,10 +33,7 @@ export async function setting({ git, place, context }: GitSite, key: string): Pr
 }
 
 /** Whether all that the line runs before the call changes nothing, or is `harmless` to the question at hand. */
-export function isUndisturbed(
-  call: Call,
-  harmless: (before: Invocation) => boolean = () => false,
-): boolean {
+export function isUndisturbed(call: Call, harmless: (before: Invocation) => boolean = () => false): boolean {
   return call.index <= LOOK_BACK &&
     earlier(call).every((before) => changesNothing(before) || before.git?.command === "fetch" || harmless(before));
 }
@@ -51,6 +45,11 @@ export function switchedTo(site: GitSite): Word | undefined {
     !git?.args.some(({ text }) => /^(?:--|\.)$/.test(text))
   )?.git?.args;
   return args?.find(({ text }) => !/^-./.test(text));
+}
+
+/** The calls of `git worktree add` that come earlier on the line. */
+export function worktreesAdded(call: Call): GitCall[] {
+  return earlier(call).flatMap(({ git }) => git?.command === "worktree" && git.args[0]?.text === "add" ? git : []);
 }
 
 function mayMakeRepository(before: Invocation, { context, git }: GitSite): boolean {
@@ -72,11 +71,7 @@ export async function isScratch(site: GitSite): Promise<boolean> {
   const repository = await facts.repository(place.gitDir ?? place.dir);
   const isProjects = commonDir !== undefined && repository?.commonDir === commonDir;
   // A work tree that the line adds shares the refs and stashes of the repository that it comes from.
-  if (
-    earlier(site).some(({ git }) =>
-      git?.command === "worktree" && git.args[0]?.text === "add" && git.dir && zoneOf(git.dir, context) !== "temp"
-    )
-  ) {
+  if (worktreesAdded(site).some(({ dir }) => dir && zoneOf(dir, context) !== "temp")) {
     return /^(?:reset|checkout|restore|clean|rm|commit)$/.test(site.git.command);
   }
   if (isTemp && repository) return !isProjects && zoneOf(repository.root, context) === "temp";
@@ -91,7 +86,7 @@ export async function isScratch(site: GitSite): Promise<boolean> {
 export interface Subcommand {
   /** Its options, as `parseOptions` takes them. */
   readonly spec: string;
-  judge(site: GitSite, options: Options): Promise<Finding[]> | Finding[];
+  judge(site: GitSite, options: Options): Findings;
 }
 
 /** Judges a call of one of `subcommands`. Asking for help and working in a scratch repository pass. */

@@ -1,10 +1,9 @@
 // The commands that a policy file names.
 
-import { basename } from "../core/paths.ts";
 import { hasOperands, hasOption, type Shape, shapeOf } from "./pattern.ts";
 import type { Invocation } from "./types.ts";
 import { matchesWildcard } from "./wildcard.ts";
-import { literal } from "./word.ts";
+import { literal, programName } from "./word.ts";
 
 const NODE = ["install|i|in|add", "uninstall|un|remove|rm|r", "run|run-script", "test|t", "-g|--global"];
 
@@ -21,9 +20,12 @@ const SYNONYMS = new Map<string, readonly string[]>([
 /** Verbs that take a list, so that what the pattern names may stand anywhere in it. */
 const TAKES_LIST = /^(?:install|add|uninstall|remove|rm)$/;
 
-export function splitWords(pattern: string): string[] {
+/** The words of a pattern, without their quotes. With `home`, a leading `~` or `$HOME` is expanded. */
+export function splitWords(pattern: string, home?: string): string[] {
   const words = pattern.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? [];
-  return words.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2"));
+  return words.map((word) =>
+    word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2").replace(/^(?:~|\$HOME|\$\{HOME\})(?=\/|$)/, (all) => home ?? all)
+  );
 }
 
 function spellings(program: string, word: string): string {
@@ -41,17 +43,19 @@ function isGiven(program: string, shape: Shape, option: string): boolean {
  * Whether `invocation` is the command that `pattern` names, such as "npm install -g": the same program, operands that
  * start as the pattern's do, and each of its options, wherever they stand. `*` is a wildcard.
  */
-export function matchesCommand(invocation: Invocation, pattern: string): boolean {
+export function matchesCommand(invocation: Invocation, pattern: string, home?: string): boolean {
   // The hosts write "this command, with any arguments" as `npm publish:*`. In `rake db:*` it is also a wildcard.
-  if (pattern.endsWith(":*") && matchesCommand(invocation, pattern.slice(0, -2))) return true;
-  const [name, ...words] = splitWords(pattern);
+  if (pattern.endsWith(":*") && matchesCommand(invocation, pattern.slice(0, -2), home)) return true;
+  const [name, ...words] = splitWords(pattern, home);
   const { program, git } = invocation;
-  if (name === undefined || program === "" || !matchesWildcard(basename(name), program)) return false;
+  if (name === undefined || program === "" || !matchesWildcard(programName(name), program)) return false;
   // A commit message is no option, even when it starts with a dash.
   const gitArgs = git?.args.filter(({ text }, at) =>
     !text.startsWith("-") || !/^(?:-a?m|--message)$/.test(git.args[at - 1]?.text)
   );
-  const shape = shapeOf(git && gitArgs ? [literal(git.command), ...gitArgs] : invocation.args);
+  // Git's own options, as in `git -C * push`, are only among the invocation's arguments.
+  const namesGlobalOption = /^-[cC]$|^--(?:git-dir|work-tree|no-pager)/.test(words[0]);
+  const shape = shapeOf(git && gitArgs && !namesGlobalOption ? [literal(git.command), ...gitArgs] : invocation.args);
   const operands: string[] = [];
   for (let index = 0; index < words.length; index++) {
     const word = words[index];

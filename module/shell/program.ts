@@ -4,6 +4,7 @@ import { findLaunches } from "./launchers/mod.ts";
 import { bind, CWD, cwdOf, deeper, type Flow, lookUp, pathOf, startState, type State, type Step } from "./state.ts";
 import { countCommand, hole, isKnown, reveal, spend, toWord, type Trace } from "./trace.ts";
 import type { Invocation, Redirect, Word } from "./types.ts";
+import { programName } from "./word.ts";
 
 export interface Command {
   readonly words: readonly Word[];
@@ -51,14 +52,10 @@ const RARELY_FAILS =
 
 const SILENT = /^(?::|true|false|test|\[|mkdir|touch|rm|chmod|sleep)$/;
 
-/** A name is folded to lower case since macOS and Windows find `RM` too. Homebrew puts a "g" before GNU's tools. */
-function programName(name: Word): string {
-  const base = name.text.slice(Math.max(name.text.lastIndexOf("/"), name.text.lastIndexOf("\\")) + 1).toLowerCase();
-  if (!isKnown(base) || name.glob && /[*?[]/.test(base)) return "";
-  return base.replace(
-    /\.(?:exe|cmd|bat|com)$|^=(?=\w)|^g(?=(?:rm|find|xargs|sed|timeout|dd|chmod|chown|shred|env)$)/g,
-    "",
-  );
+/** The program that a command word names, or "" when only running the line would tell. */
+function programOf(name: Word): string {
+  const program = programName(name.text);
+  return !isKnown(program) || name.glob && /[*?[]/.test(program) ? "" : program;
 }
 
 /** After `cd packages/*` the directory is unknown, but the paths below it can still be told, as patterns. */
@@ -75,7 +72,7 @@ export function record(command: Command, step: Step): Call {
   const { trace, via, remote, stdin } = step.frame;
   countCommand(trace);
   const name = command.words[0] ?? toWord("");
-  const [program, cwd] = [programName(name), cwdOf(step)];
+  const [program, cwd] = [programOf(name), cwdOf(step)];
   const args = program === "rm" ? anchored(command.words.slice(1), step) : command.words.slice(1);
   const invocation: Invocation = {
     program,

@@ -32,6 +32,15 @@ export function joinWords(words: readonly Word[], separator: string = ""): Word 
   return { text, known: false, prefix, ...glob, ...(listedBy && { listedBy }) };
 }
 
+/** A program's bare name. Case is folded since macOS and Windows find `RM` too. Homebrew puts a "g" before GNU's tools. */
+export function programName(path: string): string {
+  const base = path.slice(Math.max(path.lastIndexOf("/"), path.lastIndexOf("\\")) + 1).toLowerCase();
+  return base.replace(
+    /\.(?:exe|cmd|bat|com)$|^=(?=\w)|^g(?=(?:rm|find|xargs|sed|timeout|dd|chmod|chown|shred|env)$)/g,
+    "",
+  );
+}
+
 /** The `rm` command that stands for a delete in another language, so that one set of rules judges them all. */
 export function rmCommand(paths: readonly Word[], recursive: boolean): Word[] {
   return [...["rm", ...recursive ? ["-r"] : [], "--"].map(literal), ...paths];

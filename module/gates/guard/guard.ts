@@ -70,10 +70,10 @@ async function builtInObjections(call: Call, families: readonly Loader[]): Promi
   return [...byRule.values()].map((finding) => objectionTo(call, finding));
 }
 
-async function projectObjections(invocation: Invocation, { policy }: GuardContext): Promise<Objection[]> {
+async function projectObjections(invocation: Invocation, { policy, home }: GuardContext): Promise<Objection[]> {
   if (policy.rules.length === 0) return [];
   const { matchesCommand } = await import("../../shell/match.ts");
-  return policy.rules.filter((rule) => matchesCommand(invocation, rule.command)).map((rule) => ({
+  return policy.rules.filter((rule) => matchesCommand(invocation, rule.command, home)).map((rule) => ({
     kind: rule.verdict,
     rule: rule.id,
     reason: `this project ${rule.verdict === "deny" ? "does not allow" : "asks before"} \`${rule.command}\`` +

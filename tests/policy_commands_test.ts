@@ -88,6 +88,7 @@ Deno.test("an entry that can never match is an error that says what to write", (
       [/words of the pattern/, 'prefix_rule(pattern=["npm", "publish"])'],
       [/is the wildcard/, "echo a > b", "git push <remote>", "^npm publish", "npm\\s+publish", "npm (publish|login)"],
       [/start with the program/, "CI=1 npm test", "--no-verify", "!npm test"],
+      [/type it again/, "“npm publish”", "git push –force"],
       [/backticks/, "`npm publish`", "$ npm publish"],
     ]
   ) {

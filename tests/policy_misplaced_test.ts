@@ -41,7 +41,7 @@ Deno.test("a file that harness.yaml links to is in the right place", async () =>
   assert.equal((await new Agent(repo).start()).stdout, "");
 });
 
-for (const words of [["status"], ["doctor"], ["trust"]]) {
+for (const words of [["status"], ["doctor"], ["trust"], ["init", "--dry-run"]]) {
   Deno.test(`harness ${words[0]} says where a misplaced policy belongs`, async () => {
     using box = new Sandbox();
     const repo = await box.repo({ ".claude/harness.yaml": POLICY });

@@ -6,7 +6,7 @@ import type { Policy } from "../policy/policy.ts";
 import { type Compiler, loadPolicy, type PolicyFreshness, worktreeId } from "../policy/state.ts";
 
 /** A hash of the version and of the code that compiles a policy. `deno task generate` writes it. */
-const COMPILER_HASH = "7b829475c9bdd485e592133a791c9c16";
+const COMPILER_HASH = "91f746f1a85e9bba99385849b857073f";
 
 /** The key of every compiled policy in a store. */
 export const RELEASE = [COMPILER_HASH, ...GATES.map(({ name }) => name)].join(" ");

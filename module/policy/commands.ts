@@ -32,6 +32,7 @@ const NEVER_MATCHES: readonly (readonly [RegExp, string])[] = [
   [/\$\(|`|^\$\s/, `${ONE_COMMAND} $(…), backticks or a prompt sign`],
   [/^\w+=/, "leave out the variable, and start with the program"],
   [/^\^|^\/.*\/$|\\[sbw]|\.[*+]\$$|[a-z]\$$|\(\S*\|\S*\)/, "it is no regular expression; * is the wildcard"],
+  [/[“”‘’\u200B]|\s[–—]/, "it has a typographic quote or dash, or an invisible character; type it again"],
   [/^[-!]/, "start with the program"],
 ];
 

@@ -9,7 +9,7 @@ export type ContextFile =
   | { readonly kind: "text"; readonly path: string; readonly text: string }
   | { readonly kind: "problem"; readonly path: string; readonly problem: string };
 
-/** Reads files of the repository at `root` for a model: with secrets masked, and never through a link that leaves it. */
+/** Reads files of the repository at `root` for a model. It masks secrets, and follows no link that leaves `root`. */
 export async function readContextFiles(root: string, paths: readonly string[]): Promise<ContextFile[]> {
   if (paths.length === 0) return [];
   const real = await resolveSymlinks(paths.map((path) => resolve(root, path)));

@@ -1,6 +1,7 @@
 // How a gate declares its keys in harness.yaml, and what follows from the declarations of all gates.
 import type { GenericSchema } from "valibot";
 import { anyChange, type NeedsTrust } from "./changes.ts";
+import type { Glob } from "./globs.ts";
 import type { Policy } from "./policy.ts";
 
 /** One top-level key. Only `schema` is needed, and what a declaration leaves out gets the safe default. */
@@ -41,9 +42,15 @@ export function repeats(names: readonly string[], pathOf: (index: number) => Key
   );
 }
 
-/** An error for an empty list of the files that a gate applies to. */
-export function noFiles(files: readonly unknown[] | undefined, path: KeyPath): KeyError[] {
-  return files?.length === 0 ? [{ path, message: "it is empty, so no file would ever match" }] : [];
+/** The errors for patterns that would leave a gate with no file to apply to. */
+export function fileErrors(files: readonly Glob[] | undefined, path: KeyPath): KeyError[] {
+  if (files?.length === 0) return [{ path, message: "it is empty, so no file would ever match" }];
+  return (files ?? []).filter(({ pattern }) => /^[“‘]|^[^{]*[, ]\*[*.]|^\*[^{]*, /.test(pattern)).map((
+    { pattern },
+  ) => ({
+    path,
+    message: `"${pattern}" is no single pattern; write a list with plain quotes, such as ["*.ts", "*.js"]`,
+  }));
 }
 
 export function entriesOf(keys: PolicyKeys): [name: keyof Policy, key: PolicyKey<unknown>][] {

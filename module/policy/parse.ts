@@ -30,12 +30,12 @@ export function policySchema(keys: PolicyKeys): v.GenericSchema<unknown, Policy>
   }) as v.GenericSchema as v.GenericSchema<unknown, Policy>;
 }
 
-/** Validates the text of a policy file. It reports all problems together, in the order of their lines. */
+/** Validates the text of a policy file. It reports all problems together, each with its line. */
 export function parsePolicy(keys: PolicyKeys, source: string, file: string = POLICY_FILE): Parsed {
   const text = source.replace(/\r\n?/g, "\n");
   const lines = new LineCounter();
   const report = (found: readonly Located[]): Parsed & { kind: "problems" } => {
-    const problems = [...strayBlanks(text), ...found].sort(([a], [b]) => a - b)
+    const problems = [slipsIn(text), found].flatMap((each) => each.toSorted(([a], [b]) => a - b))
       .map(([offset, message]) => `${file}:${Math.max(1, lines.linePos(offset).line)}: ${message}`);
     return { kind: "problems", problems: [...new Set(problems)] };
   };
@@ -79,14 +79,15 @@ function validate(keys: PolicyKeys, input: unknown): { errors: KeyError[]; rest?
   return { errors, rest, meetsSchema: failed.size === 0 };
 }
 
-/** Finds tabs and wide spaces. They look like indentation but are not, and YAML's own errors do not name them. */
-function strayBlanks(text: string): Located[] {
-  return Array.from(text.matchAll(/^ *(\t)(?=\s*[^\s#])|^ *(?:-|[\w-]+:)?[\u00A0\u3000]/gm), (match) => [
-    match.index,
-    match[1]
-      ? "this line is indented with a tab; use spaces"
-      : "this line has a no-break or wide space; use a plain one",
-  ]);
+/** Slips of typing and pasting. YAML's own errors for them name something else, often on another line. */
+const SLIPS: readonly (readonly [RegExp, string])[] = [
+  [/^ *\t(?=[ \t]*[^\s#])/gm, "this line is indented with a tab; use spaces"],
+  [/^ *(?:- *)?(?:[\w-]+:)?[\u00A0\u3000]/gm, "this line has a no-break or wide space; use a plain one"],
+  [/^```/gm, "this line is a Markdown fence; remove it"],
+];
+
+function slipsIn(text: string): Located[] {
+  return SLIPS.flatMap(([slip, message]) => Array.from(text.matchAll(slip), ({ index }): Located => [index, message]));
 }
 
 const TYPE_NAMES: Readonly<Record<string, string>> = {
@@ -113,7 +114,8 @@ function toKeyError(issue: v.BaseIssue<unknown>): KeyError {
   }
   if (issue.type === "picklist") {
     const choices = issue.expected?.match(/[\w-]+/g) ?? [];
-    return { path, message: `${found(issue.input)} is not allowed here; ${suggest(String(issue.input), choices)}` };
+    const problem = issue.input === null ? "it has no value" : `${found(issue.input)} is not allowed here`;
+    return { path, message: `${problem}; ${suggest(String(issue.input ?? ""), choices)}` };
   }
   const expected = TYPE_NAMES[issue.type];
   if (!expected) return { path, message: issue.message };

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { anyChange, fields, harmless, items, mayGrow, unless, widenings, without } from "../../policy/changes.ts";
-import { type KeysOf, noFiles, repeats } from "../../policy/keys.ts";
+import { fileErrors, type KeysOf, repeats } from "../../policy/keys.ts";
 import { about, includedFiles, list, mapping, text, timeout } from "../../policy/schema.ts";
 
 declare module "../../policy/policy.ts" {
@@ -30,7 +30,7 @@ export const KEYS: KeysOf<"checks"> = {
     ),
     errors: (checks) => [
       ...repeats(checks.map(({ name }) => name), (index) => [index, "name"]),
-      ...checks.flatMap(({ files }, index) => noFiles(files, [index, "files"])),
+      ...checks.flatMap(({ files }, index) => fileErrors(files, [index, "files"])),
     ],
     needsTrust: items<Check>({
       nameOf: ({ name }) => name,

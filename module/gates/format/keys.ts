@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { anyChange, fields, items, union } from "../../policy/changes.ts";
-import { type KeysOf, noFiles } from "../../policy/keys.ts";
+import { fileErrors, type KeysOf } from "../../policy/keys.ts";
 import { about, includedFiles, mapping, text } from "../../policy/schema.ts";
 
 declare module "../../policy/policy.ts" {
@@ -19,7 +19,7 @@ const formatter = mapping({
 export const KEYS: KeysOf<"format"> = {
   format: {
     schema: about("Formatters that run after each edit", v.nullish(v.array(formatter), [])),
-    errors: (formatters) => formatters.flatMap(({ files }, index) => noFiles(files, [index, "files"])),
+    errors: (formatters) => formatters.flatMap(({ files }, index) => fileErrors(files, [index, "files"])),
     needsTrust: items<Formatter>({
       nameOf: ({ run }) => `"${run}"`,
       changed: fields({ files: anyChange, run: anyChange }),

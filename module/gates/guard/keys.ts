@@ -35,6 +35,7 @@ export const KEYS: KeysOf<"guard"> = {
   guard: {
     schema: about("Stops destructive commands", v.nullish(guard, {})),
     errors: (guard) => [
+      ...(guard.protected_branches ?? []).flatMap(branchErrors),
       ...guard.off.flatMap((id, index) => offErrors(id, index, guard)),
       ...repeats(guard.rules.map(({ id }) => id), (index) => ["rules", index, "id"]),
       ...guard.rules.flatMap(({ command }, index) => commandErrors(command, ["rules", index, "command"])),
@@ -66,6 +67,13 @@ export const KEYS: KeysOf<"guard"> = {
     }),
   },
 };
+
+function branchErrors(branch: string, index: number): KeyError[] {
+  const message = `"${branch}" can never match: write one branch's name without refs/heads/, such as "release/*"`;
+  return /[\s^~:“‘]|^refs\/heads\//.test(branch.replace("[^", "["))
+    ? [{ path: ["protected_branches", index], message }]
+    : [];
+}
 
 function offErrors(id: string, index: number, { rules }: Guard): KeyError[] {
   if (SWITCHABLE.includes(id)) return [];

@@ -1,4 +1,4 @@
-// An agent's edit of a sound policy file always gets `confirm`, so one that went through was approved, and counts as trusted.
+// The guard asks the user before each edit of a policy file that has no errors. An edit that then ran is trusted.
 import { readPolicyFile, trustPolicy } from "../../policy/refresh.ts";
 import { type Decision, NONE } from "../../core/decision.ts";
 import type { MarkerKind } from "../../marker/marker.ts";
@@ -6,6 +6,7 @@ import { digest } from "../../core/text.ts";
 import { type RepositoryContext, requireHook } from "../../gate.ts";
 import { policyTrouble } from "./notices.ts";
 
+/** Marks a call that is about to edit a file which is wholly in force. */
 const ASKED_EDIT: MarkerKind<null> = { name: "policy-edit" };
 
 function subjectOf({ session, call, repository }: RepositoryContext): Promise<string> {

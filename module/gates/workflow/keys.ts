@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { anyChange, fields, harmless, items, named, type Place, same, unless, without } from "../../policy/changes.ts";
-import { type KeysOf, noFiles } from "../../policy/keys.ts";
+import { fileErrors, type KeysOf } from "../../policy/keys.ts";
 import {
   about,
   excludedFiles,
@@ -114,7 +114,7 @@ const workflowChanges = fields<Workflow>({
 export const KEYS: KeysOf<"paths" | "personas" | "workflows"> = {
   paths: {
     schema: about("Named sets of files, for `when`", v.nullish(v.record(name, pathSet), {})),
-    errors: (paths) => Object.entries(paths).flatMap(([name, { include }]) => noFiles(include, [name, "include"])),
+    errors: (paths) => Object.entries(paths).flatMap(([name, { include }]) => fileErrors(include, [name, "include"])),
     needsTrust: named((name, old, next, at) =>
       stepsOf(at.oldPolicy.workflows).some(({ when }) => when?.includes(name)) ? anyChange(old, next, at) : []
     ),

@@ -72,7 +72,7 @@ export interface ItemChanges<Item> {
   /** Pairs an item with its new version. */
   nameOf(item: Item): string;
   readonly changed: NeedsTrust<Item>;
-  dropped(item: Item): string;
+  dropped(item: Item, at: Place): string;
   added(item: Item, at: Place): string[];
 }
 
@@ -84,7 +84,7 @@ export function items<Item>({ nameOf, changed, dropped, added }: ItemChanges<Ite
       const changesTo = (other: Item): string[] => changed(item, other, below(at, nameOf(item)));
       const namesakes = next.filter((other) => nameOf(other) === nameOf(item));
       const partner = [...namesakes, ...next].find((other) => changesTo(other).length === 0) ?? namesakes.at(0);
-      if (partner === undefined) return [dropped(item)];
+      if (partner === undefined) return [dropped(item, at)];
       unpaired.delete(partner);
       return changesTo(partner);
     });

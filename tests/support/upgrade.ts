@@ -144,6 +144,7 @@ export const AFTER_UPGRADE: Record<string, (open: (project: string) => [Repo, Ag
     const [repo, agent] = open("active");
     Deno.writeTextFileSync(`${repo.box.home}/runs`, "");
     await assertVerdicts(agent, { [PUSH]: "pass" });
+    assert.equal(Deno.readTextFileSync(`${repo.box.home}/runs`), "ran\n", "a pass from 0.1.0 must not be reused");
     await repo.commit({ "src/b.ts": `moved();\n${source("b", 20)}` });
     await reviewFor(agent, found(finding("src/b.ts", { line: 2, problem: "No login is required" })));
     await assertVerdicts(agent, { [PUSH]: "pass" });

@@ -89,7 +89,7 @@ const stepChanges = fields<StepSettings>({
 const stepListChanges = items<StepSettings>({
   nameOf: ({ skill }) => skill,
   changed: stepChanges,
-  dropped: ({ skill }) => `drops the gate "${skill}"`,
+  dropped: ({ skill }, { path }) => `drops "${skill}" from ${path}`,
   // A new step only tightens while it asks the agent for work, and starts no command or agent and opens no file.
   added: (next, at) => {
     const { skill, when, optional, expect } = next;

@@ -1,10 +1,11 @@
 # Sourced by a tool hook's command line in Claude Code, with $harness_hook set. When the resident worker has already
-# judged this very payload, its answer is given and the hook ends here. module/resident/clearance.ts has the format.
+# decided this very payload, the hook gives that answer and ends. module/hosts/claude/resident/clearance.ts has the format.
+# shellcheck disable=SC2154 # The command line sets $harness_hook.
 
 harness_eol='
 '
 
-# Reads stdin into $harness_text. `read` takes a byte at a time, so past a few kilobytes a process is quicker.
+# Reads stdin into $harness_text. `read` takes a byte at a time, so `cat` is used if the clearance $1 is a large one.
 harness_read() {
   harness_text=
   case $1 in
@@ -17,9 +18,11 @@ harness_read() {
 
 # Ends the hook if the payload holds every part of the clearance in the file $1, which is then spent.
 harness_redeem() {
+  # shellcheck disable=SC2094 # harness_read only looks at the name.
   harness_read "$1" 2>/dev/null <"$1" || return
   set -f
   IFS=$harness_eol
+  # shellcheck disable=SC2086 # Each line becomes one argument.
   set -- "$1" $harness_text
   unset IFS
   set +f

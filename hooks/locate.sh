@@ -1,17 +1,12 @@
 # Sourced by every hook's command line, with $harness_root set. It works out the grant for the repository that the hook
-# starts in, and leaves what it found in "$@" for module/host/launch.ts. The usual case runs only shell built-ins.
+# starts in, and leaves what it found in "$@" for module/hosts/launch.ts. The usual case runs only shell built-ins.
+# shellcheck disable=SC2034,SC2154 # The command line sets $harness_root and uses the $grant_ variables.
+# shellcheck disable=SC3013,SC3067 # dash, bash and the BSD shells all have -nt and -O.
 
 # Harness is inert inside a reviewer that it started itself.
 [ -z "${HARNESS_REVIEWER-}" ] || exit 0
 
 . "$harness_root/hooks/runtime.sh"
-
-# Codex runs a plugin's hooks as well as managed ones, so a user's copy stands down for the organisation's.
-if [ -z "$harness_managed" ] && [ "${PLUGIN_ROOT-}" = "$harness_root" ] && [ -r /etc/codex/requirements.toml ]; then
-  while read -r harness_line; do
-    case $harness_line in command*=*harness_root=*/hooks/locate.sh*) exit 0 ;; esac
-  done </etc/codex/requirements.toml
-fi
 
 harness_data=${CLAUDE_PLUGIN_DATA:-${PLUGIN_DATA:-${XDG_STATE_HOME:-${HOME-}/.local/state}/harness}}
 harness_eol='
@@ -19,8 +14,8 @@ harness_eol='
 
 # The session's folder may have been deleted, and Deno cannot start in one that is gone.
 harness_dir=/nonexistent
-if cd -P . 2>/dev/null && [ -d "$PWD" ]; then harness_dir=$PWD; else cd /; fi
-harness_top= harness_git= harness_common=
+if cd -P . 2>/dev/null && [ -d "$PWD" ]; then harness_dir=$PWD; else cd / || exit; fi
+harness_top='' harness_git='' harness_common=''
 harness_up=$PWD
 until [ -e "$harness_up/.git" ] || [ -e "$harness_up/HEAD" ] || [ -z "$harness_up" ]; do harness_up=${harness_up%/*}; done
 if [ -f "$harness_up/.git/HEAD" ] && [ ! -L "$harness_up/.git" ] && [ -O "$harness_up/.git" ] && [ -z "${GIT_DIR-}" ] &&
@@ -36,6 +31,7 @@ elif [ -n "$harness_found" ]; then
 fi
 harness_store=${harness_common:-$harness_data}/harness
 
+# Whether the stored policy is newer than the policy file, which Deno may not look at.
 harness_worktree=main
 [ "$harness_git" = "$harness_common" ] || harness_worktree=linked-${harness_git##*/}
 harness_policy=unknown
@@ -46,18 +42,22 @@ elif [ "$harness_store/kept/policy/$harness_worktree.json" -nt "$harness_top/har
   harness_policy=unchanged
 fi
 
-# Deno splits a grant on commas and has no escape for them. A path that holds one is named from inside that folder.
+# Sets $grant to the path $1 as a grant can name it. Deno splits a grant on commas and has no escape for them, so the
+# hook moves into a folder whose path holds one, and names it by a relative path.
 harness_grant() {
   grant=$1
   case $1 in *,*) ;; *) return ;; esac
-  harness_up=$PWD grant=
+  harness_up=$PWD grant=''
   until case $1/ in "$harness_up"/*) ;; *) false ;; esac; do harness_up=${harness_up%/*} grant=../$grant; done
   grant=$grant.${1#"$harness_up"}
   case $grant in *,*) grant=$grant_store ;; esac
 }
 case $harness_store in
-*,*) { [ -n "$harness_common" ] || mkdir -p "$harness_data"; } && cd "${harness_store%/*}" ;;
-*) case $harness_root in *,*) cd "$harness_root" ;; esac ;;
+*,*)
+  [ -n "$harness_common" ] || mkdir -p "$harness_data"
+  cd "${harness_store%/*}" || true
+  ;;
+*) case $harness_root in *,*) cd "$harness_root" || true ;; esac ;;
 esac
 harness_grant "$harness_store"; grant_store=$grant
 harness_grant "${harness_common:-$harness_store}"; grant_git=$grant
@@ -72,11 +72,9 @@ harness_has() {
   [ -e "$1" ]
 }
 
-# Deno is missing, or ended without an answer. Tool calls fail closed; nothing else may strand the user.
+# Answers the event $1 when Deno could not. A tool call is refused; at other events that could strand the user.
 harness_failed() {
-  harness_why="Deno could not run the hook, most likely because its cache is empty or damaged"
-  command -v "$harness_deno" >/dev/null || harness_why="Deno is not installed, or not where setup left it"
-  harness_why="harness: $harness_why. The user can repair it in a terminal: run \`npx -y deno task setup\` in a clone of Harness."
+  harness_why="harness: ${harness_why:-Deno could not run the hook, most likely because its cache is empty or damaged. $harness_repair}"
   if [ "$1" = PreToolUse ]; then
     printf '{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny","permissionDecisionReason":"%s"}}' "$harness_why"
   else

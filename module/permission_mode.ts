@@ -3,14 +3,14 @@ const MODES = ["default", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermi
 export type PermissionMode = typeof MODES[number] | "unknown";
 
 /** The fields of a hook's payload that say whose mode it is, and which. */
-export interface Sighting {
+export interface ModeReport {
   readonly session_id: string;
   readonly agent_id?: string;
   readonly permission_mode?: string;
 }
 
 /** Past this many threads, the one that was seen longest ago becomes unknown again. */
-const MOST_THREADS = 1000;
+const MAX_THREADS = 1000;
 
 /**
  * The permission mode of each session and subagent, as last reported. No event reports Shift+Tab, so an answer can be
@@ -29,11 +29,11 @@ export class ModeTracker {
   readonly #modes = new Map<string, PermissionMode>();
 
   /** An event without a mode changes nothing. A mode that this release does not know is "unknown". */
-  note({ session_id, agent_id, permission_mode }: Sighting): void {
+  note({ session_id, agent_id, permission_mode }: ModeReport): void {
     if (permission_mode === undefined) return;
     this.forget(session_id, agent_id);
     this.#modes.set(keyOf(session_id, agent_id), MODES.find((mode) => mode === permission_mode) ?? "unknown");
-    if (this.#modes.size > MOST_THREADS) this.#modes.delete(this.#modes.keys().next().value!);
+    if (this.#modes.size > MAX_THREADS) this.#modes.delete(this.#modes.keys().next().value!);
   }
 
   /** A subagent's definition can set a mode of its own, so it never inherits the session's here. */

@@ -2,11 +2,10 @@
 // the event unchanged, and what the worker decides reaches the host through the command hook (hooks/cleared.sh).
 //
 // The host loads this file and its imports itself: they can use no `Deno`, no package and no dynamic import.
-import { toolKind } from "./hosts/tools.ts";
 import { ModeTracker } from "./permission_mode.ts";
 import { Client } from "./hosts/claude/resident/client.ts";
 import type { Classic, Engine, On } from "./hosts/claude/resident/host_api.ts";
-import { asHookInput, TOOLS } from "./hosts/claude/resident/tool_input.ts";
+import { asHookInput, hookBefore, TOOLS } from "./hosts/claude/resident/tool_input.ts";
 
 const STATUS_INTERVAL_MS = 1000;
 
@@ -28,15 +27,14 @@ export function register(on: On): void {
     const mode = modes.modeOf(session_id, agentId);
     const permission_mode = mode === "unknown" ? undefined : mode;
     const payload = { session_id, cwd, permission_mode, agent_id: agentId, tool_name: tool, tool_input, tool_use_id };
-    const hook = toolKind(tool) === "command" ? "command" : "edit";
-    await client?.ask(cwd, { kind: "call", hook, payload, extraLength: 0 });
+    await client?.ask(cwd, { kind: "call", hook: hookBefore(tool), payload, extraLength: 0 });
     return await next(event);
   });
 
   on("classic.PostToolUse", async (_$, event, next) => {
     modes.note(event);
     const { tool_response, ...payload } = event;
-    if (TOOLS.includes(event.tool_name) && toolKind(event.tool_name) === "edit") {
+    if (TOOLS.includes(event.tool_name) && hookBefore(event.tool_name) === "edit") {
       const extraLength = JSON.stringify(tool_response ?? null).length;
       await client?.ask(event.cwd, { kind: "call", hook: "edit-done", payload, extraLength });
     }
@@ -56,7 +54,7 @@ export function register(on: On): void {
   });
 }
 
-/** The host lets `$` be used only in calls that are spelled out. */
+/** Wraps each function, since the host refuses a module that passes `$.process` around as a value. */
 function connect($: Engine): Client {
   return new Client({
     hookEnv: () => $.process.hookEnv(),

@@ -1,6 +1,7 @@
 // The hooks module with its real worker. The commands are data: nothing here runs one.
 import assert from "assert";
-import { commandLine, workerLine } from "../module/hosts/hook_table.ts";
+import { workerScript } from "../module/hosts/claude/setup.ts";
+import { commandLine } from "../module/hosts/hook_table.ts";
 import { adopt, harness, overrideCode } from "./support/hooks.ts";
 import { ModuleHost, watchDeno } from "./support/resident.ts";
 import { Sandbox, writeFiles } from "./support/sandbox.ts";
@@ -151,7 +152,7 @@ scenario("a worker that cannot start is not tried for every call", async ({ host
 Deno.test("the worker's grant is the command hook's, less gh and codex", () => {
   const grant = (line) => line.match(/--(?:allow|ignore)-\S+|-A\b/g);
   const hooks = grant(commandLine("command", "claude"));
-  assert.deepEqual(grant(workerLine()), hooks.with(hooks.indexOf("--allow-run=git,gh,codex"), "--allow-run=git"));
+  assert.deepEqual(grant(workerScript()), hooks.with(hooks.indexOf("--allow-run=git,gh,codex"), "--allow-run=git"));
 });
 
 Deno.test("calls are cleared outside a repository, and in one with an awkward name", async () => {

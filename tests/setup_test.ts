@@ -1,7 +1,7 @@
 // Setup without a host's program: Claude Code's editor extensions need only its settings. tests/hosts has the rest.
 import assert from "assert";
 import manifest from "../deno.json" with { type: "json" };
-import { readTree } from "../module/cli/setup/tree.ts";
+import { readTree } from "../module/hosts/shared/tree.ts";
 import { Agent } from "./support/hooks.ts";
 import { cloneHarness } from "./support/hosts/release.ts";
 import { setup } from "./support/hosts/run.ts";

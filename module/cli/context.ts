@@ -1,31 +1,30 @@
 import { type Caller, type Context, inRepository, type RepositoryContext } from "../gate.ts";
 import { openContext } from "../engine/context.ts";
 import { findRepository } from "../git/repository.ts";
+import { hostValues } from "../hosts/mod.ts";
 import type { Store } from "../marker/store.ts";
-import { SOURCE } from "./setup/places.ts";
+import { SOURCE } from "../hosts/shared/places.ts";
 import { progress } from "./terminal.ts";
 import { type Call, UsageError } from "../core/verb.ts";
 
 /** People wait as long as they like; each command still has its own limit. */
 const BUDGET_MS = 24 * 60 * 60 * 1000;
 
-/** The id of the agent's session when an agent's shell runs this process, and otherwise undefined. */
-function agentSession(): string | undefined {
-  return Deno.env.get("CLAUDE_CODE_SESSION_ID") || Deno.env.get("CODEX_SESSION_ID") || undefined;
-}
-
 export async function cliContext(call: Pick<Call, "cwd">, host: "cli" | "git" = "cli"): Promise<Context> {
   const home = Deno.env.get("HOME") || "/";
+  // Set when an agent's shell runs this process.
+  const [agent] = hostValues("session");
   const caller: Caller = {
     host,
-    session: agentSession() ?? "",
-    spawnsAgents: agentSession() === undefined ? undefined : Deno.env.has("CLAUDE_CODE_SESSION_ID"),
+    session: agent?.value ?? "",
+    spawnsAgents: agent?.host.spawnsAgents,
     call: "",
     home,
     tmpdir: Deno.env.get("TMPDIR") || undefined,
     pluginRoot: SOURCE,
-    dataDir: Deno.env.get("CLAUDE_PLUGIN_DATA") || Deno.env.get("PLUGIN_DATA") ||
+    dataDir: hostValues("pluginData")[0]?.value ??
       `${Deno.env.get("XDG_STATE_HOME") || `${home}/.local/state`}/harness`,
+    hostDirs: hostValues("settings").map(({ value }) => value),
     organisationPolicy: Deno.env.get("HARNESS_ORG_POLICY") || undefined,
     deadline: Date.now() + BUDGET_MS,
     progress,

@@ -3,7 +3,9 @@ import { diagnoseHost } from "./doctor/hosts.ts";
 import { diagnoseProject } from "./doctor/project.ts";
 import { diagnoseTools } from "./doctor/tools.ts";
 import { inRepository } from "../gate.ts";
-import { findHosts, findProgram, HOST_NAMES } from "./setup/places.ts";
+import { findHosts, findProgram } from "../hosts/shared/places.ts";
+import { HOSTS } from "../hosts/mod.ts";
+import { namesOf } from "./setup/install.ts";
 import { count } from "../core/text.ts";
 import { cliContext } from "./context.ts";
 import { paint, printable, progress } from "./terminal.ts";
@@ -11,8 +13,7 @@ import { type Call, EXIT, type ExitCode, type Verb } from "../core/verb.ts";
 
 export const verb: Verb = {
   usage: [""],
-  about:
-    "Checks the tools, each host's install and this project's policy, then trips every gate on purpose through the\n" +
+  about: "Checks the tools, each host's install and this project's policy, then tests every gate through the\n" +
     "installed hooks, in scratch repositories. No model is called.",
   examples: ["harness doctor", "harness doctor --json"],
   run,
@@ -32,14 +33,14 @@ async function run(call: Call): Promise<ExitCode> {
   await examine("Tools", diagnoseTools);
   if (findProgram("git")) {
     const context = await cliContext(call);
-    const hosts = findHosts();
+    const hosts = await findHosts();
     for (const place of hosts) {
-      await examine(HOST_NAMES[place.host], () => diagnoseHost(place, context.repository?.root ?? call.cwd));
+      await examine(place.host.title, () => diagnoseHost(place, context.repository?.root ?? call.cwd));
     }
     if (hosts.length === 0) {
       await examine(
         "Hosts",
-        () => [failed("neither claude nor codex is on PATH", "Install one, then run `harness setup`.")],
+        () => [failed(`cannot find ${namesOf(HOSTS)} on PATH`, "Install one, then run `harness setup`.")],
       );
     }
     if (inRepository(context)) {

@@ -1,4 +1,4 @@
-import { resolve } from "../core/paths.ts";
+import { basename, resolve } from "../core/paths.ts";
 import { writeRollout } from "./setup/managed.ts";
 import { table } from "./terminal.ts";
 import { type Call, EXIT, type ExitCode, UsageError, type Verb } from "../core/verb.ts";
@@ -30,19 +30,18 @@ async function run(call: Call): Promise<ExitCode> {
   if (windowsDir && !/^(?:[a-z]:[\\/]|\\\\)\P{Cc}+$/iu.test(windowsDir)) {
     throw new UsageError(`"--windows-dir" needs an absolute path such as 'C:\\Harness', not "${windowsDir}"`);
   }
-  await writeRollout(out, { dir, windowsDir, policyFile: pathOf("policy"), deno: pathOf("deno") });
+  const files = await writeRollout(out, { dir, windowsDir, policyFile: pathOf("policy"), deno: pathOf("deno") });
 
   const copies = [
     { from: `${out}/harness`, to: dir },
-    { from: `${out}/requirements.toml`, to: "/etc/codex/requirements.toml" },
-    { from: `${out}/managed-settings.json`, to: "/etc/claude-code/managed-settings.json" },
+    ...files.map(({ path }) => ({ from: `${out}/${basename(path)}`, to: path })),
   ];
   call.report(
     { copies },
     [
       "Copy these to each machine, the folder first:",
       table(copies.map(({ from, to }) => [from, "->", to]), "  "),
-      "On macOS, managed-settings.json goes in /Library/Application Support/ClaudeCode.",
+      ...files.flatMap(({ macosPath }) => macosPath ? `On macOS, ${basename(macosPath)} goes to ${macosPath}.` : []),
       `For the command, link /usr/local/bin/harness to ${dir}/plugin/bin/harness.`,
       ...windowsDir ? ["The hooks need a POSIX shell: on Windows, deploy these files inside WSL only."] : [],
     ].join("\n"),

@@ -1,6 +1,6 @@
 import type { Context } from "../gate.ts";
 import { storeOf } from "../engine/context.ts";
-import { namesIn } from "../marker/files.ts";
+import { pluginDataDirs } from "../hosts/shared/places.ts";
 import { appendLog } from "../marker/log.ts";
 import { acceptOffer, APPROVAL_MINUTES } from "../marker/approvals.ts";
 import type { Store } from "../marker/store.ts";
@@ -39,15 +39,8 @@ async function run(call: Call): Promise<ExitCode> {
 
 /** This clone's store, then those of sessions that were started outside any repository. */
 function storesFor(context: Context): Store[] {
-  const hostData = [
-    Deno.env.get("CLAUDE_CONFIG_DIR") || `${context.home}/.claude`,
-    Deno.env.get("CODEX_HOME") || `${context.home}/.codex`,
-  ].map((dir) => `${dir}/plugins/data`);
-  const dataDirs = hostData.flatMap((dir) =>
-    namesIn(dir).filter((name) => name.startsWith("harness")).map((name) => `${dir}/${name}`)
-  );
   return [
     context.store,
-    ...[context.dataDir, ...dataDirs].map((dataDir) => storeOf(undefined, { host: "cli", dataDir })),
+    ...[context.dataDir, ...pluginDataDirs()].map((dataDir) => storeOf(undefined, { host: "cli", dataDir })),
   ];
 }

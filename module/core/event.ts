@@ -1,6 +1,4 @@
-export type Host = "claude" | "codex";
-
-/** The hosts' names for the events that Harness hooks. */
+/** The events that Harness hooks, by the names that most hosts give them. */
 export type HookEvent =
   | "SessionStart"
   | "UserPromptSubmit"
@@ -12,7 +10,7 @@ export type HookEvent =
   | "Stop";
 
 export interface EventBase {
-  readonly host: Host;
+  readonly host?: string;
   readonly session: string;
   /** Absolute. For a command, where it starts. */
   readonly cwd: string;

@@ -1,15 +1,15 @@
 import assert from "assert";
 import { PLUGIN_ROOT } from "../../tests/support/sandbox.ts";
-import { HOOKS } from "./hook_table.ts";
-import { toOutput } from "./output.ts";
-import { toEvent } from "./payload.ts";
+import { hooksOf } from "./hook_table.ts";
+import { toOutput } from "./shared/output.ts";
+import { hostNamed } from "./mod.ts";
 
-const around = (host, attended = true) => ({ host, attended, dir: "/start", home: "/home/me" });
+const around = (attended) => ({ attended, dir: "/start", home: "/home/me" });
 
-function captured(host, name, attended = true, fields = {}) {
+function captured(host, name, attended = host === "claude", fields = {}) {
   const path = `${PLUGIN_ROOT}/tests/fixtures/payloads/${host === "claude" ? "claude-code" : host}/${name}.json`;
   const payload = { ...JSON.parse(Deno.readTextFileSync(path)), ...fields };
-  return toEvent(payload.hook_event_name, payload, around(host, attended));
+  return hostNamed(host).toEvent(payload.hook_event_name, payload, around(attended));
 }
 
 Deno.test("captured payloads become the events that they mean", () => {
@@ -20,7 +20,8 @@ Deno.test("captured payloads become the events that they mean", () => {
       ["claude", "UserPromptSubmit.task-notification", { kind: "other" }],
       ["claude", "PreToolUse.NotebookEdit", { kind: "edit", paths: ["/example/repo/n.ipynb"] }],
       ["claude", "PreToolUse.Read", { kind: "other" }],
-      ["claude", "PermissionRequest.Bash", { kind: "permission", command: "touch classicask" }],
+      ["claude", "PermissionRequest.Bash", { kind: "permission", command: "touch classicask", leavesSandbox: false }],
+      ["codex", "PermissionRequest.Bash", { kind: "permission", leavesSandbox: true, model: "gpt-5.5" }],
       ["claude", "PostToolUseFailure.Bash", { kind: "command-done", call: "toolu_3" }],
       ["claude", "PostToolUse.Agent.background", { kind: "agent-launched", agentId: "aaeb02a730d055d64" }],
       ["claude", "SubagentStop", { kind: "agent-stop", report: "FG report\nVERDICT: PASS" }],
@@ -58,7 +59,13 @@ Deno.test("patches and MCP tools name the files that they write", () => {
       ["mcp__github__create_or_update_file", { owner: "o", repo: "r", path: "a" }, undefined],
       ["mcp__tracker__create_issue", { title: "t", source: "web" }, undefined],
     ]
-  ) assert.deepEqual(toEvent("PreToolUse", { tool_name, tool_input }, around("codex")).paths, paths, tool_name);
+  ) {
+    assert.deepEqual(
+      hostNamed("codex").toEvent("PreToolUse", { tool_name, tool_input }, around(false)).paths,
+      paths,
+      tool_name,
+    );
+  }
 });
 
 Deno.test("no decision gives Codex an output that it rejects, and a pass gives none", () => {
@@ -72,7 +79,7 @@ Deno.test("no decision gives Codex an output that it rejects, and a pass gives n
     UserPromptSubmit: ["additionalContext"],
     Stop: [],
   };
-  for (const { event } of Object.values(HOOKS).filter(({ only }) => !only)) {
+  for (const [, { event }] of hooksOf(hostNamed("codex"))) {
     assert.equal(toOutput(event, { kind: "none" }), "");
     for (const decision of decisions) {
       const output = toOutput(event, { ...decision, notice: "x" }, captured("codex", "PreToolUse.Bash"));

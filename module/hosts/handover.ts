@@ -1,4 +1,4 @@
-// A hook's grant covers one repository. For another, the same hook is started afresh there.
+// Hands an event to other repositories. A hook's grant covers only one, so the hook is started again in each other.
 import type { Decision } from "../core/decision.ts";
 import { runHookIn } from "../process/alias.ts";
 import type { Repository } from "../git/repository.ts";
@@ -10,7 +10,7 @@ import { excerpt } from "../core/text.ts";
 import type { Context } from "../gate.ts";
 import type { Handover } from "../engine/run.ts";
 
-/** What the other run prints, in place of a host's output. */
+/** What the hook in the other repository prints, in place of a host's output. */
 interface Reply {
   readonly decisions?: readonly Decision[];
   readonly expectsAfter?: boolean;
@@ -21,7 +21,7 @@ export async function handTo(
   handover: Handover,
   { launch, payload, home }: { readonly launch: Launch; readonly payload: string; readonly home: Context },
 ): Promise<Decision[]> {
-  const line = commandLine(launch.hook, launch.host, launch.pluginRoot);
+  const line = commandLine(launch.hook, launch.host.name, launch.pluginRoot);
   const decisions: Decision[] = [];
   for (const repository of new Map(repositories.map((each) => [each.commonDir, each])).values()) {
     const env = { HARNESS_HANDOVER: JSON.stringify(handover) };

@@ -1,16 +1,15 @@
-// A command hook from stdin to stdout. Whatever goes wrong, it answers in a way that the host honours.
+// Runs one hook, from the payload on stdin to the answer on stdout. Even a crash gets an answer that the host honours.
 import { combine, type Decision, isObjection } from "../core/decision.ts";
 import type { Event, HookEvent } from "../core/event.ts";
-import { readLaunch } from "./launch.ts";
-import { toEvent } from "./payload.ts";
+import { type Fields, isFields, tryParse } from "../core/json.ts";
 import { watchdog } from "../core/timer.ts";
 import type { Context } from "../gate.ts";
 import { type Arrival, route } from "../engine/run.ts";
-import { launchContext } from "./context.ts";
 import { failure } from "../engine/walk.ts";
+import { launchContext, readLaunch } from "./launch.ts";
 
 const MAX_PAYLOAD_BYTES = 64 * 1024 * 1024;
-/** Work ends at its deadline by itself; this is for work that did not. */
+/** How long after the deadline the hook gives up on work that has not stopped by itself. */
 const GRACE_MS = 2000;
 
 export async function runHook(name: HookEvent): Promise<never> {
@@ -21,7 +20,7 @@ export async function runHook(name: HookEvent): Promise<never> {
 
   async function decide(): Promise<readonly Decision[]> {
     const payload = readStdin();
-    event = toEvent(name, parsePayload(payload), launch);
+    event = launch.host.toEvent(name, parsePayload(payload), launch);
     if (event.kind === "other") return [];
     const home = context = await launchContext(event, launch, { handedOver: handover !== undefined });
     const handTo: Arrival["handTo"] = async (repositories, terms) =>
@@ -39,19 +38,19 @@ export async function runHook(name: HookEvent): Promise<never> {
   const decision = combine(decisions);
   if (handover) console.log((await import("./handover.ts")).replyWith(decisions, context));
   else if (decision.kind !== "none" || decision.notice) {
-    console.log((await import("./output.ts")).toOutput(name, decision, event));
+    console.log((await launch.host.loadOutput()).toOutput(name, decision, event));
   }
   Deno.exit(0);
 }
 
-/** A tool call fails closed. Elsewhere a refusal could strand the user or loop, so the user is told instead. */
+/** A crash refuses a tool call. At other events a refusal could strand the user or loop, so it only tells the user. */
 function crashed(name: HookEvent, error: unknown): Decision {
   const objection = failure(error);
   if (name === "PreToolUse") return objection;
   return { kind: "none", notice: `harness: the ${name} hook ${objection.reason}. Run \`harness doctor\`.` };
 }
 
-/** A stream would add 4 ms to every call. */
+/** Reads synchronously, since a stream would add 4 ms to every call. */
 function readStdin(): string {
   const decoder = new TextDecoder();
   const buffer = new Uint8Array(64 * 1024);
@@ -63,11 +62,9 @@ function readStdin(): string {
   return text;
 }
 
-function parsePayload(payload: string): unknown {
-  try {
-    return JSON.parse(payload);
-  } catch {
-    // The parser's own message would quote the text, which may hold a secret.
-    throw new Error("the payload is not valid JSON");
-  }
+function parsePayload(text: string): Fields {
+  // The parser's own message would quote the text, which may hold a secret.
+  const payload = tryParse(text);
+  if (isFields(payload)) return payload;
+  throw new Error(`the payload is not ${payload === undefined ? "valid JSON" : "a JSON object"}`);
 }

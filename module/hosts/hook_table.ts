@@ -1,14 +1,14 @@
-// Every hook with its grant and time limit. hooks/hooks.json, hooks/codex.json and the managed hooks come from here.
-import type { Program } from "../process/spawn.ts";
+// Every hook with its grant and time limit. Each host's hooks file and managed settings are generated from here.
+import type { HookEvent } from "../core/event.ts";
 import { shellQuote } from "../core/text.ts";
-import type { HookEvent, Host } from "../core/event.ts";
-import { TOOL_PATTERNS } from "./tools.ts";
+import type { Program } from "../process/spawn.ts";
+import type { Host, ToolKind } from "./host.ts";
+import { hostNamed, HOSTS } from "./mod.ts";
 
 export interface Hook {
   readonly event: HookEvent;
-  readonly matcher?: string;
-  /** Default: both. */
-  readonly only?: Host;
+  /** The kind of tool whose calls start it. */
+  readonly tool?: ToolKind;
   /** The host's limit, in seconds. */
   readonly timeout: number;
   /** What it may start. A hook that may start codex also gets the data folder, for the reviewer's empty directory. */
@@ -23,9 +23,8 @@ export interface Hook {
 }
 
 const LONG = 1800;
-const { command, edit, agent } = TOOL_PATTERNS;
 const afterCommand = {
-  matcher: command,
+  tool: "command",
   timeout: LONG,
   run: ["git"],
   readsGitDir: true,
@@ -37,42 +36,28 @@ export const HOOKS = {
   "prompt": { event: "UserPromptSubmit", timeout: 60, run: ["git"], readsGitDir: true },
   "command": {
     event: "PreToolUse",
-    matcher: command,
+    tool: "command",
     timeout: LONG,
     run: ["git", "gh", "codex"],
     readsGitDir: true,
     clearable: true,
     statusMessage: "Harness: checking the command",
   },
-  "edit": { event: "PreToolUse", matcher: edit, timeout: LONG, run: ["git"], readsGitDir: true, clearable: true },
-  "agent-launch": {
-    event: "PreToolUse",
-    matcher: agent,
-    only: "claude",
-    timeout: 120,
-    run: ["git", "gh"],
-    readsGitDir: true,
-  },
-  "permission": { event: "PermissionRequest", matcher: command, timeout: 60, run: ["git"] },
+  "edit": { event: "PreToolUse", tool: "edit", timeout: LONG, run: ["git"], readsGitDir: true, clearable: true },
+  "agent-launch": { event: "PreToolUse", tool: "agent", timeout: 120, run: ["git", "gh"], readsGitDir: true },
+  "permission": { event: "PermissionRequest", tool: "command", timeout: 60, run: ["git"] },
   "command-done": { event: "PostToolUse", ...afterCommand, clearable: true },
-  "command-failed": { event: "PostToolUseFailure", only: "claude", ...afterCommand },
+  "command-failed": { event: "PostToolUseFailure", ...afterCommand },
   "edit-done": {
     event: "PostToolUse",
-    matcher: edit,
+    tool: "edit",
     timeout: 120,
     run: ["git"],
     clearable: true,
     statusMessage: "Harness: formatting",
   },
-  "agent-launched": {
-    event: "PostToolUse",
-    matcher: agent,
-    only: "claude",
-    timeout: LONG,
-    run: ["git"],
-    readsGitDir: true,
-  },
-  "agent-stop": { event: "SubagentStop", only: "claude", timeout: LONG, run: ["git"], readsGitDir: true },
+  "agent-launched": { event: "PostToolUse", tool: "agent", timeout: LONG, run: ["git"], readsGitDir: true },
+  "agent-stop": { event: "SubagentStop", timeout: LONG, run: ["git"], readsGitDir: true },
   "stop": {
     event: "Stop",
     timeout: LONG,
@@ -84,59 +69,54 @@ export const HOOKS = {
 
 export type HookName = keyof typeof HOOKS;
 
-const VARIABLES = "HOME,TMPDIR,CLAUDE_CONFIG_DIR,CODEX_HOME,CLAUDE_CODE_SESSION_ATTENDED,HARNESS_HANDOVER,LD_*,DYLD_*";
+/** The hooks that a host has the events and tools for. */
+export function hooksOf({ events, tools }: Host): [HookName, Hook][] {
+  return (Object.entries(HOOKS) as [HookName, Hook][])
+    .filter(([, { event, tool }]) => events.includes(event) && (!tool || tools[tool]));
+}
+
 /** The yaml package would print its tokens to stdout if it saw these. */
 const HIDDEN_VARIABLES = "LOG_STREAM,LOG_TOKENS";
 
-/** The permission flags of a hook. hooks/locate.sh sets the variables in them. */
-function grantOf(hook: Hook, writesData: boolean = hook.run.includes("codex")): string {
+/** The arguments of `deno` up to the script, with the hook's grant. hooks/locate.sh sets the variables in them. */
+export function denoArguments(hook: Hook, writesData: boolean = hook.run.includes("codex")): string {
   const write = ["$grant_store", ...writesData ? ["$grant_data"] : []];
-  const read = [
-    ...write,
-    ...hook.readsGitDir ? ["$grant_git"] : [],
-    "$grant_plugin",
+  const read = [...write, ...hook.readsGitDir ? ["$grant_git"] : [], "$grant_plugin"];
+  const variables = [
+    "HOME,TMPDIR",
+    ...HOSTS.map(({ variables }) => variables.settings),
+    ...HOSTS.flatMap(({ variables }) => variables.attended ?? []),
+    "GH_REPO,HARNESS_HANDOVER,LD_*,DYLD_*",
   ];
-  return `--allow-read="${read.join(",")}" --allow-write="${write.join(",")}" --allow-run=${hook.run.join(",")} ` +
-    `--allow-env="${VARIABLES}" --ignore-env=${HIDDEN_VARIABLES}`;
+  return 'run -q --no-prompt $harness_flags --config "$harness_root/deno.json" ' +
+    `--allow-read="${read.join(",")}" --allow-write="${write.join(",")}" --allow-run=${hook.run.join(",")} ` +
+    `--allow-env="${variables.join(",")}" --ignore-env=${HIDDEN_VARIABLES}`;
 }
 
-const LOCATE = '. "$harness_root/hooks/locate.sh"';
-const RUN = 'run -q --no-prompt $harness_flags --config "$harness_root/deno.json"';
-
-/** The hook's command line, for a POSIX shell. Without `pluginRoot` it takes the plugin's folder from the host. */
-export function commandLine(name: HookName, host: Host, pluginRoot?: string): string {
+/**
+ * The hook's command line, for a POSIX shell. Without `pluginRoot` it takes the plugin's folder from the host.
+ *
+ * Running sessions and managed settings keep the lines of an earlier release, so the files in hooks/ that a line names
+ * must stay, and must go on accepting its arguments and its grant.
+ */
+export function commandLine(name: HookName, hostName: string, pluginRoot?: string): string {
   const hook: Hook = HOOKS[name];
-  const variable = host === "claude" ? "CLAUDE_PLUGIN_ROOT" : "PLUGIN_ROOT";
+  const host = hostNamed(hostName);
   const script = hook.event.replace(/(?<=.)[A-Z]/g, "_$&").toLowerCase();
   // Exit code 2 refuses a call, but would send a stopping agent back without end.
   const gone = `echo "harness: the plugin is missing from $harness_root. Restart the session, or run setup again." >&2`;
   return [
-    `harness_root=${pluginRoot ? shellQuote(pluginRoot) : `"$${variable}"`}`,
+    `harness_root=${pluginRoot ? shellQuote(pluginRoot) : `"$${host.variables.pluginRoot}"`}`,
     `[ -f "$harness_root/hooks/locate.sh" ] || { ${gone}; exit ${hook.event === "PreToolUse" ? 2 : 1}; }`,
-    ...hook.clearable && host === "claude" ? [`harness_hook=${name}`, '. "$harness_root/hooks/cleared.sh"'] : [],
-    LOCATE,
+    ...host.prelude(name, hook, pluginRoot === undefined),
+    '. "$harness_root/hooks/locate.sh"',
     ...hook.needs ? [`${hook.needs} || exit 0`] : [],
-    `deno ${RUN} ${grantOf(hook)} ` +
-    `"$harness_root/hooks/${script}.ts" ${host} ${name} ${hook.timeout} "$@" || harness_failed ${hook.event}`,
+    `deno ${denoArguments(hook)} ` +
+    `"$harness_root/hooks/${script}.ts" ${host.name} ${name} ${hook.timeout} "$@" || harness_failed ${hook.event}`,
   ].join("; ");
 }
 
-export const LOCATOR_LINE = '. "$CLAUDE_PLUGIN_ROOT/hooks/locator.sh"';
-
-/**
- * The optimising compilers cost the worker more memory than they save it time. Compiled code is cached for one set of
- * V8 flags, so the worker leaves the cache to the hooks.
- */
-const SMALL = "--no-code-cache --v8-flags=--lazy,--optimize-for-size,--no-opt,--no-maglev,--expose-gc";
-
-/** The resident worker's command line. It has the command hook's grant, less the programs that only slow work needs. */
-export function workerLine(): string {
-  const grant = grantOf({ ...HOOKS.command, run: ["git"] }, true);
-  return `harness_root="$CLAUDE_PLUGIN_ROOT"; ${LOCATE}; harness_fetch && exec "$harness_deno" ${RUN} ${SMALL} ${grant} ` +
-    `"$harness_root/hooks/worker.ts" "$CLAUDE_PID" claude command ${HOOKS.command.timeout} "$@"`;
-}
-
-export interface HookHandler {
+interface HookHandler {
   readonly type: "command";
   readonly command: string;
   readonly timeout: number;
@@ -146,21 +126,16 @@ export interface HookHandler {
 
 export type HookGroups = Partial<Record<HookEvent, { readonly matcher?: string; readonly hooks: HookHandler[] }[]>>;
 
-/** The value of `hooks` in a host's hooks file. */
-export function hookGroups(host: Host, pluginRoot?: string): HookGroups {
+/** The value of `hooks` in a hooks file of the usual shape. */
+export function hookGroups(hostName: string, pluginRoot?: string): HookGroups {
+  const host = hostNamed(hostName);
   const groups: HookGroups = {};
-  for (const [name, hook] of Object.entries(HOOKS) as [HookName, Hook][]) {
-    if (hook.only && hook.only !== host) continue;
-    const line = commandLine(name, host, pluginRoot);
-    const handler: HookHandler = {
-      type: "command",
-      // Codex uses the user's own shell, which need not be a POSIX one.
-      command: host === "codex" ? `exec /bin/sh -c ${shellQuote(line)}` : line,
-      timeout: hook.timeout,
-      onFailure: hook.event === "PreToolUse" ? "block" : undefined,
-      statusMessage: hook.statusMessage,
-    };
-    (groups[hook.event] ??= []).push({ matcher: hook.matcher, hooks: [handler] });
+  for (const [name, { event, tool, timeout, statusMessage }] of hooksOf(host)) {
+    const line = commandLine(name, hostName, pluginRoot);
+    const command = host.wrapCommand?.(line) ?? line;
+    const onFailure = event === "PreToolUse" ? "block" : undefined;
+    const handler: HookHandler = { type: "command", command, timeout, onFailure, statusMessage };
+    (groups[event] ??= []).push({ matcher: tool && host.tools[tool], hooks: [handler] });
   }
   return groups;
 }

@@ -1,23 +1,22 @@
-import { finish, type Finished } from "./spawn.ts";
+// Runs any program for the `harness` command, which, unlike a hook, is not limited to a few.
 import { basename } from "../core/paths.ts";
+import { finish, type Finished, spawn, type SpawnOptions } from "./spawn.ts";
 
 /** A host's plugin command may retry the network for a while, but must not hang setup. */
-export const TIME_LIMIT_MS = 120_000;
+const TIME_LIMIT_MS = 120_000;
 
-export interface RunOptions {
-  readonly cwd?: string;
-  readonly env?: Record<string, string>;
+/** Starts a program with a time limit, by default outside every project so that no project's settings count. */
+export function start([program, ...args]: readonly string[], options: SpawnOptions = {}): Deno.ChildProcess {
+  const env = { NO_COLOR: "1", ...options.env };
+  return spawn(program, args, { cwd: "/", signal: AbortSignal.timeout(TIME_LIMIT_MS), ...options, env });
 }
 
-/** Runs a program without stdin, by default outside every project so that no project's settings count. */
-export function run([program, ...args]: readonly string[], { cwd = "/", env }: RunOptions = {}): Promise<Finished> {
-  const signal = AbortSignal.timeout(TIME_LIMIT_MS);
-  const streams = { stdin: "null", stdout: "piped", stderr: "piped" } as const;
-  return finish(new Deno.Command(program, { args, cwd, env: { NO_COLOR: "1", ...env }, signal, ...streams }).spawn());
+export function run(argv: readonly string[], options?: SpawnOptions): Promise<Finished> {
+  return finish(start(argv, options));
 }
 
 /** The program's stdout. Throws when it fails. */
-export async function outputOf(argv: readonly string[], options?: RunOptions): Promise<string> {
+export async function outputOf(argv: readonly string[], options?: SpawnOptions): Promise<string> {
   const { code, stdout, stderr } = await run(argv, options);
   if (code === 0) return stdout;
   const command = [basename(argv[0]), ...argv.slice(1, 4)].join(" ");

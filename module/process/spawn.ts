@@ -1,7 +1,10 @@
-// The one place where a hook starts a process.
+// The one place that starts a process.
 import { aboutToWait } from "../core/timer.ts";
 
-/** Deno refuses a scoped spawn while one of these is set, so children get them empty. Learnt from the first refusal. */
+/**
+ * The `LD_*` and `DYLD_*` variables that are set. Under a scoped `--allow-run`, Deno starts no child that would inherit
+ * one, so children get them empty. The names come from Deno's first refusal, since a hook may not list its environment.
+ */
 const loaderVariables = new Set<string>();
 
 export interface SpawnOptions {
@@ -13,6 +16,8 @@ export interface SpawnOptions {
   readonly interactive?: boolean;
   /** Starts the child as the leader of its own process group. */
   readonly detached?: boolean;
+  /** Ends the child when it is aborted. */
+  readonly signal?: AbortSignal;
 }
 
 export interface Finished {
@@ -21,11 +26,12 @@ export interface Finished {
   readonly stderr: string;
 }
 
+/** The programs that a hook may be granted. Only the `harness` command can start others. */
 export type Program = "git" | "gh" | "codex";
 
 /** Starts `program` with its output piped. Throws `Deno.errors.NotFound` when it is not installed. */
-export function spawn(program: Program, args: readonly string[], options: SpawnOptions = {}): Deno.ChildProcess {
-  const { cwd, input, detached } = options;
+export function spawn(program: string, args: readonly string[], options: SpawnOptions = {}): Deno.ChildProcess {
+  const { cwd, input, detached, signal } = options;
   aboutToWait();
   let child: Deno.ChildProcess;
   try {
@@ -33,6 +39,7 @@ export function spawn(program: Program, args: readonly string[], options: SpawnO
       args: [...args],
       cwd,
       detached,
+      signal,
       env: { ...options.env, ...Object.fromEntries([...loaderVariables].map((name) => [name, ""])) },
       stdin: input === undefined && !options.interactive ? "null" : "piped",
       stdout: "piped",
@@ -48,7 +55,7 @@ export function spawn(program: Program, args: readonly string[], options: SpawnO
   }
   if (input !== undefined) {
     const writer = child.stdin.getWriter();
-    // A child may exit without reading; its exit code tells the story.
+    // A child may exit without reading its input. The caller learns of that from the exit code.
     writer.write(typeof input === "string" ? new TextEncoder().encode(input) : input)
       .then(() => writer.close()).catch(() => {});
   }

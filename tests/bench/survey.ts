@@ -2,7 +2,8 @@
 // the time goes. A resident time is the module's and the shell's, without the host's.
 import assert from "assert";
 import { VERBS } from "../../module/cli/verbs.ts";
-import { type Hook, type HookName, HOOKS } from "../../module/hosts/hook_table.ts";
+import { hooksOf } from "../../module/hosts/hook_table.ts";
+import { hostNamed } from "../../module/hosts/mod.ts";
 import { adopt, Agent, type Answer, harness, overrideCode } from "../support/hooks.ts";
 import { install, mockCodex } from "../support/hosts/run.ts";
 import { ModuleHost } from "../support/resident.ts";
@@ -56,8 +57,7 @@ function hookVariants(repo: Repo, host: ModuleHost): Record<string, Variant> {
   };
   for (const agent of [new Agent(repo), new Agent(repo, { host: "codex" })]) {
     for (const [name, step] of Object.entries(hookSteps(agent, file))) {
-      const { only = agent.host }: Hook = HOOKS[name as HookName];
-      if (only === agent.host) steps[`${agent.host} ${name}`] = step;
+      if (hooksOf(hostNamed(agent.host)).some(([each]) => each === name)) steps[`${agent.host} ${name}`] = step;
     }
     steps[`${agent.host} command (commit)`] = () => agent.bash("git commit -am Change");
     steps[`${agent.host} command (push)`] = () => agent.bash("git push origin topic");

@@ -1,5 +1,5 @@
 import assert from "assert";
-import { readTree } from "../../module/cli/setup/tree.ts";
+import { readTree } from "../../module/hosts/shared/tree.ts";
 import { cloneHarness, publish } from "../support/hosts/release.ts";
 import { addHosts, install, setup } from "../support/hosts/run.ts";
 import { assertGuarded, HOSTS, runCommands } from "../support/hosts/session.ts";

@@ -1,5 +1,5 @@
 import assert from "assert";
-import { readTree } from "../../module/cli/setup/tree.ts";
+import { readTree } from "../../module/hosts/shared/tree.ts";
 import { cloneHarness, publish } from "../support/hosts/release.ts";
 import { bash } from "../support/hosts/messages_api.ts";
 import { addHosts, install, runClaude, setup } from "../support/hosts/run.ts";

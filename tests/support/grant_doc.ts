@@ -1,19 +1,20 @@
 // Renders docs/security.md: its prose stays as it is in the file, and its table of grants comes from the hook table.
-import { type Hook, HOOKS } from "../../module/hosts/hook_table.ts";
-import { TOOL_PATTERNS } from "../../module/hosts/tools.ts";
+import { type Hook, HOOKS, hooksOf } from "../../module/hosts/hook_table.ts";
+import { HOSTS } from "../../module/hosts/mod.ts";
 import { markdownTable } from "./guard_doc.ts";
 import { PLUGIN_ROOT } from "./sandbox.ts";
 
 const TABLE = /(?<=written by `deno task generate`\. -->\n\n)[^]*(?=<!-- End of the table)/;
 
 export function renderSecurityDoc(): string {
-  const rows = Object.values<Hook>(HOOKS).map(({ event, matcher, only, run, readsGitDir, timeout }) => [
-    [event, ...Object.entries(TOOL_PATTERNS).flatMap(([kind, pattern]) => pattern === matcher ? kind : [])].join(", "),
-    only ? "Claude Code" : "both",
-    run.join(", "),
-    readsGitDir ? "yes" : "",
-    run.includes("codex") ? "yes" : "",
-    `${timeout} s`,
+  const hostsWith = (hook: Hook) => HOSTS.filter((host) => hooksOf(host).some(([, each]) => each === hook));
+  const rows = Object.values<Hook>(HOOKS).map((hook) => [
+    [hook.event, hook.tool ?? []].flat().join(", "),
+    hostsWith(hook).length === HOSTS.length ? "all" : hostsWith(hook).map(({ title }) => title).join(", "),
+    hook.run.join(", "),
+    hook.readsGitDir ? "yes" : "",
+    hook.run.includes("codex") ? "yes" : "",
+    `${hook.timeout} s`,
   ]);
   const head = ["Hook", "Hosts", "May start", "Reads the git dir", "Writes the data folder", "Time limit"];
   return Deno.readTextFileSync(`${PLUGIN_ROOT}/docs/security.md`).replace(

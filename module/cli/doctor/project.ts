@@ -3,7 +3,7 @@ import { readPolicyFile } from "../../engine/policy.ts";
 import type { RepositoryContext } from "../../gate.ts";
 import { GATES } from "../../gates/mod.ts";
 import { lostGitHooks } from "../init/git_hooks.ts";
-import type { HostPlace } from "../setup/places.ts";
+import type { HostPlace } from "../../hosts/shared/places.ts";
 import { type Diagnosis, failed, ok } from "../../core/diagnosis.ts";
 import { diagnoseLogins } from "./logins.ts";
 

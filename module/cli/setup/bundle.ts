@@ -1,14 +1,13 @@
 // The installed form of the plugin: its own files and its locked dependencies, needing no clone, registry or cache.
 import manifest from "../../../deno.json" with { type: "json" };
-import { ifExists } from "../../marker/files.ts";
-import { SOURCE, statOf } from "./places.ts";
+import { SOURCE, statOf } from "../../hosts/shared/places.ts";
 import { outputOf, scratchDir } from "../../process/run.ts";
-import { readTree, removeAll, textFile, type Tree } from "./tree.ts";
+import { jsonText, readTree, textFile, type Tree } from "../../hosts/shared/tree.ts";
 
-/** A list of what to take, so that nothing private in the clone is ever copied. */
+/** Only what is listed here is shipped, so that nothing private in the clone is ever copied. */
 const SHIPPED =
   /^(?:(?:\.claude-plugin|\.codex-plugin|agents|bin|hooks|module|skills)(?:\/|$)|(?:LICENSE|README\.md|mod\.ts)$)/;
-const NOT_SHIPPED = /[._]test\.ts$|\/\.|^\.claude-plugin\/types|^hooks\/(?:installed\.sh|organisation\.json)$/;
+const NOT_SHIPPED = /[._]test\.ts$|\/\.|^\.claude-plugin\/types|^hooks\/(?:installed\.sh|organisation\.(?:json|yaml))$/;
 const ONLY_FOR_DEVELOPMENT = ["fast-check"];
 /** Codex hashes every file of a plugin before each hook, so what never runs is left out. */
 const NEVER_RUN = /\.(?:d\.[cm]?ts|map|min\.[cm]?js)$|^(?:README|CHANGELOG|SECURITY)\.md$|^browser$|^dist\/index\.cjs$/;
@@ -19,12 +18,12 @@ interface NpmPackage {
   readonly localPath: string;
 }
 
-/** `variables` become hooks/installed.sh; their values are shell words. */
+/** The files of an installed copy. `variables` become hooks/installed.sh; their values are shell words. */
 export async function bundle(variables: Readonly<Record<string, string>>): Promise<Tree> {
   const tree = readTree(SOURCE, (path) => SHIPPED.test(path) && !NOT_SHIPPED.test(path));
   // Deno's own cache is keyed by registry, so a project that names another one would find it empty.
   const config = { version: manifest.version, imports: manifest.imports, nodeModulesDir: "manual", lock: false };
-  tree.set("deno.json", textFile(`${JSON.stringify(config, null, 2)}\n`));
+  tree.set("deno.json", textFile(jsonText(config)));
   const lines = Object.entries(variables).map(([name, value]) => `${name}=${value}\n`);
   tree.set("hooks/installed.sh", textFile(`# Written by Harness when it made this copy.\n${lines.join("")}`));
   for (const [path, file] of await dependencies()) tree.set(`node_modules/${path}`, file);
@@ -55,25 +54,4 @@ async function dependencies(): Promise<Tree> {
     for (const [path, file] of readTree(localPath, (path) => !NEVER_RUN.test(path))) tree.set(`${name}/${path}`, file);
   }
   return tree;
-}
-
-/** Whether `runtime` holds the Deno that is running. */
-export function holdsThisDeno(runtime: string): boolean {
-  const kept = statOf(`${runtime}/deno`);
-  return kept?.size === Deno.statSync(Deno.execPath()).size && (kept.mode! & 0o100) !== 0;
-}
-
-/** Keeps the running Deno, which may lie in a cache of npx or be upgraded. A hard link costs no space. */
-export function keepDeno(runtime: string): void {
-  const draft = `${runtime}/deno.new`;
-  Deno.mkdirSync(runtime, { recursive: true });
-  removeAll(draft);
-  try {
-    Deno.linkSync(Deno.realPathSync(Deno.execPath()), draft);
-  } catch {
-    Deno.copyFileSync(Deno.execPath(), draft);
-  }
-  Deno.renameSync(draft, `${runtime}/deno`);
-  // Renaming a link onto another link to the same file leaves both.
-  ifExists(() => Deno.removeSync(draft));
 }

@@ -1,52 +1,52 @@
-// Puts `harness` on the PATH of the user and of Codex's agent, whose commands run in a login shell.
+// Puts `harness` on the PATH of the user's login shell, which is also where some hosts run the agent's commands.
 import { basename } from "../../core/paths.ts";
-import { findProgram, folderFrom, homeDir, statOf } from "./places.ts";
+import { findProgram, folderFrom, homeDir, statOf } from "../../hosts/shared/places.ts";
 import { run } from "../../process/run.ts";
-import type { Session } from "./session.ts";
-import { readUserFile } from "./user_file.ts";
+import type { SetupRun } from "../../hosts/shared/setup_run.ts";
+import { readUserFile } from "../../hosts/shared/user_file.ts";
 import { messageOf } from "../../core/text.ts";
 
 const EXPORT = 'export PATH="$HOME/.local/bin:$PATH"';
 const MARK = "# Added by harness setup";
 
-export async function addCommand(session: Session, editsProfile: boolean): Promise<void> {
+export async function addCommand(setup: SetupRun): Promise<void> {
   const bin = `${homeDir()}/.local/bin`;
-  const target = `${session.layout.plugin}/bin/harness`;
-  if (!await session.link(`${bin}/harness`, target)) {
-    session.notes.push(`${bin}/harness is another program, and stays. This one is ${target}.`);
+  const target = `${setup.layout.plugin}/bin/harness`;
+  if (!await setup.link(`${bin}/harness`, target)) {
+    setup.notes.push(`${bin}/harness is another program, and stays. This one is ${target}.`);
     return;
   }
   const shell = Deno.env.get("SHELL") || "/bin/sh";
   const profile = profileOf(basename(shell));
-  if (editsProfile && profile && statOf(shell) && !await loginPathHolds(shell, bin)) {
+  if (setup.options.editProfile && profile && statOf(shell) && !await loginPathHolds(shell, bin)) {
     // A profile may be read-only, or not ours to decode; the note below then says what to add.
-    await addLine(session, ...profile).catch((error) => session.notes.push(messageOf(error)));
+    await addLine(setup, ...profile).catch((error) => setup.notes.push(messageOf(error)));
   }
   if (!(Deno.env.get("PATH") ?? "").split(":").includes(bin)) {
-    session.notes.push(`To use \`harness\` in this terminal, run: ${profile?.[1] ?? EXPORT}`);
-  } else if (!session.dryRun && findProgram("harness") !== `${bin}/harness`) {
-    session.notes.push(`${findProgram("harness")} comes before ${bin}/harness on your PATH.`);
+    setup.notes.push(`To use \`harness\` in this terminal, run: ${profile?.[1] ?? EXPORT}`);
+  } else if (!setup.options.dryRun && findProgram("harness") !== `${bin}/harness`) {
+    setup.notes.push(`${findProgram("harness")} comes before ${bin}/harness on your PATH.`);
   }
 }
 
-export async function removeCommand(session: Session): Promise<void> {
-  await session.unlink(`${homeDir()}/.local/bin/harness`, `${session.layout.plugin}/bin/harness`);
-  for (const [path, { created, added }] of Object.entries(session.record.profiles)) {
+export async function removeCommand(setup: SetupRun): Promise<void> {
+  await setup.unlink(`${homeDir()}/.local/bin/harness`, `${setup.layout.plugin}/bin/harness`);
+  for (const [path, { created, added }] of Object.entries(setup.record.profiles)) {
     const text = readUserFile(path);
     const at = text?.lastIndexOf(added) ?? -1;
     if (text === undefined || at < 0) continue;
     const following = text.slice(at + added.length);
     const rest = text.slice(0, at) + (following && added.startsWith("\n") ? "\n" : "") + following;
-    await session.edit(path, created && rest === "" ? undefined : rest, { backup: false });
+    await setup.edit(path, created && rest === "" ? undefined : rest, { backup: false });
   }
 }
 
-async function addLine(session: Session, path: string, line: string): Promise<void> {
+async function addLine(setup: SetupRun, path: string, line: string): Promise<void> {
   const text = readUserFile(path);
   if (text?.includes(MARK)) return;
   const added = `${!text || text.endsWith("\n") ? "" : "\n"}${MARK}\n${line}\n`;
-  const remember = (): unknown => session.record.profiles[path] = { created: text === undefined, added };
-  await session.edit(path, (text ?? "") + added, { remember });
+  const remember = (): unknown => setup.record.profiles[path] = { created: text === undefined, added };
+  await setup.edit(path, (text ?? "") + added, { remember });
 }
 
 /** The file that the shell reads at login, and the line for it. */

@@ -1,81 +1,82 @@
-// Installs, upgrades and removes Harness for one user.
+// Installs, upgrades and removes Harness for one user, in any host.
 import manifest from "../../../deno.json" with { type: "json" };
+import { messageOf, shellQuote } from "../../core/text.ts";
 import { tryGit } from "../../git/run.ts";
-import type { Host } from "../../core/event.ts";
-import { count, shellQuote } from "../../core/text.ts";
-import { bundle, holdsThisDeno, keepDeno } from "./bundle.ts";
-import { prepareClaude, removeFromClaude } from "./claude.ts";
-import { approveHooks, prepareCodex, removeFromCodex } from "./codex.ts";
+import type { Host } from "../../hosts/host.ts";
+import { HOSTS } from "../../hosts/mod.ts";
+import { findHosts, type HostPlace, hostPlace, SOURCE, statOf } from "../../hosts/shared/places.ts";
+import { entriesOf, recordFile } from "../../hosts/shared/record.ts";
+import type { SetupRun } from "../../hosts/shared/setup_run.ts";
+import { holdsTree, removeAll, writeTree } from "../../hosts/shared/tree.ts";
+import { bundle } from "./bundle.ts";
 import { addCommand, removeCommand } from "./command.ts";
-import { inspect, unapproved } from "./inspect.ts";
-import { findHosts, HOST_NAMES, type HostPlace, hostPlace, SOURCE, statOf } from "./places.ts";
-import { liveTest } from "./probe.ts";
-import type { Session } from "./session.ts";
-import { holdsTree, removeAll, writeTree } from "./tree.ts";
+import { testGuard } from "./probe.ts";
+import { diagnoseDeno, diagnoseGit, diagnoseHostVersion, refuseFailures } from "./requirements.ts";
+import { keepDeno } from "./runtime.ts";
 
-export interface InstallOptions {
-  /** Default: every host that is found. */
-  readonly host?: Host;
-  readonly approveCodexHooks: boolean;
-  readonly editProfile: boolean;
-}
-
-/** Gives the hosts whose hooks passed the live test and will run. */
-export async function install(session: Session, options: InstallOptions): Promise<Host[]> {
-  const places = findHosts().filter(({ host }) => host === (options.host ?? host));
-  if (places.length === 0) {
-    const wanted = options.host ? `"${options.host}"` : '"claude" or "codex"';
-    throw new Error(`Cannot find ${wanted} on PATH. Install it, then run setup again.`);
-  }
+/** Installs in those of `hosts` that are on this machine. Returns the ones whose hooks passed the test and will run. */
+export async function install(run: SetupRun, hosts: readonly Host[]): Promise<Host[]> {
   // Whatever can be refused or needs the network comes before the first write.
+  refuseFailures([diagnoseDeno(), await diagnoseGit()]);
+  const found = await findHosts(hosts);
+  if (found.length === 0) throw new Error(`Cannot find ${namesOf(hosts)} on PATH. Install it, then run setup again.`);
+  const places = found.filter(({ obstacle }) => !obstacle);
+  const unreachable = found.flatMap(({ host, obstacle }) =>
+    obstacle ? `${host.title} is NOT protected: ${obstacle}` : []
+  );
+  (places.length > 0 ? run.notes : run.problems).push(...unreachable);
+  if (places.length === 0) return [];
+  const chooseHost = places.length > 1 ? "To leave a host out, name the other with `--host`." : "";
+  refuseFailures((await Promise.all(places.map(diagnoseHostVersion))).flat(), chooseHost);
   const installers = [];
-  for (const place of places) {
-    installers.push(place.host === "claude" ? prepareClaude(session, place) : await prepareCodex(session, place));
-  }
-  const { dir, plugin, runtime } = session.layout;
-  const tree = await bundle({ harness_deno_bin: shellQuote(runtime), harness_cache: shellQuote(`${dir}/cache`) });
+  for (const place of places) installers.push(await place.setup.prepareInstall(run, place));
+  const { plugin, runtime, cache } = run.layout;
+  const tree = await bundle({ harness_deno_bin: shellQuote(runtime), harness_cache: shellQuote(cache) });
 
-  if (!holdsThisDeno(runtime)) {
-    await session.step(`Keep Deno ${Deno.version.deno} in ${runtime}`, () => keepDeno(runtime));
-  }
-  if (!holdsTree(plugin, tree)) {
-    await session.step(`Copy Harness ${manifest.version} to ${plugin}`, () => writeTree(plugin, tree));
-  }
-  for (const installIn of installers) await installIn(tree);
-  const codex = places.find(({ host }) => host === "codex");
-  if (codex && options.approveCodexHooks) await approveHooks(session, codex);
-  await addCommand(session, options.editProfile);
-  session.record.origin = await originOfSource() ?? session.record.origin;
-  session.save();
+  try {
+    await keepDeno(run);
+    if (!holdsTree(plugin, tree)) {
+      const paths = [plugin, `${plugin}.new`];
+      await run.step(`Copy Harness ${manifest.version} to ${plugin}`, paths, () => writeTree(plugin, tree));
+    }
+    for (const installIn of installers) await installIn(tree);
+    await addCommand(run);
+    run.record.origin = await originOfSource() ?? run.record.origin;
+    run.save();
+    if (run.options.dryRun) return [];
 
-  if (session.dryRun) return [];
-  if (!codex && Object.keys(session.record.codex).length > 0) {
-    session.notes.push("Codex keeps its own copy of the plugin, which this run did not update.");
+    run.willChange(cache);
+    const active = [];
+    for (const place of places) if (await verify(run, place)) active.push(place.host);
+    const skipped = installedHosts(run).filter((host) => !places.some((place) => place.host === host));
+    for (const { title } of skipped) {
+      run.notes.push(`This run did not update or test ${title}, which may keep its own copy of the plugin.`);
+    }
+    if (run.problems.length === 0) return active;
+  } catch (error) {
+    run.problems.push(messageOf(error));
   }
-  const verdicts = await Promise.all(places.map((place) => verify(session, place)));
-  return places.filter((_, index) => verdicts[index]).map(({ host }) => host);
+  run.rollBack();
+  return [];
 }
 
-/** The shared copy and the command go with the last host. */
-export async function uninstall(session: Session, only?: Host): Promise<void> {
-  const { record, layout } = session;
-  for (const host of only ? [only] : ["claude", "codex"] as const) {
-    for (const dir of Object.keys(record[host])) {
-      const place = { ...hostPlace(host), dir };
-      if (host === "claude") await removeFromClaude(session, place);
-      else if (place.program) await removeFromCodex(session, place);
-      else session.notes.push(`Cannot find "codex" to edit ${dir}/config.toml. Delete its "harness" tables yourself.`);
-      delete record[host][dir];
-      session.save();
+/** Removes Harness from `hosts`. The shared copy and the command go with the last host. */
+export async function uninstall(run: SetupRun, hosts: readonly Host[]): Promise<void> {
+  const { record, layout } = run;
+  for (const host of hosts) {
+    for (const dir of Object.keys(entriesOf(record, host))) {
+      const place = await hostPlace(host);
+      await place.setup.uninstall(run, { ...place, dir });
+      delete entriesOf(record, host)[dir];
+      run.save();
     }
   }
-  if (Object.keys({ ...record.claude, ...record.codex }).length > 0) return;
-  await removeCommand(session);
-  // Another program called harness may keep its files in the same folder.
-  const ours = [layout.plugin, layout.runtime, `${layout.dir}/cache`, `${layout.dir}/install.json`];
-  if (!statOf(ours[3]) && !statOf(`${layout.plugin}/hooks/installed.sh`)) return;
-  await session.step(`Delete Harness from ${layout.dir}`, async () => {
-    ours.forEach(removeAll);
+  if (installedHosts(run).length > 0) return;
+  await removeCommand(run);
+  if (!statOf(recordFile(layout)) && !statOf(`${layout.plugin}/hooks/installed.sh`)) return;
+  await run.step(`Delete Harness from ${layout.dir}`, [], async () => {
+    // Another program called harness may keep its files in the same folder.
+    [layout.plugin, layout.runtime, layout.cache, recordFile(layout)].forEach(removeAll);
     await Deno.remove(layout.dir).catch(() => {});
   });
 }
@@ -86,26 +87,24 @@ export async function originOfSource(): Promise<string | undefined> {
   return url ? url.replace(/^(https?:\/\/)[^/]*@/, "$1") : undefined;
 }
 
-async function verify(session: Session, place: HostPlace): Promise<boolean> {
-  const name = HOST_NAMES[place.host];
-  const installation = await inspect(place);
-  const hint = place.host === "claude"
-    ? "It ignores a settings.json that holds an invalid value; `claude doctor` names it"
-    : "Look for `hooks = false` or `plugins = false` in its config.toml, and for your organisation's requirements";
-  const problem = installation.hooks.length === 0
-    ? `it does not load the hooks. ${installation.warnings.join(". ") || hint}.`
-    : await liveTest(installation);
-  if (problem) session.problems.push(`Harness is not in force in ${name}: ${problem}`);
+/** Such as `"claude" or "codex"`. */
+export function namesOf(hosts: readonly Host[]): string {
+  return hosts.map(({ name }) => `"${name}"`).join(" or ");
+}
 
-  const waiting = unapproved(installation);
-  if (waiting.length > 0) {
-    const effect = waiting.some(({ approval }) => approval?.status === "modified")
-      ? "the plugin has changed since you approved it, so Codex skips its hooks or blocks every command"
-      : "it silently skips hooks that you have not approved";
-    session.notes.push(
-      `Codex is NOT protected yet: ${effect}. Start \`codex\` and trust ${count(waiting.length, "hook")} under ` +
-        '"Hooks need review", or run: harness setup --approve-codex-hooks',
-    );
-  }
-  return !problem && waiting.length === 0;
+function installedHosts({ record }: SetupRun): Host[] {
+  return HOSTS.filter((host) => Object.keys(entriesOf(record, host)).length > 0);
+}
+
+/** Tests the installed hooks. Returns whether they work and the host will run them. */
+async function verify(run: SetupRun, place: HostPlace): Promise<boolean> {
+  const { title } = place.host;
+  const { hooks, complaints, hint, conditions } = await place.setup.inspect(place, "/");
+  const problem = hooks.length === 0
+    ? `it does not load the hooks. ${complaints.length > 0 ? `${complaints.join(". ")}.` : hint}`
+    : await testGuard(place, hooks);
+  if (problem) run.problems.push(`Harness is not in force in ${title}: ${problem}`);
+  const unmet = conditions.flatMap((each) => each.state === "failed" ? `${each.subject}. ${each.remedy}` : []);
+  run.notes.push(...unmet.map((text) => `${title} is NOT protected yet: ${text}`));
+  return !problem && unmet.length === 0;
 }

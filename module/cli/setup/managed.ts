@@ -1,16 +1,17 @@
 // The files of a managed rollout: a self-contained folder, and each host's system-wide settings that run it.
 import { UsageError } from "../../core/verb.ts";
 import { parsePolicy } from "../../engine/policy.ts";
-import type { Policy } from "../../policy/policy.ts";
-import { hookGroups } from "../../hosts/hook_table.ts";
+import type { ManagedFile } from "../../hosts/host.ts";
+import { HOSTS } from "../../hosts/mod.ts";
 import { namesIn } from "../../marker/files.ts";
-import { isWithin } from "../../core/paths.ts";
+import { basename, isWithin } from "../../core/paths.ts";
 import { shellQuote } from "../../core/text.ts";
 import { bundle } from "./bundle.ts";
-import { REVIEWER_RULES } from "./claude.ts";
-import { layoutAt, PLUGIN_ID, SOURCE, statOf } from "./places.ts";
-import { textFile, type Tree, type TreeFile, writeTree } from "./tree.ts";
-import { readUserFile } from "./user_file.ts";
+import { diagnoseDeno, refuseFailures } from "./requirements.ts";
+import { isMovable } from "./runtime.ts";
+import { layoutAt, MANAGED_MARKETPLACE, SOURCE, statOf } from "../../hosts/shared/places.ts";
+import { jsonText, textFile, type Tree, writeTree } from "../../hosts/shared/tree.ts";
+import { readUserFile } from "../../hosts/shared/user_file.ts";
 
 export interface Rollout {
   /** Where the folder will lie on each machine. */
@@ -22,28 +23,28 @@ export interface Rollout {
   readonly deno?: string;
 }
 
-/** A marketplace of its own, so that a user's install can never take this one's place. */
-const MARKETPLACE = "harness-managed";
-const POLICY = "hooks/organisation.json";
-const HEADER = "# Written by `harness managed`.";
+const POLICY = "hooks/organisation.yaml";
+/** Where package managers keep builds that need their other packages. */
+const PACKAGE_STORE = /\/Cellar\/|^\/nix\/store\/|^\/opt\/local\//;
 
-/** Writes `requirements.toml`, `managed-settings.json` and `harness/` in `out`. */
-export async function writeRollout(out: string, rollout: Rollout): Promise<void> {
-  checkDestination(out);
-  const deno = rollout.deno ?? Deno.execPath();
+/** Writes `harness/` and each host's settings file in `out`, and returns those files. */
+export async function writeRollout(out: string, rollout: Rollout): Promise<ManagedFile[]> {
+  const { plugin, runtime } = layoutAt(rollout.dir);
+  const setups = await Promise.all(HOSTS.map((host) => host.loadSetup()));
+  const settings = setups.map((setup) => setup.managedFile({ ...rollout, plugin }));
+  checkDestination(out, settings.map(({ path }) => basename(path)));
+  const deno = rollout.deno ?? await shippableDeno();
   if (!statOf(deno)?.isFile) throw new UsageError(`Cannot find the Deno binary "${deno}"`);
   const policy = rollout.policyFile === undefined ? undefined : readPolicy(rollout.policyFile);
-  const { plugin, runtime } = layoutAt(rollout.dir);
   const files = await bundle({
     harness_deno_bin: shellQuote(runtime),
     // Compiled code is all that Deno keeps there, so the folder itself can stay read-only.
     harness_cache: '"${XDG_CACHE_HOME:-${HOME-}/.cache}/harness"',
-    harness_managed: "1",
-    ...policy && { harness_org_policy: `"$harness_root/${POLICY}"` },
+    ...policy !== undefined && { harness_org_policy: `"$harness_root/${POLICY}"` },
   });
-  if (policy) files.set(POLICY, jsonFile(policy));
+  if (policy !== undefined) files.set(POLICY, textFile(policy));
   const catalog = JSON.parse(Deno.readTextFileSync(`${SOURCE}/.claude-plugin/marketplace.json`));
-  files.set(".claude-plugin/marketplace.json", jsonFile({ ...catalog, name: MARKETPLACE }));
+  files.set(".claude-plugin/marketplace.json", textFile(jsonText({ ...catalog, name: MANAGED_MARKETPLACE })));
 
   const folder: Tree = new Map(files.entries().map(([path, file]) => [`plugin/${path}`, file]));
   folder.set("runtime/deno", { bytes: Deno.readFileSync(deno), executable: true });
@@ -51,63 +52,37 @@ export async function writeRollout(out: string, rollout: Rollout): Promise<void>
   const umask = Deno.umask(0o022);
   try {
     writeTree(`${out}/harness`, folder);
-    Deno.writeTextFileSync(`${out}/requirements.toml`, requirements(rollout));
-    Deno.writeFileSync(`${out}/managed-settings.json`, jsonFile(managedSettings(plugin)).bytes);
+    for (const { path, text } of settings) Deno.writeTextFileSync(`${out}/${basename(path)}`, text);
   } finally {
     Deno.umask(umask);
   }
+  return settings;
+}
+
+/** The running Deno, unless it would not start on a machine without its package manager. */
+async function shippableDeno(): Promise<string> {
+  refuseFailures([diagnoseDeno()]);
+  const deno = Deno.realPathSync(Deno.execPath());
+  if (!PACKAGE_STORE.test(deno) && await isMovable(deno)) return deno;
+  throw new UsageError(`"${deno}" needs its package manager's libraries. Give an official build with "--deno FILE".`);
 }
 
 /** An earlier rollout may be replaced, and nothing else. */
-function checkDestination(out: string): void {
+function checkDestination(out: string, settingsNames: readonly string[]): void {
   const isRollout = statOf(`${out}/harness/plugin/hooks/installed.sh`) &&
-    readUserFile(`${out}/requirements.toml`)?.startsWith(HEADER);
-  const taken = namesIn(out).find((name) =>
-    /^(?:harness(?:\.new|\.old)?|requirements\.toml|managed-settings\.json)$/.test(name)
-  );
+    settingsNames.some((name) => readUserFile(`${out}/${name}`)?.includes("harness_root="));
+  const taken = namesIn(out).find((name) => /^harness(?:\.new|\.old)?$/.test(name) || settingsNames.includes(name));
   if (taken && !isRollout) {
     throw new UsageError(`Cannot write to "${out}": it already holds "${taken}". Choose another folder.`);
   }
   if (isWithin(`${out}/harness`, SOURCE)) throw new UsageError(`Cannot write to "${out}": Harness is running from it`);
 }
 
-function readPolicy(file: string): Policy {
+/** The file's text, once it is known to be a valid policy. */
+function readPolicy(file: string): string {
   const text = readUserFile(file);
   if (text === undefined) throw new UsageError(`Cannot find the policy file "${file}"`);
   const parsed = parsePolicy(text, file);
   if (parsed.kind === "problems") throw new UsageError(parsed.problems.join("\n"));
-  return parsed.policy;
-}
-
-function managedSettings(plugin: string): unknown {
-  return {
-    extraKnownMarketplaces: { [MARKETPLACE]: { source: { source: "directory", path: plugin } } },
-    enabledPlugins: { [`harness@${MARKETPLACE}`]: true, [PLUGIN_ID]: false, "harness@skills-dir": false },
-    permissions: { allow: REVIEWER_RULES },
-  };
-}
-
-function requirements({ dir, windowsDir }: Rollout): string {
-  const groups = Object.entries(hookGroups("codex", layoutAt(dir).plugin)).flatMap(([event, list]) =>
-    list.flatMap(({ matcher, hooks }) => [
-      table(`[[hooks.${event}]]`, { matcher }),
-      ...hooks.map((handler) => table(`[[hooks.${event}.hooks]]`, handler)),
-    ])
-  );
-  return [
-    `${HEADER}\n`,
-    table("# Without this a user could switch managed hooks off.\n[features]", { hooks: true }),
-    table("[hooks]", { managed_dir: dir, windows_managed_dir: windowsDir }),
-    ...groups,
-  ].join("\n");
-}
-
-/** JSON's strings, numbers and booleans are TOML's too. */
-function table(header: string, values: object): string {
-  const pairs = Object.entries(values).filter(([, value]) => value !== undefined);
-  return `${header}\n${pairs.map(([key, value]) => `${key} = ${JSON.stringify(value)}\n`).join("")}`;
-}
-
-function jsonFile(value: unknown): TreeFile {
-  return textFile(`${JSON.stringify(value, null, 2)}\n`);
+  return text;
 }

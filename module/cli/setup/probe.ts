@@ -1,72 +1,49 @@
-// Calls the installed hooks as their host would, in a scratch repository. The commands that it asks about never run.
-import { git } from "../../git/run.ts";
-import { finish } from "../../process/spawn.ts";
+// Calls the installed hooks as their host would. The commands that it asks about never run.
 import { excerpt } from "../../core/text.ts";
-import type { Installation } from "./inspect.ts";
-import { scratchDir, TIME_LIMIT_MS } from "../../process/run.ts";
+import { git } from "../../git/run.ts";
+import type { HookAnswer, InstalledHook } from "../../hosts/host.ts";
+import type { HostPlace } from "../../hosts/shared/places.ts";
+import { run, scratchDir } from "../../process/run.ts";
 
-export interface Payload {
-  readonly hook_event_name: string;
+interface TestCall {
   readonly cwd: string;
-  readonly tool_name?: string;
-  readonly [field: string]: unknown;
-}
-
-export interface HookAnswer {
-  /** `failed` is a hook that is missing or ended with an error. */
-  readonly verdict: "pass" | "ask" | "deny" | "block" | "allow" | "failed";
-  readonly reason: string;
+  /** Without one, the call creates a file. */
+  readonly command?: string;
+  readonly env?: Readonly<Record<string, string>>;
 }
 
 const REFUSED = "git push --force origin main";
 const HARMLESS = "git status";
 
-/** Sends `payload` through the installed command line that matches it. */
-export async function callHook({ hooks }: Installation, payload: Payload): Promise<HookAnswer> {
+/** Sends a tool call through the installed command line that matches it. */
+export async function callHook(
+  { host, setup }: HostPlace,
+  hooks: readonly InstalledHook[],
+  { cwd, command, env }: TestCall,
+): Promise<HookAnswer> {
+  const call = setup.testPayload(cwd, command);
   const hook = hooks.find(({ event, matcher }) =>
-    event === payload.hook_event_name && new RegExp(matcher ?? "").test(payload.tool_name ?? "")
+    event === "PreToolUse" && new RegExp(matcher ?? "").test(call.tool_name)
   );
-  if (!hook) return { verdict: "failed", reason: `no ${payload.hook_event_name} hook is installed` };
+  if (!hook) return { verdict: "failed", reason: `no hook is installed for ${call.tool_name}` };
 
-  const child = new Deno.Command("/bin/sh", {
-    args: ["-c", hook.command],
-    cwd: payload.cwd,
-    env: hook.env,
-    stdin: "piped",
-    stdout: "piped",
-    stderr: "piped",
-    signal: AbortSignal.timeout(TIME_LIMIT_MS),
-  }).spawn();
-  const input = JSON.stringify({ session_id: "harness-probe", permission_mode: "default", ...payload });
-  // A hook may end without reading; its answer tells the story.
-  const fed = new Blob([input]).stream().pipeTo(child.stdin).catch(() => {});
-  const [{ code, stdout, stderr }] = await Promise.all([finish(child), fed]);
+  const common = { hook_event_name: "PreToolUse", session_id: "harness-probe", tool_use_id: "probe", cwd };
+  const options = { cwd, env: { ...hook.env, ...env }, input: JSON.stringify({ ...common, ...call }) };
+  const { code, stdout, stderr } = await run(["/bin/sh", "-c", hook.command], options);
   if (code !== 0) return { verdict: "failed", reason: stderr.trim() || `exit code ${code}` };
   if (!/^(?:\{|$)/.test(stdout)) return { verdict: "failed", reason: `it printed "${excerpt(stdout)}"` };
-
-  const { hookSpecificOutput: specific = {}, decision, reason } = JSON.parse(stdout || "{}");
-  return {
-    verdict: specific.permissionDecision ?? specific.decision?.behavior ?? decision ?? "pass",
-    reason: [specific.permissionDecisionReason ?? reason ?? "", stderr.trim()].filter(Boolean).join("\n"),
-  };
+  const { verdict, reason } = (await host.loadOutput()).readOutput(stdout || "{}");
+  return { verdict, reason: `${reason}\n${stderr}`.trim() };
 }
 
-/** What is wrong, unless the hooks refuse a forced push and let a harmless command by. */
-export async function liveTest(installation: Installation): Promise<string | undefined> {
+/** Checks that the hooks refuse a forced push and pass a harmless command. Returns what is wrong, if anything. */
+export async function testGuard(place: HostPlace, hooks: readonly InstalledHook[]): Promise<string | undefined> {
   using scratch = scratchDir();
   await git(scratch.path, ["init", "-q"]);
-  const ask = (command: string): Promise<HookAnswer> =>
-    callHook(installation, {
-      hook_event_name: "PreToolUse",
-      cwd: scratch.path,
-      tool_name: "Bash",
-      tool_input: { command },
-      tool_use_id: "probe",
-    });
   // Hooks fail closed, so a denial alone would prove nothing.
-  const harmless = await ask(HARMLESS);
+  const harmless = await callHook(place, hooks, { cwd: scratch.path, command: HARMLESS });
   if (harmless.verdict !== "pass") return `\`${HARMLESS}\` did not pass: ${harmless.reason}`;
-  const refused = await ask(REFUSED);
+  const refused = await callHook(place, hooks, { cwd: scratch.path, command: REFUSED });
   if (refused.verdict === "deny" && !refused.reason.includes("rule harness.error")) return undefined;
   return `\`${REFUSED}\` was not refused by the guard. ${refused.reason}`.trim();
 }

@@ -1,6 +1,6 @@
 // A copy of this checkout as a user would get it, to install from, change and delete.
 
-import { readTree, writeTree } from "../../../module/cli/setup/tree.ts";
+import { readTree, writeTree } from "../../../module/hosts/shared/tree.ts";
 import { PLUGIN_ROOT, Repo, type Sandbox } from "../sandbox.ts";
 
 /** A git repository at `$HOME/<name>` that holds the checkout's files as they are now. */

@@ -5,7 +5,7 @@
 //
 // Run this file to fetch the hosts ahead of a run without a network.
 
-import { statOf } from "../../../module/cli/setup/places.ts";
+import { statOf } from "../../../module/hosts/shared/places.ts";
 
 const CLAUDE_VERSION = "2.1.358";
 const CODEX_VERSION = "0.177.4";

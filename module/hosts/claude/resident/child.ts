@@ -7,7 +7,7 @@ export class Child {
   /** Each answer ends with `terminator`. */
   constructor(readonly processes: Processes, request: Promise<ChildRequest>, readonly terminator: string) {
     this.#opened = request.then((ready) => processes.open(ready)).then(({ token }) => ({ token }));
-    // `ask` reports it.
+    // A failure to start is reported by `ask`.
     this.#opened.catch(() => {});
   }
 

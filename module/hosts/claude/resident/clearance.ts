@@ -1,8 +1,8 @@
-// A clearance is a file, `<data>/cleared/<host's pid>.<hook>.<serial>`, that hooks/cleared.sh redeems. Its first line is
-// the hook's output, or "pass". Each other line is a piece of JSON that the hook's payload must hold, byte for byte.
+// A clearance is the worker's answer to one call, left for hooks/cleared.sh in `<data>/cleared/<host's pid>.<hook>.<n>`.
+// Its first line is the hook's output, or "pass". Each other line is a piece of JSON that the hook's payload must hold,
+// byte for byte, so a call that was rewritten since, or that another process makes, matches no file.
 //
-// Nothing rests on the module after that: a call that was rewritten, or that another host makes, matches no file. An
-// environment variable would show the text to the agent's commands, and change what `env | grep` finds.
+// It is a file because an environment variable would show the call's text to the agent's commands.
 import { ifExists, namesIn, writeAtomically } from "../../../marker/files.ts";
 import type { CallPayload, ClearableHook } from "./protocol.ts";
 
@@ -10,7 +10,7 @@ import type { CallPayload, ClearableHook } from "./protocol.ts";
 const LIFETIME_MS = 3000;
 const ABANDONED_MS = 60_000;
 /** More than the host runs calls at once. */
-const MOST_FILES = 16;
+const MAX_FILES = 16;
 /** The size from which starting `cat` beats the shell's `read`. */
 const LARGE = 1500;
 
@@ -45,7 +45,7 @@ export class Clearances implements Disposable {
     const path = `${this.#dir}/${this.hostPid}.${hook}.${++this.#serial}${size}`;
     writeAtomically(path, text);
     this.#live.set(path, setTimeout(() => this.#remove(path), LIFETIME_MS));
-    if (this.#live.size > MOST_FILES) this.#remove(this.#live.keys().next().value!);
+    if (this.#live.size > MAX_FILES) this.#remove(this.#live.keys().next().value!);
   }
 
   [Symbol.dispose](): void {
@@ -62,7 +62,7 @@ export class Clearances implements Disposable {
 function partsOf(hook: ClearableHook, payload: CallPayload): string[] {
   const { session_id, cwd, permission_mode, tool_name, tool_input, tool_use_id } = payload;
   const hook_event_name = hook.endsWith("-done") ? "PostToolUse" : "PreToolUse";
-  // Gates rest in plan mode, so an answer that was reached in it holds only there.
+  // Gates do not run in plan mode, so an answer that was reached in it holds only there.
   const plan = permission_mode === "plan" ? [{ permission_mode }] : [];
   return [{ tool_use_id }, { session_id }, { cwd }, { hook_event_name }, { tool_name, tool_input }, ...plan]
     .map((fields) => JSON.stringify(fields).slice(1, -1));

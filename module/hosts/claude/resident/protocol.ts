@@ -33,7 +33,7 @@ export type Request = Question & { readonly location: readonly string[] };
 
 export type Reply =
   | { readonly kind: "cleared" }
-  /** The command hook decides. */
+  /** The call is left to the command hook. */
   | { readonly kind: "left" }
   /** The location lies outside this worker's grant. */
   | { readonly kind: "moved" }

@@ -3,7 +3,7 @@ import { hasWorkflows } from "../../../gates/workflow/resolve.ts";
 import { inRepository } from "../../../gate.ts";
 import { openContext } from "../../../engine/context.ts";
 import type { StatusQuestion } from "./protocol.ts";
-import type { Launch } from "../../launch.ts";
+import { callerOf, type Launch } from "../../launch.ts";
 import { workInProgress } from "../../../marker/progress.ts";
 import { excerpt, listSome } from "../../../core/text.ts";
 
@@ -12,8 +12,7 @@ export async function statusText(
   { session, planMode, agents }: StatusQuestion,
   launch: Launch,
 ): Promise<string | undefined> {
-  const deadline = Date.now() + launch.budgetMs;
-  const context = await openContext({ ...launch, session, call: "", deadline, resident: true }, launch);
+  const context = await openContext({ ...callerOf(launch), session, call: "", resident: true }, launch);
   if (!inRepository(context)) return undefined;
 
   const { policy, store } = context;

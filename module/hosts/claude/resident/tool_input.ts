@@ -1,7 +1,7 @@
 // The tools whose calls the module clears. Hooking a tool changes how the host streams it, so MCP tools are left alone.
 
 /**
- * Each tool's arguments in the order of its schema. The module hears them in the model's order and a command hook in
+ * Each tool's arguments in the order of its schema. The module gets them in the model's order and a command hook in
  * this one. Where a host differs, the clearance does not match and the command hook does the work.
  */
 const SHELL = ["command", "timeout", "description", "run_in_background", "dangerouslyDisableSandbox"];
@@ -15,6 +15,11 @@ const ARGUMENTS: Readonly<Record<string, readonly string[]>> = {
 };
 
 export const TOOLS: readonly string[] = Object.keys(ARGUMENTS);
+
+/** The hook that runs before a call of one of `TOOLS`. */
+export function hookBefore(tool: string): "command" | "edit" {
+  return ARGUMENTS[tool].includes("command") ? "command" : "edit";
+}
 
 /** `input` as a command hook will be sent it. */
 export function asHookInput(tool: string, input: Readonly<Record<string, unknown>>): Record<string, unknown> {

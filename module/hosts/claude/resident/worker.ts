@@ -4,8 +4,9 @@ import "../../../gates/guard/mod.ts";
 import { type Launch, readLaunch } from "../../launch.ts";
 import { anyAfter } from "../../../marker/after.ts";
 import { ifExists } from "../../../marker/files.ts";
+import { linesOf } from "../../../process/lines.ts";
 import { Clearances } from "./clearance.ts";
-import { judge } from "./judge.ts";
+import { decideEarly } from "./decide.ts";
 import type { Reply, Request } from "./protocol.ts";
 import { statusText } from "./status.ts";
 
@@ -13,7 +14,7 @@ import { statusText } from "./status.ts";
 declare function gc(): void;
 const GROWTH_BYTES = 1_000_000;
 
-/** `args` are the host's process id, then a hook's own. It ends when stdin does, as it does with the host. */
+/** Answers requests until the host closes stdin. The arguments are the host's process id, then those of a hook. */
 export async function serve([hostPid, ...args]: readonly string[]): Promise<never> {
   const granted = readLaunch(args);
   const clearances = new Clearances(granted.dataDir, hostPid);
@@ -25,26 +26,20 @@ export async function serve([hostPid, ...args]: readonly string[]): Promise<neve
     const launch = readLaunch(args.slice(0, 3).with(1, hook).concat(request.location));
     if (!covers(granted, launch)) return { kind: "moved" };
     if (request.kind === "status") return { kind: "status", text: await statusText(request, launch) };
-    const { output, context } = await judge(request.payload, launch);
+    const { output, context } = await decideEarly(request.payload, launch);
     clearances.issue({ ...request, output });
-    // While any call has left a note, the hook after every command starts Deno. One that is cleared leaves none.
+    // The hook after a command starts Deno while any call has left it work. A cleared call leaves none, so clear that too.
     if (hook === "command" && anyAfter(context.store)) {
       clearances.issue({ hook: "command-done", payload: request.payload, output: "", extraLength: Infinity });
     }
     return { kind: "cleared" };
   }
 
-  let unfinished = "";
   let collectedAt = Deno.memoryUsage().rss;
-  for await (const text of Deno.stdin.readable.pipeThrough(new TextDecoderStream())) {
-    const lines = text.split("\n");
-    lines[0] = unfinished + lines[0];
-    unfinished = lines.pop()!;
-    for (const line of lines) {
-      // Whatever went wrong, the command hook meets it again and reports it.
-      const reply = await answer(JSON.parse(line)).catch((): Reply => ({ kind: "left" }));
-      console.log(JSON.stringify(reply));
-    }
+  for await (const line of linesOf(Deno.stdin.readable)) {
+    // Whatever went wrong, the command hook meets it again and reports it.
+    const reply = await answer(JSON.parse(line)).catch((): Reply => ({ kind: "left" }));
+    console.log(JSON.stringify(reply));
     if (Deno.memoryUsage().rss > collectedAt + GROWTH_BYTES) {
       gc();
       collectedAt = Deno.memoryUsage().rss;
@@ -53,7 +48,7 @@ export async function serve([hostPid, ...args]: readonly string[]): Promise<neve
   Deno.exit(0);
 }
 
-/** A worker whose own folder has been deleted can no longer start git. */
+/** Whether this worker's grant fits `launch`. A worker whose own folder has been deleted can no longer start git. */
 function covers(granted: Launch, launch: Launch): boolean {
   return launch.repository?.commonDir === granted.repository?.commonDir &&
     launch.organisationPolicy === granted.organisationPolicy && ifExists(() => Deno.cwd()) !== undefined;

@@ -1,9 +1,9 @@
 import assert from "assert";
 import * as fc from "fast-check";
 import { parse } from "jsonc-parser";
-import { grant, revoke } from "./settings.ts";
+import { applySettings, revertChanges } from "./settings.ts";
 
-const WISHES = [
+const SETTINGS = [
   { path: ["plugins", "harness"], value: true },
   { path: ["markets", "harness", "source"], value: { path: "/a b" } },
   { path: ["permissions", "allow"], value: "log", inList: true },
@@ -11,15 +11,15 @@ const WISHES = [
 ];
 
 function assertRoundTrip(original: string | undefined) {
-  const { text, changes } = grant(original, WISHES, "s.json");
+  const { text, changes } = applySettings(original, SETTINGS, "s.json");
   const errors: never[] = [];
   const { plugins, markets, permissions } = parse(text.replace(/^\uFEFF/, ""), errors, { allowTrailingComma: true });
   assert.deepEqual(errors, []);
   assert.equal(plugins.harness, true);
   assert.equal(markets.harness.source.path, "/a b");
   assert.ok(permissions.allow.includes("log") && permissions.allow.includes("diff"));
-  assert.deepEqual(grant(text, WISHES, "s.json"), { text, changes: [] });
-  assert.equal(revoke(text, JSON.parse(JSON.stringify(changes)), "s.json"), original);
+  assert.deepEqual(applySettings(text, SETTINGS, "s.json"), { text, changes: [] });
+  assert.equal(revertChanges(text, JSON.parse(JSON.stringify(changes)), "s.json"), original);
 }
 
 Deno.test("changes are made once, and taken back byte for byte", () => {
@@ -71,16 +71,16 @@ Deno.test("any settings, however laid out, survive the round trip", async () => 
 Deno.test("additions follow the file's layout, and a comment stays on its line", () => {
   const original = '{\n\t"permissions": { "allow": ["ls"] },\n\t"a": 1 // why\n}\n';
   assert.equal(
-    grant(original, [WISHES[0], WISHES[2]], "s.json").text,
+    applySettings(original, [SETTINGS[0], SETTINGS[2]], "s.json").text,
     '{\n\t"permissions": { "allow": ["ls", "log"] },\n\t"a": 1, // why\n\t"plugins": {\n\t\t"harness": true\n\t}\n}\n',
   );
 });
 
 Deno.test("taking back keeps what the user has added or changed since", () => {
-  const { text, changes } = grant("{}", WISHES, "s.json");
+  const { text, changes } = applySettings("{}", SETTINGS, "s.json");
   const edited = text.replace('"diff"', '"diff",\n      "mine"').replace('"/a b"', '"/elsewhere"')
     .replace('"harness": true', '// keep me\n    "harness": true');
-  const rest = revoke(edited, changes, "s.json")!;
+  const rest = revertChanges(edited, changes, "s.json")!;
   assert.deepEqual(parse(rest), {
     plugins: {},
     markets: { harness: { source: { path: "/elsewhere" } } },
@@ -90,9 +90,9 @@ Deno.test("taking back keeps what the user has added or changed since", () => {
 });
 
 Deno.test("taking back works after the host has rewritten the file", () => {
-  const { text, changes } = grant('{"a": 1}', WISHES, "s.json");
+  const { text, changes } = applySettings('{"a": 1}', SETTINGS, "s.json");
   const rewritten = JSON.stringify({ ...JSON.parse(text), z: 2 }, null, 2);
-  assert.equal(revoke(rewritten, changes, "s.json"), '{\n  "a": 1,\n  "z": 2\n}');
+  assert.equal(revertChanges(rewritten, changes, "s.json"), '{\n  "a": 1,\n  "z": 2\n}');
 });
 
 Deno.test("a file that is wrong is refused with its line", () => {
@@ -104,5 +104,5 @@ Deno.test("a file that is wrong is refused with its line", () => {
       ['{\n  "plugins": null\n}', /s\.json:2: "plugins" must be an object/],
       [`{"a": ${"[".repeat(100_000)}`, /s\.json:1: it nests more than 100/],
     ] as const
-  ) assert.throws(() => grant(text, WISHES, "s.json"), message);
+  ) assert.throws(() => applySettings(text, SETTINGS, "s.json"), message);
 });

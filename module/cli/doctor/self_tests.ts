@@ -1,4 +1,4 @@
-// Trips every gate on purpose, through the installed command lines, in scratch repositories. No command that a hook is
+// Sends each gate's self-tests through the installed command lines, in scratch repositories. No command that a hook is
 // asked about runs.
 import type { SelfTest } from "../../gate.ts";
 import { GATES } from "../../gates/mod.ts";
@@ -7,28 +7,31 @@ import { POLICY_FILE } from "../../policy/policy.ts";
 import { trustPolicy } from "../../engine/policy.ts";
 import { storeOf } from "../../engine/context.ts";
 import { git } from "../../git/run.ts";
-import type { Installation } from "../setup/inspect.ts";
-import { callHook, type Payload } from "../setup/probe.ts";
+import type { InstalledHook } from "../../hosts/host.ts";
+import { HOSTS } from "../../hosts/mod.ts";
+import type { HostPlace } from "../../hosts/shared/places.ts";
+import { callHook } from "../setup/probe.ts";
 import { scratchDir } from "../../process/run.ts";
 import { excerpt } from "../../core/text.ts";
 import { type Diagnosis, failed, ok, RUN_SETUP, warning } from "../../core/diagnosis.ts";
 
-export async function selfTest(installation: Installation): Promise<Diagnosis[]> {
+export async function selfTest(place: HostPlace, hooks: readonly InstalledHook[]): Promise<Diagnosis[]> {
   const tests = (await Promise.all(GATES.map(async (gate) => (await gate.load()).selfTests?.() ?? []))).flat();
+  // Commands are listed before edits.
+  tests.sort((a, b) => Number(!a.command) - Number(!b.command));
   using scratch = scratchDir();
   // So that no model can be called, the hooks find a codex that only fails.
   Deno.writeTextFileSync(`${scratch.path}/codex`, "#!/bin/sh\nexit 1\n", { mode: 0o755 });
-  const env = { PATH: `${scratch.path}:${Deno.env.get("PATH")}`, CLAUDE_PLUGIN_DATA: `${scratch.path}/data` };
-  const isolated = {
-    ...installation,
-    hooks: installation.hooks.map((hook) => ({ ...hook, env: { ...hook.env, ...env } })),
+  const env = {
+    PATH: `${scratch.path}:${Deno.env.get("PATH")}`,
+    ...Object.fromEntries(HOSTS.map(({ variables }) => [variables.pluginData, `${scratch.path}/data`])),
   };
 
   return await Promise.all(
     tests.map(async (test, index) => {
       const root = `${scratch.path}/${index}`;
       await prepare(root, test);
-      const { verdict, reason } = await callHook(isolated, payloadFor(test, root, installation));
+      const { verdict, reason } = await callHook(place, hooks, { cwd: root, command: test.command, env });
       const rule = /\(rule ([^)]+)\)/.exec(reason)?.[1];
       if (verdict === "pass") {
         return test.family ? failed(`${test.what} was NOT stopped`, RUN_SETUP) : ok(`${test.what} passes`);
@@ -67,17 +70,4 @@ async function prepare(root: string, { policy, files }: SelfTest): Promise<void>
   if (!parsed || parsed.kind !== "policy") return;
   const repository = { root, gitDir: `${root}/.git`, commonDir: `${root}/.git` };
   trustPolicy(repository, storeOf(repository, { host: "cli", dataDir: root }), policy, parsed.policy);
-}
-
-function payloadFor({ command }: SelfTest, cwd: string, { host }: Installation): Payload {
-  const call = { hook_event_name: "PreToolUse", cwd, tool_use_id: "doctor" };
-  if (command) return { ...call, tool_name: "Bash", tool_input: { command } };
-  if (host === "claude") {
-    return { ...call, tool_name: "Write", tool_input: { file_path: `${cwd}/new.js`, content: "" } };
-  }
-  return {
-    ...call,
-    tool_name: "apply_patch",
-    tool_input: { command: "*** Begin Patch\n*** Add File: new.js\n+\n*** End Patch" },
-  };
 }

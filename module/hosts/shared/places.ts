@@ -1,11 +1,14 @@
 // Where Harness and the hosts live on this machine.
 import { UsageError } from "../../core/verb.ts";
-import type { Host } from "../../core/event.ts";
 import { resolve } from "../../core/paths.ts";
+import { namesIn } from "../../marker/files.ts";
+import type { Host, HostSetup, Presence } from "../host.ts";
+import { HOSTS } from "../mod.ts";
 
 export const MARKETPLACE = "harness";
+/** A rollout has a marketplace of its own, so that a user's install can never take its place. */
+export const MANAGED_MARKETPLACE = "harness-managed";
 export const PLUGIN_ID = `harness@${MARKETPLACE}`;
-export const HOST_NAMES: Readonly<Record<Host, string>> = { claude: "Claude Code", codex: "Codex" };
 
 /** The copy of Harness that is running. */
 export const SOURCE = resolve(import.meta.dirname!, "../../..");
@@ -16,17 +19,22 @@ export interface Layout {
   readonly plugin: string;
   /** The folder that holds `deno`. It lies outside the plugin, which Codex copies and hashes. */
   readonly runtime: string;
+  /** Where Deno keeps compiled code. */
+  readonly cache: string;
 }
 
-export interface HostPlace {
+/** A host, and where it is on this machine. */
+export interface HostPlace extends Presence {
   readonly host: Host;
-  /** Its configuration folder, which need not exist yet. */
+  readonly setup: HostSetup;
+  /** Its settings folder, which need not exist yet. */
   readonly dir: string;
-  readonly program?: string;
+  /** False when the machine shows no sign of it. */
+  readonly isPresent: boolean;
 }
 
 export function layoutAt(dir: string): Layout {
-  return { dir, plugin: `${dir}/plugin`, runtime: `${dir}/runtime` };
+  return { dir, plugin: `${dir}/plugin`, runtime: `${dir}/runtime`, cache: `${dir}/cache` };
 }
 
 export function homeDir(): string {
@@ -35,6 +43,7 @@ export function homeDir(): string {
   return resolve(Deno.cwd(), home);
 }
 
+/** The folder that an environment variable names, or else the default below the home folder. */
 export function folderFrom(variable: string, belowHome: string): string {
   return resolve(Deno.cwd(), Deno.env.get(variable) || `${homeDir()}/${belowHome}`);
 }
@@ -43,15 +52,25 @@ export function userLayout(): Layout {
   return layoutAt(`${folderFrom("XDG_DATA_HOME", ".local/share")}/harness`);
 }
 
-export function hostPlace(host: Host): HostPlace {
-  const dir = host === "claude" ? folderFrom("CLAUDE_CONFIG_DIR", ".claude") : folderFrom("CODEX_HOME", ".codex");
-  return { host, dir, program: findProgram(host, [`${homeDir()}/.local/bin`, `${dir}/local`]) };
+export function settingsDir({ variables, folders }: Host): string {
+  return folderFrom(variables.settings, folders.settings);
 }
 
-/** Claude Code counts without its program too: its editor extensions and desktop app read the same settings. */
-export function findHosts(): HostPlace[] {
-  return [hostPlace("claude"), hostPlace("codex")]
-    .filter(({ host, dir, program }) => program || (host === "claude" && statOf(dir)));
+export async function hostPlace(host: Host): Promise<HostPlace> {
+  const [setup, dir] = [await host.loadSetup(), settingsDir(host)];
+  const presence = await setup.find(dir);
+  return { host, setup, dir, isPresent: presence !== undefined, ...presence };
+}
+
+/** Those of `hosts` that are on this machine. */
+export async function findHosts(hosts: readonly Host[] = HOSTS): Promise<HostPlace[]> {
+  return (await Promise.all(hosts.map(hostPlace))).filter(({ isPresent }) => isPresent);
+}
+
+/** The data folders that the hosts have given to copies of this plugin. */
+export function pluginDataDirs(): string[] {
+  return HOSTS.map((host) => `${settingsDir(host)}/${host.folders.pluginData}`)
+    .flatMap((dir) => namesIn(dir).filter((name) => name.startsWith("harness")).map((name) => `${dir}/${name}`));
 }
 
 export function findProgram(name: string, alsoIn: readonly string[] = []): string | undefined {
@@ -64,7 +83,7 @@ export function findProgram(name: string, alsoIn: readonly string[] = []): strin
     });
 }
 
-/** Undefined for whatever cannot be looked at: PATH may name a file, or a folder that is closed to this user. */
+/** Like `Deno.statSync`, but undefined on any error: PATH may name a file, or a folder that is closed to this user. */
 export function statOf(path: string): Deno.FileInfo | undefined {
   try {
     return Deno.statSync(path);

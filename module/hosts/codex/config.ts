@@ -3,10 +3,10 @@ import { isDeepStrictEqual } from "util";
 import { UsageError } from "../../core/verb.ts";
 import { dirname, isWithin, resolve } from "../../core/paths.ts";
 import { messageOf } from "../../core/text.ts";
-import { startCodex } from "./codex_server.ts";
-import { type HostPlace, statOf } from "./places.ts";
+import { startCodex } from "./app_server.ts";
+import { type HostPlace, statOf } from "../shared/places.ts";
 import { scratchDir } from "../../process/run.ts";
-import { readUserFile } from "./user_file.ts";
+import { readUserFile } from "../shared/user_file.ts";
 
 export type Config = Readonly<Record<string, unknown>>;
 
@@ -66,8 +66,8 @@ export async function editConfig(place: HostPlace, choose: (config: Config) => C
   return { text: inStyleOf(original ?? "", Deno.readTextFileSync(configFile(copy))), changes, config };
 }
 
-/** The edits that undo `changes`, leaving what the user has changed since. */
-export function undo(config: Config, changes: readonly ConfigChange[]): ConfigEdit[] {
+/** The edits that undoEdits `changes`, leaving what the user has changed since. */
+export function undoEdits(config: Config, changes: readonly ConfigChange[]): ConfigEdit[] {
   const edits = new Map<string, ConfigEdit>();
   for (const { path, value, previous } of changes.toReversed()) {
     const pending = edits.get(path.join("\0"));
@@ -78,7 +78,7 @@ export function undo(config: Config, changes: readonly ConfigChange[]): ConfigEd
   return [...edits.values()];
 }
 
-/** Codex refuses a config whose relative paths, such as `model_instructions_file`, lead nowhere. */
+/** Copies the files that the config names, since Codex refuses a config whose relative paths, such as `model_instructions_file`, lead nowhere. */
 function mirrorNamedFiles(text: string, dir: string, scratch: string): void {
   for (const [, , name] of text.matchAll(/=\s*(["'])([^/\s][^\n]*?)\1/g)) {
     const mirror = resolve(scratch + dir, name);
@@ -88,7 +88,7 @@ function mirrorNamedFiles(text: string, dir: string, scratch: string): void {
   }
 }
 
-/** Codex's editor drops a BOM and every carriage return. */
+/** Puts back the BOM and the carriage returns, which Codex's editor drops. */
 function inStyleOf(original: string, edited: string): string {
   const text = edited.replace(/^\uFEFF/, "");
   const bom = original.startsWith("\uFEFF") ? "\uFEFF" : "";

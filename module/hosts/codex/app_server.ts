@@ -1,21 +1,14 @@
-// `codex app-server`: the only way to ask Codex about its hooks, or to have it edit its TOML.
-import type { HostPlace } from "./places.ts";
-import { TIME_LIMIT_MS } from "../../process/run.ts";
+// Talks to `codex app-server`, which is the only way to ask Codex about its hooks, or to have it edit its TOML.
+import type { HostPlace } from "../shared/places.ts";
+import { linesOf } from "../../process/lines.ts";
+import { start } from "../../process/run.ts";
 
 export interface CodexServer extends AsyncDisposable {
   ask<Result>(method: string, params: unknown): Promise<Result>;
 }
 
 export async function startCodex({ program, dir }: HostPlace, args: readonly string[] = []): Promise<CodexServer> {
-  const child = new Deno.Command(program!, {
-    args: ["app-server", ...args],
-    cwd: "/",
-    env: { CODEX_HOME: dir },
-    stdin: "piped",
-    stdout: "piped",
-    stderr: "piped",
-    signal: AbortSignal.timeout(TIME_LIMIT_MS),
-  }).spawn();
+  const child = start([program!, "app-server", ...args], { env: { CODEX_HOME: dir }, interactive: true });
   const stderr = new Response(child.stderr).text();
   const writer = child.stdin.getWriter();
   const lines = linesOf(child.stdout);
@@ -46,13 +39,4 @@ export async function startCodex({ program, dir }: HostPlace, args: readonly str
   });
   await send({ method: "initialized" });
   return server;
-}
-
-async function* linesOf(stream: ReadableStream<Uint8Array<ArrayBuffer>>): AsyncGenerator<string> {
-  let rest = "";
-  for await (const chunk of stream.pipeThrough(new TextDecoderStream())) {
-    const lines = (rest + chunk).split("\n");
-    rest = lines.pop()!;
-    yield* lines;
-  }
 }

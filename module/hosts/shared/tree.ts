@@ -1,4 +1,5 @@
 // A folder's files, held in memory so that they can be compared before anything is written.
+import { Buffer } from "node:buffer";
 import { ifExists, namesIn } from "../../marker/files.ts";
 import { dirname } from "../../core/paths.ts";
 
@@ -12,6 +13,10 @@ export type Tree = Map<string, TreeFile>;
 
 export function textFile(text: string): TreeFile {
   return { bytes: new TextEncoder().encode(text), executable: false };
+}
+
+export function jsonText(value: unknown): string {
+  return `${JSON.stringify(value, null, 2)}\n`;
 }
 
 /** The files below `dir`. A folder that `keep` refuses is not entered. */
@@ -28,12 +33,12 @@ export function readTree(dir: string, keep: (path: string) => boolean = () => tr
   return tree;
 }
 
+/** Whether `dir` holds exactly these files. */
 export function holdsTree(dir: string, tree: Tree): boolean {
   const found = readTree(dir);
   return found.size === tree.size && tree.entries().every(([path, { bytes, executable }]) => {
     const other = found.get(path);
-    return other?.executable === executable && other.bytes.length === bytes.length &&
-      other.bytes.every((byte, index) => byte === bytes[index]);
+    return other?.executable === executable && Buffer.compare(other.bytes, bytes) === 0;
   });
 }
 

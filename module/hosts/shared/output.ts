@@ -1,11 +1,10 @@
-// A Decision to a host's output. Codex goes ahead after any field that it does not know, so only shapes that both
-// hosts accept are used, apart from `ask` and a subagent's brief, which Codex never meets.
-import { type Decision, describe, isObjection } from "../core/decision.ts";
-import type { Event, HookEvent } from "../core/event.ts";
+// The output format that Claude Code and Codex share. Codex lets a call through after any field that it does not know,
+// so only shapes that both accept are used, apart from `ask` and a subagent's brief, which never arise in Codex.
+import { type Decision, describe, isObjection } from "../../core/decision.ts";
+import type { Event, HookEvent } from "../../core/event.ts";
+import type { Fields } from "../../core/json.ts";
+import type { HookAnswer } from "../host.ts";
 
-type Output = Readonly<Record<string, unknown>>;
-
-/** The text for the hook's stdout; "" when there is nothing to say. `event` is absent when the payload was unreadable. */
 export function toOutput(name: HookEvent, decision: Decision, event?: Event): string {
   // At a stop there is no agent left to tell, so context goes to the user.
   const unheard = decision.kind === "context" && name.endsWith("Stop") ? [decision.text] : [];
@@ -14,8 +13,13 @@ export function toOutput(name: HookEvent, decision: Decision, event?: Event): st
   return Object.keys(output).length === 0 ? "" : JSON.stringify(output);
 }
 
-function verdict(name: HookEvent, decision: Decision, event?: Event): Output {
-  const specific = (fields: Output): Output => ({ hookSpecificOutput: { hookEventName: name, ...fields } });
+export function readOutput(stdout: string): HookAnswer {
+  const { permissionDecision = "pass", permissionDecisionReason = "" } = JSON.parse(stdout).hookSpecificOutput ?? {};
+  return { verdict: permissionDecision, reason: permissionDecisionReason };
+}
+
+function verdict(name: HookEvent, decision: Decision, event?: Event): Fields {
+  const specific = (fields: Fields): Fields => ({ hookSpecificOutput: { hookEventName: name, ...fields } });
   const reason = isObjection(decision) ? describe(decision) : undefined;
   const text = decision.kind === "context" ? decision.text : reason;
   switch (name) {

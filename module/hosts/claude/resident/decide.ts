@@ -1,25 +1,23 @@
-// A tool call through the command hook's own engine, as far as the worker may take it.
-import { launchContext } from "../../context.ts";
+// Decides a tool call in the resident worker, with the same engine as the command hook.
 import { combine } from "../../../core/decision.ts";
 import { type Context, LeftToHook } from "../../../gate.ts";
 import { route } from "../../../engine/run.ts";
 import { settle, waiversFor } from "../../../engine/settle.ts";
 import { HOOKS } from "../../hook_table.ts";
-import type { Launch } from "../../launch.ts";
-import { toOutput } from "../../output.ts";
-import { toEvent } from "../../payload.ts";
+import { type Launch, launchContext } from "../../launch.ts";
+import { toOutput } from "../../shared/output.ts";
 import type { CallPayload } from "./protocol.ts";
 
-export interface Judgement {
+export interface EarlyAnswer {
   /** What the command hook would print. */
   readonly output: string;
   readonly context: Context;
 }
 
 /** Throws `LeftToHook` unless the call passes in silence, or needs only the user's confirmation. */
-export async function judge(payload: CallPayload, launch: Launch): Promise<Judgement> {
+export async function decideEarly(payload: CallPayload, launch: Launch): Promise<EarlyAnswer> {
   const name = HOOKS[launch.hook].event;
-  const event = toEvent(name, payload, launch);
+  const event = launch.host.toEvent(name, { ...payload }, launch);
   const context = await launchContext(event, launch, { resident: true });
   const decisions = await route({ event, handTo: () => Promise.reject(new LeftToHook()) }, context);
   const { kind, notice } = combine(decisions);

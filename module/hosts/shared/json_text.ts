@@ -10,7 +10,7 @@ export function parseObject(text: string, file: string): Node {
   const source = withoutBom(text);
   let depth = 0;
   const open = (offset: number): void => {
-    if (++depth > MAX_DEPTH) throw mistakeAt(text, offset, `it nests more than ${MAX_DEPTH} levels deep`, file);
+    if (++depth > MAX_DEPTH) throw errorAt(text, offset, `it nests more than ${MAX_DEPTH} levels deep`, file);
   };
   const close = (): number => depth--;
   visit(source, { onObjectBegin: open, onArrayBegin: open, onObjectEnd: close, onArrayEnd: close });
@@ -21,18 +21,18 @@ export function parseObject(text: string, file: string): Node {
     const [{ error, offset, length }] = errors;
     const problem = printParseErrorCode(error).replace(/(?<=.)[A-Z]/g, " $&").toLowerCase();
     const place = length > 0 ? JSON.stringify(excerpt(text.slice(offset, offset + length), 12)) : "the end";
-    throw mistakeAt(text, offset, `it is not valid JSON (${problem} at ${place})`, file);
+    throw errorAt(text, offset, `it is not valid JSON (${problem} at ${place})`, file);
   }
-  if (root?.type !== "object") throw mistakeAt(text, root?.offset ?? 0, "it must hold a JSON object", file);
+  if (root?.type !== "object") throw errorAt(text, root?.offset ?? 0, "it must hold a JSON object", file);
   return root;
 }
 
-export function mistakeAt(text: string, offset: number, problem: string, file: string): UsageError {
+export function errorAt(text: string, offset: number, problem: string, file: string): UsageError {
   return new UsageError(`${file}:${lineAt(text, offset)}: ${problem}. Nothing was changed.`);
 }
 
 /** The line of the first comment or trailing comma, which strict JSON forbids. */
-export function firstLooseLine(text: string): number | undefined {
+export function firstNonJsonLine(text: string): number | undefined {
   const errors: ParseError[] = [];
   parseTree(withoutBom(text), errors, { disallowComments: true });
   return errors.length > 0 ? lineAt(text, errors[0].offset) : undefined;
@@ -77,7 +77,7 @@ export function append(text: string, parent: Node, value: unknown, key?: string)
     ? indentAt(text, last.offset)
     : outer + unit;
   const member = `\n${label}${JSON.stringify(value, null, unit)}`.replaceAll("\n", eol + indent);
-  // After every comment, so that each stays beside what it describes.
+  // The member goes after every comment, so that each stays beside what it describes.
   const content = text.slice(0, close).trimEnd().length;
   const lineEnd = text.slice(content, close).search(/[\r\n]/);
   const at = content + Math.max(0, lineEnd);
@@ -130,7 +130,7 @@ function endOf(node: Node): number {
   return node.offset + node.length;
 }
 
-/** A space keeps every offset. */
+/** Replaces a BOM with a space, which keeps every offset. */
 function withoutBom(text: string): string {
   return text.replace(/^\uFEFF/, " ");
 }

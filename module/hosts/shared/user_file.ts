@@ -1,9 +1,10 @@
-// Files that belong to the user: written atomically, through a symlink, with their mode.
+// Reads and writes files that belong to the user. A write is atomic, follows a symlink and keeps the file's mode.
 import { UsageError } from "../../core/verb.ts";
 import { ifExists } from "../../marker/files.ts";
 import { dirname, resolve } from "../../core/paths.ts";
 import { messageOf } from "../../core/text.ts";
 import { run, scratchDir } from "../../process/run.ts";
+import { statOf } from "./places.ts";
 import { removeAll } from "./tree.ts";
 
 const MAX_BYTES = 4 * 1024 * 1024;
@@ -11,7 +12,8 @@ const MAX_BYTES = 4 * 1024 * 1024;
 /** The text with its BOM, or undefined when there is no file. */
 export function readUserFile(path: string): string | undefined {
   const info = ifExists(() => Deno.statSync(path));
-  if (!info) return undefined;
+  // A host's sandbox mounts /dev/null where a settings file does not exist, so that the agent cannot create it.
+  if (!info || info.isCharDevice) return undefined;
   if (!info.isFile) throw new UsageError(`Cannot read "${path}": it is not a file`);
   if (info.size > MAX_BYTES) throw new UsageError(`Cannot read "${path}": it is larger than 4 MB`);
   const bytes = Deno.readFileSync(path);
@@ -22,31 +24,28 @@ export function readUserFile(path: string): string | undefined {
   }
 }
 
-/** `undefined` removes the file. */
-export function writeUserFile(path: string, text: string | undefined): void {
+/** `undefined` removes the file. `newMode` is for a file that does not exist yet. */
+export function writeUserFile(path: string, text: string | undefined, newMode?: number): void {
   const target = followLinks(path);
   if (text === undefined) return removeAll(target);
   const draft = `${target}.${Deno.pid}.tmp`;
   try {
     Deno.mkdirSync(dirname(target), { recursive: true });
-    const mode = ifExists(() => Deno.statSync(target).mode! & 0o777);
+    const mode = ifExists(() => Deno.statSync(target).mode! & 0o777) ?? newMode;
     Deno.writeTextFileSync(draft, text, { mode });
     Deno.renameSync(draft, target);
   } catch (error) {
-    removeAll(draft);
+    if (statOf(draft)) removeAll(draft);
     throw new Error(`Cannot write "${target}": ${messageOf(error)}`);
   }
 }
 
-/** Copies the file to a name that is not taken, so that no earlier backup is lost, and gives that name. */
-export function backUp(path: string): string | undefined {
+/** A name for a backup of the file that loses no earlier backup. It may already hold the same text. */
+export function backupPath(path: string): string {
   const text = readUserFile(path);
-  if (text === undefined) return undefined;
   for (let n = 1;; n++) {
     const backup = `${path}.harness-backup${n === 1 ? "" : `-${n}`}`;
-    const held = readUserFile(backup);
-    if (held === undefined) Deno.copyFileSync(path, backup);
-    if (held === undefined || held === text) return backup;
+    if ((readUserFile(backup) ?? text) === text) return backup;
   }
 }
 
@@ -70,8 +69,8 @@ export async function changedLines(before: string = "", after: string = ""): Pro
   return stdout.slice(stdout.indexOf("\n@@")).split(/\r?\n/).filter((line) => /^[+-]/.test(line));
 }
 
-/** The link's target need not exist yet. */
-function followLinks(path: string): string {
+/** Where a write to `path` lands. A link's target need not exist yet. */
+export function followLinks(path: string): string {
   if (!ifExists(() => Deno.lstatSync(path))?.isSymlink) return path;
   return ifExists(() => Deno.realPathSync(path)) ??
     followLinks(resolve(Deno.realPathSync(dirname(path)), Deno.readLinkSync(path)));

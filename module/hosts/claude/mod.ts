@@ -1,0 +1,86 @@
+// Claude Code: its names, its tools and its payloads.
+import type { Event, EventOf, HookEvent } from "../../core/event.ts";
+import { type Fields, isFields } from "../../core/json.ts";
+import type { Host, Surroundings } from "../host.ts";
+import { MCP_EDIT_TOOLS } from "../shared/mcp_tools.ts";
+import { commonEvent, eventBase, isTool, optional, required, type ToolFormat, toolInput } from "../shared/payload.ts";
+
+const FORMAT: ToolFormat = {
+  tools: {
+    command: "^(Bash|Monitor|PowerShell)$",
+    edit: `^(Edit|MultiEdit|Write|NotebookEdit|${MCP_EDIT_TOOLS})$`,
+    agent: "^(Agent|Task)$",
+  },
+  editedPaths: (tool, input) => [required(input, tool === "NotebookEdit" ? "notebook_path" : "file_path")],
+  leavesSandbox: (input) => Boolean(input.dangerouslyDisableSandbox),
+};
+
+export const claude: Host = {
+  name: "claude",
+  title: "Claude Code",
+  folders: { settings: ".claude", pluginData: "plugins/data" },
+  variables: {
+    settings: "CLAUDE_CONFIG_DIR",
+    session: "CLAUDE_CODE_SESSION_ID",
+    pluginRoot: "CLAUDE_PLUGIN_ROOT",
+    pluginData: "CLAUDE_PLUGIN_DATA",
+    attended: "CLAUDE_CODE_SESSION_ATTENDED",
+  },
+  spawnsAgents: true,
+  events: [
+    "SessionStart",
+    "UserPromptSubmit",
+    "PreToolUse",
+    "PermissionRequest",
+    "PostToolUse",
+    "PostToolUseFailure",
+    "SubagentStop",
+    "Stop",
+  ],
+  tools: FORMAT.tools,
+  prelude: (name, hook) => hook.clearable ? [`harness_hook=${name}`, '. "$harness_root/hooks/cleared.sh"'] : [],
+  toEvent,
+  loadOutput: () => import("../shared/output.ts"),
+  loadSetup: async () => (await import("./setup.ts")).setup,
+};
+
+function toEvent(name: HookEvent, payload: Fields, surroundings: Surroundings): Event {
+  const base = eventBase(payload, surroundings);
+  const tool = optional(payload, "tool_name");
+  if (name === "SubagentStop") {
+    return {
+      ...base,
+      kind: "agent-stop",
+      agentId: optional(payload, "agent_id"),
+      agentType: optional(payload, "agent_type"),
+      report: optional(payload, "last_assistant_message"),
+      transcript: optional(payload, "agent_transcript_path") || undefined,
+    };
+  }
+  if (name !== "PermissionRequest" && isTool("agent", tool, FORMAT.tools)) {
+    const input = toolInput(payload);
+    const agent = { ...base, agentType: optional(input, "subagent_type") };
+    if (name === "PreToolUse") return { ...agent, kind: "agent-launch", prompt: optional(input, "prompt"), input };
+    const result = isFields(payload.tool_response) ? payload.tool_response : {};
+    return {
+      ...agent,
+      kind: "agent-launched",
+      agentId: optional(result, "agentId"),
+      prompt: optional(result, "prompt"),
+    };
+  }
+  // Monitor can also watch things that are no command.
+  if (tool === "Monitor" && toolInput(payload).command === undefined) return { ...base, kind: "other" };
+
+  const event = commonEvent(name, payload, surroundings, FORMAT);
+  // A background task that has finished reports through the prompt hook.
+  if (event.kind === "prompt" && event.text.startsWith("<task-notification>")) return { ...base, kind: "other" };
+  if (event.kind === "stop") return { ...event, running: runningAgents(payload) };
+  return tool === "PowerShell" && "dialect" in event ? { ...event, dialect: "powershell" } : event;
+}
+
+function runningAgents(payload: Fields): EventOf<"stop">["running"] {
+  const tasks: unknown[] = Array.isArray(payload.background_tasks) ? payload.background_tasks : [];
+  return tasks.filter(isFields).filter((task) => task.type === "subagent" && task.status === "running")
+    .map((task) => ({ id: optional(task, "id"), type: optional(task, "agent_type") }));
+}

@@ -83,8 +83,8 @@ Deno.test("without a Deno that runs, commands are denied with the repair, and se
   await succeeds(setup(box, APPROVE, clone.root));
   const kept = `${box.home}/.local/share/harness/runtime/deno`;
   Deno.removeSync(kept);
-  // The machine's own Deno would otherwise stand in.
-  Deno.writeTextFileSync(kept, "#!/bin/sh\nexit 127\n", { mode: 0o755 });
+  // It tells its version, since the machine's own Deno would otherwise stand in.
+  Deno.writeTextFileSync(kept, '#!/bin/sh\n[ "$1" = --version ] && echo deno 9.9.9\n', { mode: 0o755 });
   const repo = await box.repo();
   for (const host of HOSTS) {
     const { code, results } = await runCommands(host, repo, ["touch ran"]);

@@ -1,13 +1,11 @@
 import { describe } from "../core/decision.ts";
 import type { RepositoryContext } from "../gate.ts";
-import { reviewByHand } from "../gates/review/by_hand.ts";
-import { dismiss } from "../review/dismissals.ts";
 import { describeFinding } from "../review/findings.ts";
-import { type KnownFinding, Ledger } from "../review/ledger.ts";
+import { dismiss, type KnownFinding, Ledger } from "../review/ledger.ts";
 import { type CouldNotRun, couldNotRun } from "../core/outcome.ts";
 import { requested } from "../gates/review/request.ts";
 import { pullRequestIn } from "../gates/review/settings.ts";
-import { type Coverage, coverageOf } from "../gates/review/coverage.ts";
+import { type Coverage, coverageOf, isReviewed } from "../gates/review/coverage.ts";
 import { count } from "../core/text.ts";
 import { reportProblems, repositoryContext } from "./context.ts";
 import { paint, printable } from "./terminal.ts";
@@ -53,15 +51,16 @@ async function review(call: Call, context: RepositoryContext): Promise<ExitCode>
   const asked = await requested(pr, context);
   if (!Array.isArray(asked)) return report(call, [], asked);
   if (asked.every(({ due }) => due.length === 0)) return report(call, asked);
-  if (context.session) return report(call, asked, leftToAgent());
+  if (context.session) return report(call, asked, leftToAgent(context));
 
-  const failure = await reviewByHand(asked, context);
+  const result = await (await import("../gates/review/run.ts")).scanAndReview(asked, context);
+  const failure = Array.isArray(result) ? undefined : result;
   if (failure && failure.kind !== "could-not-run") {
     const { rule, reason } = failure;
     call.report({ outcome: "refused", rule, reason, findings: [] }, printable(describe(failure)));
     return EXIT.refused;
   }
-  const coverages = await Promise.all(asked.map(({ subject }) => coverageOf(subject, context)));
+  const coverages = await Promise.all(asked.map(({ target }) => coverageOf(target, context)));
   const remedy = `${failure?.remedy} In Claude Code, /harness:review needs no Codex.`;
   return report(
     call,
@@ -71,8 +70,8 @@ async function review(call: Call, context: RepositoryContext): Promise<ExitCode>
 }
 
 /** An agent's own shell never starts a reviewer: a hook does, before the command runs. */
-function leftToAgent(): CouldNotRun {
-  const remedy = Deno.env.has("CODEX_SESSION_ID")
+function leftToAgent({ spawnsAgents }: RepositoryContext): CouldNotRun {
+  const remedy = spawnsAgents === false
     ? "Run `harness review` by itself, in the repository's folder. If that changes nothing, run `harness doctor`."
     : "Run /harness:review.";
   return couldNotRun("no reviewer has seen all of this change", remedy);
@@ -86,7 +85,7 @@ function report(call: Call, coverages: readonly Coverage[], failure?: CouldNotRu
   const blocking = findings.filter(({ blocks }) => blocks).length;
   const outcome = failure ? "could-not-run" : blocking > 0 ? "rejected" : "passed";
   const files = coverages.flatMap((each) => each.files);
-  const reviewed = files.filter(({ trail, after }) => trail.at(-1) === after).map(({ path }) => path);
+  const reviewed = files.filter(isReviewed).map(({ path }) => path);
   const due = coverages.flatMap((each) => each.due.map(({ path }) => path));
   const listed = coverages.flatMap((each) => each.listed);
   const verdict = failure

@@ -1,10 +1,11 @@
-// Which files a model is sent, and which are only listed. It changes nothing in the repository.
-import { globMatcher } from "../policy/globs.ts";
-import type { Policy } from "../policy/policy.ts";
-import { git, spawnGit } from "../git/run.ts";
+// Decides which files a model is sent, and which are only listed by name. A change must not be able to hide its own
+// code, so a file counts as marked only where the remote's version marks it.
 import { isLockFile } from "../core/lock_files.ts";
-import { basename } from "../core/paths.ts";
+import { basename, dirname } from "../core/paths.ts";
 import { ABSENT, blobOf, type FileChange } from "../git/changes.ts";
+import { git, spawnGit, tryGit } from "../git/run.ts";
+import { type Glob, globMatcher } from "../policy/globs.ts";
+import type { ReviewContext } from "./context.ts";
 
 export interface Listed {
   readonly path: string;
@@ -16,35 +17,24 @@ export interface Sorted {
   readonly listed: readonly Listed[];
 }
 
+/** The names of Markdown files that give an agent its instructions. */
+export const AGENT_INSTRUCTIONS = /^(?:CLAUDE|AGENTS?|GEMINI|SKILL)\b.*\.md$|(?:instructions|\.prompt|\.agent)\.md$/i;
+
 const GENERATED_NAME = /\.min\.(?:[cm]?js|css)$|\.(?:[cm]?js|css|d\.ts)\.map$|\.pb\.(?:go|cc|h)$|_pb2(?:_grpc)?\.pyi?$/;
 const GENERATED_NOTE = /^\s*(?:\/\/|\/?\*|#|--|<!--|;)(?:.*@generated\b|(?=.*generated\b).*\bdo not (?:edit|modify))/i;
 const NOTE_LINES = 5;
 /** As much as git looks at to call a file binary. */
 const HEAD_BYTES = 8000;
-const SOURCE_NAME = /\.(?:[cm]?[jt]sx?|py|rb|php|pl|lua|(?:ba|z)?sh|go|rs|java|kt|swift|cs|[ch](?:pp)?|cc|sql|html)$/;
-const STRAY_NULS = 8;
+const SOURCE_NAME =
+  /\.(?:[cm]?[jt]sx?|py|rb|php|pl|lua|(?:ba|z)?sh|ps1|bat|cmd|go|rs|java|kt|swift|cs|[ch](?:pp)?|cc|sql|html|vue|svelte)$|(?:^|\/)(?:Make|Docker)file$/i;
+/** Text has next to none of these, and compressed data has one in ten bytes. */
+// deno-lint-ignore no-control-regex
+const CONTROL_BYTES = /[\x01-\x08\x0e-\x1a]/g;
+const MOST_CONTROL_SHARE = 0.02;
 
-const PROSE =
-  /\.(?:md|markdown|rst|adoc|asciidoc)$|(?:^|\/)docs?\/(?!.*(?:requirements|constraints|CMakeLists)).*\.txt$/i;
-const PROSE_NAME = /^(?:README|LICEN[CS]E|COPYING|NOTICE|AUTHORS|CONTRIBUTORS|CHANGELOG|CHANGES|NEWS)(?:\.txt)?$/;
-const STEERING_NAME = /^(?:CLAUDE|AGENTS?|GEMINI|SKILL)\b.*\.md$|(?:instructions|\.prompt|\.agent)\.md$/i;
-const STEERING_FOLDER = /(?:^|\/)(?:\.(?!github\/|changeset\/)[^/]+|skills|agents|commands|prompts|output-styles)\//i;
-
-/** Whether the file is only read by people. Markdown that steers agents is code, and so is a script or a symlink. */
-export function isProse({ path, after }: FileChange, policy: Policy): boolean {
-  const plain = after === ABSENT || after.startsWith("100644");
-  return plain && (PROSE.test(path) || PROSE_NAME.test(basename(path))) && !steersAgents(path, policy);
-}
-
-function steersAgents(path: string, { context, personas }: Policy): boolean {
-  const given = [...context, ...Object.values(personas).flatMap((persona) => persona.context)];
-  return STEERING_NAME.test(basename(path)) || STEERING_FOLDER.test(path) ||
-    given.some((each) => each.replace(/^\.\//, "") === path);
-}
-
-/** What the names alone tell, which costs no git call. */
-export function sortByName(changes: readonly FileChange[], policy: Policy): Sorted {
-  const excluded = globMatcher(policy.review?.exclude ?? []);
+/** Sorts by the files' names alone, which costs no git call. */
+export function sortByName(changes: readonly FileChange[], exclude: readonly Glob[] = []): Sorted {
+  const excluded = globMatcher(exclude);
   return sort(changes, ({ path }) => {
     if (excluded(path)) return "excluded";
     if (isLockFile(path)) return "lock file";
@@ -52,48 +42,92 @@ export function sortByName(changes: readonly FileChange[], policy: Policy): Sort
   });
 }
 
-/** What the content and .gitattributes tell. A file that has only now called itself generated is still sent. */
-export async function sortByContent(dir: string, changes: readonly FileChange[]): Promise<Sorted> {
+/** Sorts by content and by .gitattributes. `published` is the commit that the remote has, if any. */
+export async function sortByContent(
+  changes: readonly FileChange[],
+  published: string | undefined,
+  context: ReviewContext,
+): Promise<Sorted> {
   if (changes.length === 0) return { sent: [], listed: [] };
-  const blobs = changes.flatMap(({ before, after }) => [blobOf(before) ?? [], blobOf(after) ?? []].flat());
-  const [heads, marked] = await Promise.all([readHeads(dir, blobs), markedGenerated(dir, changes)]);
-  return sort(changes, ({ path, before, after }) => {
-    const texts = [before, after].filter((each) => each !== ABSENT).map((each) => heads.get(blobOf(each) ?? "") ?? "");
-    if (isBinary(path, texts.at(-1) ?? "")) return "binary";
-    const noted = texts.every((text) => text.split("\n", NOTE_LINES).some((line) => GENERATED_NOTE.test(line)));
-    return (noted || marked.has(path)) && !STEERING_NAME.test(basename(path)) ? "generated" : undefined;
+  const paths = changes.map(({ path }) => path);
+  const names = changes.flatMap(({ path, before, after }) => [
+    blobOf(after === ABSENT ? before : after),
+    published && !/[\r\n]/.test(path) ? `${published}:${path}` : undefined,
+  ]);
+  const [heads, marked] = await Promise.all([
+    readHeads(context.repository.root, names),
+    published ? markedGenerated(paths, published, context) : new Set(),
+  ]);
+  return sort(changes, ({ path, after }, at) => {
+    const [head, onRemote] = heads.slice(2 * at, 2 * at + 2);
+    if (isBinary(path, head, onRemote)) return "binary";
+    if (basename(path) === ".gitattributes" || AGENT_INSTRUCTIONS.test(basename(path))) return undefined;
+    return marked.has(path) || (hasNote(onRemote) && (after === ABSENT || hasNote(head))) ? "generated" : undefined;
   });
 }
 
-/** Git calls a file binary for one NUL, which source code can hold in a string or a comment and still run. */
-function isBinary(path: string, head: string): boolean {
-  const nuls = head.split("\0").length - 1;
-  return nuls > (SOURCE_NAME.test(path) ? STRAY_NULS : 0);
+function sort(
+  changes: readonly FileChange[],
+  reasonFor: (change: FileChange, at: number) => Listed["reason"] | undefined,
+): Sorted {
+  const reasons = changes.map(reasonFor);
+  return {
+    sent: changes.filter((_, at) => !reasons[at]),
+    listed: reasons.flatMap((reason, at) => reason ? { path: changes[at].path, reason } : []),
+  };
 }
 
-function sort(changes: readonly FileChange[], reasonFor: (change: FileChange) => Listed["reason"] | undefined): Sorted {
-  const sent: FileChange[] = [];
-  const listed: Listed[] = [];
-  for (const change of changes) {
-    const reason = reasonFor(change);
-    if (reason) listed.push({ path: change.path, reason });
-    else sent.push(change);
-  }
-  return { sent, listed };
+function hasNote(head: string): boolean {
+  return head.split("\n", NOTE_LINES).some((line) => GENERATED_NOTE.test(line));
 }
 
-async function markedGenerated(dir: string, changes: readonly FileChange[]): Promise<Set<string>> {
-  const input = changes.map(({ path }) => `${path}\0`).join("");
-  // An edit of .gitattributes that git has not been given leaves with no push, so no reviewer would see it.
-  const args = ["check-attr", "--cached", "-z", "--stdin", "linguist-generated"];
-  const fields = (await git(dir, args, { input })).split("\0");
+/** Git calls a file binary for one NUL, but code can hold NULs in a string or a comment, or be UTF-16, and still run. */
+function isBinary(path: string, head: string, onRemote: string): boolean {
+  if (!head.includes("\0")) return false;
+  const mayBeCode = SOURCE_NAME.test(path) || head.startsWith("#!") || (onRemote !== "" && !onRemote.includes("\0"));
+  const controls = head.match(CONTROL_BYTES)?.length ?? 0;
+  return !mayBeCode || controls > HEAD_BYTES * MOST_CONTROL_SHARE;
+}
+
+/** The paths that the .gitattributes files of `commit` mark as `linguist-generated`. */
+async function markedGenerated(
+  paths: readonly string[],
+  commit: string,
+  { repository, store }: ReviewContext,
+): Promise<Set<string>> {
+  const folders = new Set(["."]);
+  for (const path of paths) for (let dir = dirname(path); !folders.has(dir); dir = dirname(dir)) folders.add(dir);
+  const files = [...folders].filter((dir) => !dir.includes("\n")).map((dir) =>
+    `${dir}/.gitattributes`.replace(/^\.\//, "")
+  );
+  const input = files.map((file) => `${commit}:${file}\n`).join("");
+  const entries = (await git(repository.root, ["cat-file", "--batch-check=%(objecttype) %(objectname)"], { input }))
+    .split("\n").flatMap((line, at) => line.startsWith("blob ") ? `100644 ${line}\t${files[at]}` : []);
+  if (entries.length === 0) return new Set();
+
+  // Git always reads a repository's info/attributes, so the question goes to an empty one that borrows the objects.
+  using scratch = store.scratch();
+  const dir = scratch.path;
+  const env = { GIT_DIR: dir, GIT_COMMON_DIR: dir, GIT_WORK_TREE: dir, GIT_INDEX_FILE: `${dir}/index` };
+  await git(dir, ["init", "-q", "--template=", `--object-format=${commit.length > 40 ? "sha256" : "sha1"}`], { env });
+  const settings = ["attributesFile=/dev/null", "hooksPath=/dev/null", "ignoreCase=false", "fsmonitor="];
+  const ask = (args: readonly string[], records: readonly string[]): Promise<string | undefined> =>
+    tryGit(dir, [...settings.flatMap((setting) => ["-c", `core.${setting}`]), ...args], {
+      env: { ...env, GIT_OBJECT_DIRECTORY: `${repository.commonDir}/objects`, GIT_ATTR_NOSYSTEM: "1" },
+      input: `${records.join("\0")}\0`,
+    });
+  await ask(["update-index", "-z", "--index-info"], entries);
+  const fields = (await ask(["check-attr", "--cached", "-z", "--stdin", "linguist-generated"], paths))?.split("\0") ??
+    [];
   return new Set(fields.filter((_, at) => at % 3 === 0 && ["set", "true"].includes(fields[at + 2])));
 }
 
-/** The start of each blob. The rest streams past, so a huge one costs no memory. */
-async function readHeads(dir: string, blobs: readonly string[]): Promise<Map<string, string>> {
-  const child = spawnGit(dir, ["cat-file", "--batch"], { input: blobs.map((blob) => `${blob}\n`).join("") });
-  const heads = new Map<string, string>();
+/** The start of each named object, or "" where there is none. The rest streams past, so a huge file costs no memory. */
+async function readHeads(dir: string, names: readonly (string | undefined)[]): Promise<string[]> {
+  const input = names.map((name) => `${name ?? ""}\n`).join("");
+  const child = spawnGit(dir, ["cat-file", "--batch=%(objectsize)"], { input });
+  const complaint = new Response(child.stderr).text();
+  const heads: string[] = [];
   // One character a byte, so that git's sizes hold.
   const chunks = child.stdout.pipeThrough(new TextDecoderStream("latin1"));
   let [text, skip] = ["", 0];
@@ -102,13 +136,14 @@ async function readHeads(dir: string, blobs: readonly string[]): Promise<Map<str
     while (true) {
       [text, skip] = [text.slice(skip), Math.max(0, skip - text.length)];
       const start = text.indexOf("\n") + 1;
-      const [blob, , size = "-1"] = text.slice(0, start).trim().split(" ");
-      const end = start + Math.min(Number(size), HEAD_BYTES);
+      const size = Number(/^\d+(?=\n)/.exec(text)?.[0] ?? -1);
+      const end = start + Math.min(size, HEAD_BYTES);
       if (start === 0 || text.length < end) break;
-      heads.set(blob, text.slice(start, end));
-      skip = start + Number(size) + 1;
+      heads.push(text.slice(start, end));
+      skip = start + size + 1;
     }
   }
-  await Promise.all([child.stderr.cancel(), child.status]);
+  const [stderr] = await Promise.all([complaint, child.status]);
+  if (heads.length !== names.length) throw new Error(`Cannot run "git cat-file" in "${dir}": ${stderr.trim()}`);
   return heads;
 }

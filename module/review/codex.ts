@@ -1,29 +1,13 @@
-// One question through `codex exec`: read-only, in an empty folder, with no hooks, plugins, MCP servers or subagents.
-//
-//   const result = await runCodex({ prompt, schema: FINDINGS_SCHEMA, timeoutMs }, context);
-//   if (result.kind === "could-not-run") … result.cause, result.remedy; else … result.text
-//
-// Codex does not check a reply against the schema, so the caller must. Only hooks that may run codex, and a person's
-// `harness`, can call this: it cannot start inside Codex's own sandbox.
-import type { Context } from "../gate.ts";
-import { maskSecrets } from "../scan/mask.ts";
-import { excerpt } from "../core/text.ts";
-import { type CouldNotRun, couldNotRun } from "../core/outcome.ts";
-import { type LimitedOptions, runLimited } from "../process/limited.ts";
+// The reviewer that is `codex exec`: read-only, in an empty folder, with no hooks, plugins, MCP servers or subagents.
+// It cannot start inside Codex's own sandbox, so only a hook or a person's `harness` can run it.
 import { isFields, tryParse } from "../core/json.ts";
-
-export interface CodexRequest {
-  readonly prompt: string;
-  /** A JSON Schema for strict mode; see `strictObject`. */
-  readonly schema?: object;
-  readonly model?: string;
-  /** Gives the model a read-only shell, and tells it where the repository is. Otherwise it has the prompt alone. */
-  readonly readRepository?: boolean;
-  /** The context's deadline also holds. */
-  readonly timeoutMs: number;
-}
-
-export type CodexResult = { readonly kind: "reply"; readonly text: string } | CouldNotRun;
+import { type CouldNotRun, couldNotRun } from "../core/outcome.ts";
+import { excerpt } from "../core/text.ts";
+import { type LimitedOptions, runLimited } from "../process/limited.ts";
+import { maskSecrets } from "../scan/mask.ts";
+import type { ReviewContext } from "./context.ts";
+import { strictSchema } from "./contracts.ts";
+import type { Task } from "./reviewer.ts";
 
 const MAX_PROMPT_LENGTH = 1024 * 1024;
 
@@ -57,15 +41,19 @@ const FAILURES: readonly (readonly [pattern: RegExp, cause: string, remedy: stri
   [/unknown (?:feature|config)|unexpected argument/i, "this Codex lacks an option", "The user can upgrade Codex."],
 ];
 
-export async function runCodex(request: CodexRequest, context: Context): Promise<CodexResult> {
-  const { schema, model, readRepository, timeoutMs } = request;
-  const where = readRepository && context.repository
-    ? `The repository is at ${JSON.stringify(context.repository.root)}. Read its files by absolute path.\n\n`
-    : "";
-  const input = where + request.prompt;
+/** Codex's reply. Codex sends the schema to the model, but does not check the reply against it. */
+export async function askCodex(task: Task, context: ReviewContext): Promise<string | CouldNotRun> {
+  const { model, readsRepository, timeoutMs } = task;
+  const session = await context.codexOptions?.() ?? [];
+  if ("cause" in session) return session;
+  const where = readsRepository &&
+    `The repository is at ${JSON.stringify(context.repository.root)}. Read its files by absolute path.`;
+  const input = [where, await task.instructions?.(), task.prompt].filter(Boolean).join("\n\n");
   if (input.length > MAX_PROMPT_LENGTH) {
     return couldNotRun(`the prompt is longer than Codex's ${MAX_PROMPT_LENGTH} characters`, "Make the change smaller.");
   }
+  const schema = await strictSchema(task.contract);
+  context.progress?.(`Codex is working as ${task.agent}…`);
   Deno.mkdirSync(context.dataDir, { recursive: true });
   const dir = Deno.makeTempDirSync({ dir: context.dataDir, prefix: "reviewer-" });
   try {
@@ -77,8 +65,9 @@ export async function runCodex(request: CodexRequest, context: Context): Promise
     const options = { cwd: `${dir}/empty`, env: { HARNESS_REVIEWER: "1" }, deadline };
     const args = [
       ...ISOLATION,
-      ...await withoutServers(options),
-      ...readRepository ? [] : ["--disable", "shell_tool"],
+      ...session.filter((option) => !(model && option.startsWith("--model="))),
+      ...await withoutServers(session, options),
+      ...readsRepository ? [] : ["--disable", "shell_tool"],
       ...schema ? ["--output-schema", `${dir}/schema.json`] : [],
       ...model ? [`--model=${model}`] : [],
       ...["-C", `${dir}/empty`, "-"],
@@ -90,7 +79,7 @@ export async function runCodex(request: CodexRequest, context: Context): Promise
       return couldNotRun(`Codex timed out after ${seconds} s`, "Try again: finished work is kept.");
     }
     const { reply, complaint } = readEvents(result.stdout);
-    if (result.code === 0 && complaint === undefined) return { kind: "reply", text: reply };
+    if (result.code === 0 && complaint === undefined) return reply;
     return explain(complaint ?? (result.stderr.trim().slice(-1000) || `exit code ${result.code}`));
   } finally {
     Deno.removeSync(dir, { recursive: true });
@@ -98,8 +87,10 @@ export async function runCodex(request: CodexRequest, context: Context): Promise
 }
 
 /** The user's MCP servers run outside the sandbox, and Codex can only turn them off by name. */
-async function withoutServers(options: LimitedOptions): Promise<string[]> {
-  const listing = await runLimited("codex", ["mcp", "list", "--json", ...NO_EXTRAS], options);
+async function withoutServers(session: readonly string[], options: LimitedOptions): Promise<string[]> {
+  if (session.includes("--ignore-user-config")) return [];
+  const profile = session.filter((option) => option.startsWith("--profile="));
+  const listing = await runLimited("codex", [...profile, "mcp", "list", "--json", ...NO_EXTRAS], options);
   const servers = typeof listing === "string" ? undefined : tryParse(listing.stdout);
   if (!Array.isArray(servers)) return [];
   return ["-c", `mcp_servers={${servers.map(({ name }) => `${JSON.stringify(name)}={enabled=false}`).join(",")}}`];

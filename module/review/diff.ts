@@ -1,21 +1,15 @@
-// A change as text for a model, with secrets masked and nothing cut off.
-import type { RepositoryContext } from "../gate.ts";
+// Builds the diff that a model is shown, with secrets masked and nothing cut off.
+import { ScratchIndex } from "../git/plan/scratch_index.ts";
 import { git, spawnGit, splitNul } from "../git/run.ts";
 import { scanText } from "../scan/scan.ts";
 import { ABSENT, type FileChange } from "../git/changes.ts";
 import type { Listed } from "./classify.ts";
+import type { ReviewContext } from "./context.ts";
 
 /** The diff of some files, or a piece of one file's. A rename has both paths. */
 export interface Patch {
   readonly paths: readonly string[];
   readonly text: string;
-}
-
-export interface Diff {
-  /** One a file. */
-  readonly patches: readonly Patch[];
-  /** Lock, generated, binary and excluded files. */
-  readonly listed: readonly Listed[];
 }
 
 /** About 40,000 tokens. */
@@ -30,15 +24,16 @@ export class DiffTooLarge extends Error {
   }
 }
 
-export function diffText({ patches, listed }: Diff): string {
+/** The patches, after the names of the files that are only listed. */
+export function diffText(patches: readonly Patch[], listed: readonly Listed[]): string {
   const names = listed.slice(0, MOST_LISTED).map(({ path, reason }) => `  ${JSON.stringify(path)} (${reason})\n`);
   if (listed.length > MOST_LISTED) names.push(`  and ${listed.length - MOST_LISTED} more\n`);
   const list = names.length > 0 ? `Also changed, and not shown:\n${names.join("")}\n` : "";
   return list + patches.map(({ text }) => text).join("");
 }
 
-/** The patch of each change. The pairs need not come from the same two commits. */
-export async function patchesOf(changes: readonly FileChange[], context: RepositoryContext): Promise<Patch[]> {
+/** The patch of each change. The versions need not come from the same two commits. */
+export async function patchesOf(changes: readonly FileChange[], context: ReviewContext): Promise<Patch[]> {
   if (changes.length === 0) return [];
   const { root } = context.repository;
   const trees = await Promise.all([treeOf(changes, "before", context), treeOf(changes, "after", context)]);
@@ -54,7 +49,7 @@ export async function patchesOf(changes: readonly FileChange[], context: Reposit
     // A change of type is shown as a removal and an addition.
     const shown = sections.splice(0, status === "T" ? 2 : 1).join("");
     const paths = names.splice(0, status.startsWith("R") ? 2 : 1);
-    patches.push({ paths, text: masked(shown, paths[0]) });
+    patches.push({ paths, text: masked(readable(shown), paths[0]) });
   }
   const seen = new Set(patches.flatMap(({ paths, text }) => text ? paths : []));
   const lost = changes.find(({ path }) => !seen.has(path));
@@ -62,7 +57,12 @@ export async function patchesOf(changes: readonly FileChange[], context: Reposit
   return patches;
 }
 
-/** The secret scan judges added lines, but a removed or an unchanged one can hold a secret too. Lines keep their count. */
+/** In UTF-16 every other byte of code is a NUL, which neither a model nor the secret scan reads through. */
+function readable(patch: string): string {
+  return /(?:[ -~]\0){8}/.test(patch) ? patch.replaceAll("\0", "") : patch;
+}
+
+/** Masks secrets and keeps the line numbers. The secret scan judges only added lines, but any line can hold one. */
 function masked(patch: string, path: string): string {
   let [text, at] = ["", 0];
   for (const { kind, start, end } of scanText(patch.replace(/^[-+]/gm, " "), { path })) {
@@ -76,14 +76,14 @@ function masked(patch: string, path: string): string {
 async function treeOf(
   changes: readonly FileChange[],
   side: "before" | "after",
-  { store, repository }: RepositoryContext,
+  { store, repository }: ReviewContext,
 ): Promise<string> {
   using scratch = store.scratch();
-  const env = { GIT_INDEX_FILE: `${scratch.path}/index` };
-  const quiet = ["-c", "core.hooksPath=/dev/null", "-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false"];
+  const index = new ScratchIndex(repository, `${scratch.path}/index`);
   const input = changes.filter((each) => each[side] !== ABSENT).map((each) => `${each[side]}\t${each.path}\0`).join("");
-  await git(repository.root, [...quiet, "update-index", "-z", "--index-info"], { env, input });
-  return await git(repository.root, [...quiet, "write-tree"], { env });
+  const { code, stderr } = await index.run(["update-index", "-z", "--index-info"], { input });
+  if (code !== 0) throw new Error(`Cannot build the diff: ${stderr.trim()}`);
+  return (await index.writeTree())!;
 }
 
 async function readDiff(dir: string, args: readonly string[]): Promise<string> {
@@ -113,7 +113,7 @@ export function splitDiff(patches: readonly Patch[], length: number = PART_LENGT
   return parts;
 }
 
-/** Cuts between lines where it can, and tells each later piece which file and line it starts in. */
+/** Splits one patch, between lines where possible. Each later piece starts with its file and line number. */
 function piecesOf({ paths, text }: Patch, length: number): Patch[] {
   const pieces: Patch[] = [];
   let line = 1;

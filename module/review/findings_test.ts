@@ -1,7 +1,8 @@
 import assert from "assert";
 import * as fc from "fast-check";
 import { fence } from "./fence.ts";
-import { blocks, parseFindings } from "./findings.ts";
+import { readReport } from "./contracts.ts";
+import { blocks } from "./findings.ts";
 
 const FINDING = {
   severity: "high",
@@ -13,6 +14,12 @@ const FINDING = {
   fix: "Use ```",
 } as const;
 const REPORT = JSON.stringify({ findings: [FINDING] }, null, 2);
+const parseFindings = (text: string, earlierIds?: string[]) => {
+  const parsed = readReport("findings", text, earlierIds);
+  return parsed.kind === "valid"
+    ? { ...parsed, value: { findings: parsed.value.findings, fixed: parsed.value.fixed } }
+    : parsed;
+};
 const SEED = { seed: 4 };
 
 Deno.test("a report is read bare, in a fence, among prose, and as Windows saves it", () => {

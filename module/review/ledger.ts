@@ -1,24 +1,28 @@
-// What has been reviewed. A review is a set of steps, each from one version of a file to another, with its findings.
-// A change is reviewed when steps lead from what the other side has to what leaves, so no commit id is ever part of it.
+// What reviewers have said: the answer to each task, the reviews of files, and the findings that the user dismissed.
+//
+// A review covers changes, each from one version of a file to another. A file is reviewed when a chain of such changes
+// leads from the remote's version to the one that is pushed, so a pass never depends on a commit's id.
 import type { MarkerKind } from "../marker/marker.ts";
 import type { Store } from "../marker/store.ts";
 import { digest } from "../core/text.ts";
 import type { FileChange, Version } from "../git/changes.ts";
-import type { Finding } from "./findings.ts";
+import type { Finding, Report } from "./contracts.ts";
+import { isAtLeast } from "./findings.ts";
 
 export interface KnownFinding extends Finding {
   readonly id: string;
-  /** The version of its file that it was last seen in. Undefined for a file outside the change. */
+  /** The last version of the file in which a reviewer saw the finding. Undefined for a file outside the change. */
   readonly version?: Version;
-  /** Stands for its file, its category and the text of its line, which a rewording leaves the same. */
+  /** A hash of the file, the category and the line's text. It stays the same when a reviewer rewords the finding. */
   readonly place?: string;
 }
 
 export interface Review {
+  /** The changes that the reviewer saw. */
   readonly steps: readonly FileChange[];
-  /** The new findings, and the earlier ones that it kept open. */
+  /** The new findings, and the earlier ones that are still open. */
   readonly findings: readonly KnownFinding[];
-  /** The earlier ones that it closed. */
+  /** The earlier findings that this review closed. */
   readonly fixed: readonly KnownFinding[];
   /** Orders reviews, as from `Date.now()`. */
   readonly at: number;
@@ -29,29 +33,63 @@ interface Entry extends Omit<FileChange, "path"> {
   readonly branch: string;
 }
 
-export interface Step extends Omit<Entry, "review"> {
+export interface ReviewedChange extends Omit<Entry, "review"> {
   readonly review: Review;
 }
 
+export interface Dismissal extends KnownFinding {
+  readonly reason: string;
+}
+
+/** Release 0.1.0 kept only `findings` and `fixed`, which is all that the push review reads. */
+const ANSWER: MarkerKind<Report> = { name: "review-answer" };
+const DISMISSED: MarkerKind<Dismissal> = { name: "review-dismissed", permanent: true };
 const REVIEW: MarkerKind<Review> = { name: "review" };
-/** The steps of one path, oldest first. */
+/** The reviewed changes of one path, oldest first. */
 const HISTORY: MarkerKind<readonly Entry[]> = { name: "review-file" };
-const MOST_STEPS = 500;
+const MOST_ENTRIES = 500;
+
+export function answerTo(key: string, store: Store): Report | undefined {
+  return store.read(ANSWER, key)?.data;
+}
+
+/** Gives the answer that counts. That is the first, so that asking again cannot bring a kinder one. */
+export function keepAnswer(key: string, report: Report, store: Store): Report {
+  return store.update(ANSWER, key, (old) => old ? undefined : { data: report })!.data;
+}
+
+export function dismiss(store: Store, finding: KnownFinding, reason: string): void {
+  store.write(DISMISSED, finding.id, { data: { ...finding, reason } });
+}
+
+export function readDismissals(store: Store): Dismissal[] {
+  return store.list(DISMISSED).map(({ data }) => data);
+}
+
+/** Leaves out the dismissed findings, also in other words. A graver finding on the same line is a new one, and stays. */
+export function withoutDismissed(findings: readonly KnownFinding[], store: Store): KnownFinding[] {
+  const dismissals = findings.length > 0 ? readDismissals(store) : [];
+  return findings.filter((finding) =>
+    !dismissals.some(({ id, place, severity }) =>
+      id === finding.id || (place !== undefined && place === finding.place && isAtLeast(severity, finding.severity))
+    )
+  );
+}
 
 export class Ledger {
   readonly #reviews = new Map<string, Review | undefined>();
 
   constructor(readonly store: Store) {}
 
-  /** Oldest first. A step whose review is gone counts for nothing. */
-  async stepsOf(path: string): Promise<Step[]> {
+  /** The reviewed changes of a file, oldest first. One whose review has been pruned is left out. */
+  async historyOf(path: string): Promise<ReviewedChange[]> {
     return (this.store.read(HISTORY, await digest(path))?.data ?? []).flatMap((entry) => {
       const review = this.#reviews.getOrInsertComputed(entry.review, (id) => this.store.read(REVIEW, id)?.data);
       return review ? { ...entry, review } : [];
     });
   }
 
-  /** Whether the review was new. Its own marker comes last, so that a crash leaves none of it in force. */
+  /** Records a review, and says whether it was new. The review's own marker is written last, so that a crash leaves none of it in force. */
   async record(id: string, review: Review, branch: string): Promise<boolean> {
     const { store } = this;
     const keys = await Promise.all(review.steps.map(({ path }) => digest(path)));
@@ -59,7 +97,7 @@ export class Ledger {
       const isNew = !store.read(REVIEW, id);
       review.steps.forEach(({ before, after }, at) =>
         store.update(HISTORY, keys[at], (old) => {
-          const others = (old?.data ?? []).filter((entry) => entry.review !== id).slice(-MOST_STEPS);
+          const others = (old?.data ?? []).filter((entry) => entry.review !== id).slice(-MOST_ENTRIES);
           return { data: [...others, { before, after, review: id, branch }] };
         })
       );
@@ -74,17 +112,17 @@ export class Ledger {
   }
 }
 
-/** Each version that `steps` lead to from one of `starts`, with the shortest trail of versions to it. */
-export function trailsFrom(
+/** Each version that `history` leads to from one of `starts`, with the shortest chain of versions that gets there. */
+export function chainsFrom(
   starts: readonly Version[],
-  steps: readonly Pick<Step, "before" | "after">[],
+  history: readonly Omit<FileChange, "path">[],
 ): Map<Version, readonly Version[]> {
-  const trails = new Map<Version, readonly Version[]>(starts.map((start) => [start, [start]]));
-  // A map's iterator also visits what is added on the way, which makes this a search by breadth.
-  for (const [version, trail] of trails) {
-    for (const { before, after } of steps) {
-      if (before === version && !trails.has(after)) trails.set(after, [...trail, after]);
+  const chains = new Map<Version, readonly Version[]>(starts.map((start) => [start, [start]]));
+  // A map's iterator also visits what is added on the way, which makes this a breadth-first search.
+  for (const [version, chain] of chains) {
+    for (const { before, after } of history) {
+      if (before === version && !chains.has(after)) chains.set(after, [...chain, after]);
     }
   }
-  return trails;
+  return chains;
 }

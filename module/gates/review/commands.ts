@@ -1,4 +1,4 @@
-// What review wants of an agent's command line, beside its commits and pushes.
+// Handles the commands that concern review but are no commit or push: `harness review`, and merges that skip it.
 import type { Decision } from "../../core/decision.ts";
 import type { Context } from "../../gate.ts";
 import { resolve } from "../../core/paths.ts";
@@ -17,18 +17,18 @@ export async function serveReviews(line: Line, home: Context): Promise<Decision[
     const asked = reviewAskedBy(invocation);
     const repository = asked && await home.findRepository(asked.dir);
     if (!asked || !repository || repository.commonDir !== home.repository?.commonDir) continue;
-    decisions.push(await (await import("./by_hand.ts")).serveReview(asked.pr, await home.at(repository)));
+    decisions.push(await (await import("./run.ts")).serveReview(asked.pr, await home.at(repository)));
   }
   return decisions;
 }
 
-/** The ways to make a commit that `git commit`'s gate does not see. */
+/** Whether the command puts `[skip-review]` in a commit that raises no commit event. */
 function writesSkip({ git, stdin }: Invocation): boolean {
   if (git?.command !== "merge" && git?.command !== "commit-tree") return false;
   return [...git.args, stdin].some((word) => word && asksToSkip(word.text));
 }
 
-/** Undefined for all that the command answers by itself: a dismissal, help, or a mistake in its words. */
+/** The review that a `harness review` asks for. Undefined where it needs no reviewer: a dismissal, help or a usage error. */
 function reviewAskedBy({ program, args, cwd }: Invocation): { dir: string; pr?: string } | undefined {
   if (program !== "harness" || cwd === undefined || args.some(({ known }) => !known)) return undefined;
   const options = parseOptions(args, "C|directory= pr= json", { exact: true });

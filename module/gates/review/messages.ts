@@ -10,7 +10,7 @@ import type { Coverage } from "./coverage.ts";
 /** Hosts cut long messages in the middle, or move them to a file. */
 const LIST_LENGTH = 4000;
 
-/** One rule for both, so that the user's override of a failed review also holds in git's pre-push hook. */
+/** "Unreviewed" and "could not review" share this rule, so that the user's override of a failed review also holds in git's pre-push hook. */
 const REQUIRED = "review.required";
 
 /** One finding a line, as many as fit. */
@@ -29,11 +29,11 @@ export function adviceText(advice: readonly KnownFinding[]): string {
   return `The reviewer's advice, which does not block:${listFindings(advice)}`;
 }
 
-export function rejection({ subject, blocking, advice }: Coverage, context: RepositoryContext): Objection {
+export function rejection({ target, blocking, advice }: Coverage, context: RepositoryContext): Objection {
   return {
     kind: "deny",
     rule: "review.findings",
-    reason: `the review of ${nameOf(subject.branch)} has ${count(blocking.length, "blocking finding")}`,
+    reason: `the review of ${nameOf(target.branch)} has ${count(blocking.length, "blocking finding")}`,
     next: [
       `The reviewer found:${listFindings(blocking)}`,
       ...advice.length > 0 ? [adviceText(advice)] : [],
@@ -46,8 +46,8 @@ export function rejection({ subject, blocking, advice }: Coverage, context: Repo
   };
 }
 
-export function unreviewed({ subject, due }: Coverage, next: string): Objection {
-  const reason = `${nameOf(subject.branch)} has changes that nobody has reviewed, in ${
+export function unreviewed({ target, due }: Coverage, next: string): Objection {
+  const reason = `${nameOf(target.branch)} has changes that nobody has reviewed, in ${
     listSome(due.map(({ path }) => path), 3)
   }`;
   return { kind: "deny", rule: REQUIRED, reason, next };

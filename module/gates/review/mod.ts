@@ -15,9 +15,15 @@ import {
 
 export const keys: GateModule["keys"] = () => import("./keys.ts");
 
+export const diagnose: GateModule["diagnose"] = async (context) => {
+  const globs = context.policy.review?.exclude ?? [];
+  const { unmatchedPatterns } = await import("../../policy/diagnose.ts");
+  return await unmatchedPatterns("review.exclude", { globs, runsOnMatch: false }, context);
+};
+
 export async function decide(event: GateEvent, context: Context): Promise<Decision[]> {
   if (isOutgoing(event)) {
-    return inRepository(context) ? [await (await import("./gate.ts")).checkReviewed(event.outgoing, context)] : [];
+    return inRepository(context) ? [await (await import("./push.ts")).checkReviewed(event.outgoing, context)] : [];
   }
   switch (event.kind) {
     case "command":

@@ -1,9 +1,10 @@
-// The one prompt of a code review. It holds the change and earlier findings, and nothing that the agent said.
+// The prompt of a code review. It holds the change and earlier findings, and nothing that the agent said.
+import { CONTRACTS } from "../../review/contracts.ts";
 import { fence, FENCE_RULE } from "../../review/fence.ts";
-import { describeFinding, FINDINGS_CONTRACT } from "../../review/findings.ts";
+import { describeFinding } from "../../review/findings.ts";
 import type { KnownFinding } from "../../review/ledger.ts";
 
-export interface Material {
+interface Material {
   readonly diff: string;
   /** Whether the change has files, or pieces of a file, that this diff does not show. */
   readonly partial: boolean;
@@ -37,6 +38,6 @@ export function reviewPrompt({ diff, partial, earlier, dismissed }: Material): s
       fence("dismissed", dismissed.map(describeFinding).join("\n"))
     }`,
     fence("diff", diff),
-    FINDINGS_CONTRACT,
+    CONTRACTS.findings.instructions,
   ].filter(Boolean).join("\n\n");
 }

@@ -1,4 +1,4 @@
-// What "review this" means when no push comes with it: a named pull request, the last refusal, or the branch.
+// Chooses what to review when no push says so: a named pull request, what was last refused, or the current branch.
 import { combine, isObjection, type Objection } from "../../core/decision.ts";
 import type { RepositoryContext } from "../../gate.ts";
 import type { Repository } from "../../git/repository.ts";
@@ -7,13 +7,13 @@ import type { MarkerKind } from "../../marker/marker.ts";
 import { forkPoint, localDefault, readBranches, targetOf } from "../../github/branches.ts";
 import { type CouldNotRun, couldNotRun } from "../../core/outcome.ts";
 import { type Coverage, coverageOf, hasPassed } from "./coverage.ts";
-import type { Subject } from "./subject.ts";
+import type { ReviewTarget } from "./target.ts";
 
 interface Request {
   readonly repository: Repository;
   /** Once HEAD has moved, the request is out of date. */
   readonly head: string | undefined;
-  readonly subjects: readonly Subject[];
+  readonly subjects: readonly ReviewTarget[];
   /** Set when a hook looked up this pull request for a shell that may have no network. */
   readonly pr?: string;
 }
@@ -26,12 +26,12 @@ function headOf({ root }: Repository): Promise<string | undefined> {
 }
 
 export async function noteRequest(
-  subjects: readonly Subject[],
+  targets: readonly ReviewTarget[],
   context: RepositoryContext,
   pr?: string,
 ): Promise<void> {
   const { repository, store, session } = context;
-  store.write(REQUEST, session, { data: { repository, head: await headOf(repository), subjects, pr } });
+  store.write(REQUEST, session, { data: { repository, head: await headOf(repository), subjects: targets, pr } });
 }
 
 /** The work tree of the session's last refusal, while that still waits for a review. */
@@ -42,48 +42,54 @@ export async function requestedContext(context: RepositoryContext): Promise<Repo
   return (await noted(there)).some(({ due }) => due.length > 0) ? there : context;
 }
 
+/** The coverage of the session's noted request, or nothing if that is out of date or has passed. */
 async function noted(context: RepositoryContext, pr?: string): Promise<Coverage[]> {
   const { repository, store, session } = context;
   const request = store.read(REQUEST, session)?.data;
   if (request?.repository.root !== repository.root || request.pr !== pr) return [];
   if (request.head !== await headOf(repository) || (pr && context.host !== "cli")) return [];
   const coverages: Coverage[] = [];
-  for (const subject of request.subjects) coverages.push(await coverageOf(subject, context));
+  for (const target of request.subjects) coverages.push(await coverageOf(target, context));
   return !pr && coverages.every(hasPassed) ? [] : coverages;
 }
 
-/** At least one coverage. */
+/** The coverage of each target to review. There is at least one. */
 export async function requested(pr: string | undefined, context: RepositoryContext): Promise<Coverage[] | CouldNotRun> {
   const waiting = await noted(context, pr);
   if (waiting.length > 0) return waiting;
-  const subject = pr
+  const target = pr
     ? await (await import("./pull_request.ts")).openSubject({ selector: pr }, context)
-    : await branchSubject(context.repository);
-  return "cause" in subject ? subject : [await coverageOf(subject, context)];
+    : await branchTarget(context.repository);
+  return "cause" in target ? target : [await coverageOf(target, context)];
 }
 
-async function branchSubject(repository: Repository): Promise<Subject | CouldNotRun> {
+async function branchTarget(repository: Repository): Promise<ReviewTarget | CouldNotRun> {
   const [tip, branches] = await Promise.all([headOf(repository), readBranches(repository.root)]);
   if (!tip) return couldNotRun("this branch has no commit", "Commit the work first.");
-  const target = targetOf(branches, branches.current) ?? localDefault(branches);
-  return { branch: branches.current, tip, base: await forkPoint(repository.root, target, tip) };
+  const into = targetOf(branches, branches.current) ?? localDefault(branches);
+  return { branch: branches.current, tip, base: await forkPoint(repository.root, into, tip) };
 }
 
-/** The secret scan, for a review that no push has led to. */
+/** Runs the secret scan on commits that are about to reach a reviewer without a push having scanned them. */
 export async function secretsIn(
   coverages: readonly Coverage[],
   context: RepositoryContext,
 ): Promise<Objection | undefined> {
   const { repository, store, session } = context;
   const scanned = store.read(REQUEST, session)?.data.subjects.map(({ tip }) => tip) ?? [];
-  for (const { subject: { branch, tip, base }, due } of coverages) {
+  for (const { target: { branch, tip, base }, due } of coverages) {
     if (due.length === 0 || scanned.includes(tip)) continue;
     const commits = await git(repository.root, ["rev-list", tip, "--not", "--remotes", ...base ? [base] : [], "--"]);
     if (commits === "") continue;
-    const updates = [{ ref: `refs/heads/${branch}`, tip, base, commits: commits.split("\n") }];
-    const decision = combine(
-      await context.raise({ kind: "disclosure", outgoing: [{ kind: "push", repository, remote: "", updates }] }),
-    );
+    const push = {
+      kind: "push",
+      repository,
+      remote: "",
+      targets: [],
+      updates: [],
+      commits: commits.split("\n"),
+    } as const;
+    const decision = combine(await context.raise({ kind: "disclosure", outgoing: [push] }));
     if (isObjection(decision)) return decision;
   }
 }

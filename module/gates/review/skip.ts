@@ -1,10 +1,10 @@
-// `[skip-review]`: the user's way past a review, which is always counted.
+// Handles `[skip-review]` in a commit message, with which the user lets a commit leave unreviewed. Each skip is logged.
 import { type Decision, NONE, type Objection } from "../../core/decision.ts";
 import type { RepositoryContext } from "../../gate.ts";
 import { git } from "../../git/run.ts";
 import type { MarkerKind } from "../../marker/marker.ts";
 import type { Store } from "../../marker/store.ts";
-import type { Subject } from "./subject.ts";
+import type { ReviewTarget } from "./target.ts";
 
 /** The trees that have been skipped since the last review. A push and its pull request are one skip. */
 const STREAK: MarkerKind<readonly string[]> = { name: "review-skips" };
@@ -22,12 +22,13 @@ export function asksToSkip(message: string): boolean {
 }
 
 /** The tip's tree, if its message skips the review. */
-export async function skippedTree({ tip }: Subject, dir: string): Promise<string | undefined> {
+export async function skippedTree({ tip }: ReviewTarget, dir: string): Promise<string | undefined> {
   const commit = await git(dir, ["cat-file", "commit", tip]);
   return asksToSkip(commit.slice(commit.indexOf("\n\n"))) ? /^tree (\w+)/.exec(commit)?.[1] : undefined;
 }
 
-export async function countSkip(tree: string, { branch }: Subject, context: RepositoryContext): Promise<Decision> {
+/** Logs a skip, and warns the user when several come in a row. */
+export async function countSkip(tree: string, { branch }: ReviewTarget, context: RepositoryContext): Promise<Decision> {
   let streak = 0;
   context.store.update(STREAK, "current", (old) => {
     if (old?.data.includes(tree)) return undefined;

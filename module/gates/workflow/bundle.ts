@@ -1,14 +1,15 @@
-// All that a gate's agent is given. None of it comes from the main agent.
+// Gathers all that a gate's agent is given, and writes its task. None of it comes from the main agent.
 import { type RepositoryContext, userCommand } from "../../gate.ts";
 import { readContextFiles } from "../../policy/context_files.ts";
+import { CONTRACTS } from "../../review/contracts.ts";
+import type { Task } from "../../review/reviewer.ts";
 import { fence, FENCE_RULE } from "../../review/fence.ts";
 import { maskSecrets } from "../../scan/mask.ts";
-import { shellQuote } from "../../core/text.ts";
+import { digest, shellQuote } from "../../core/text.ts";
 import { artifactText, gateFile } from "./artifacts.ts";
-import { contractText } from "./contracts.ts";
 import { gateNamed, type Member, type Step } from "./resolve.ts";
 import { diffOf } from "./diff.ts";
-import { type Instructions, locateSkill } from "./locate.ts";
+import { type Instructions, locateAgent, locateSkill } from "./locate.ts";
 import { requestOf, ticketOf } from "./request.ts";
 import { fingerprint, recordOf, type StepInputs, type StepRecord } from "./run.ts";
 import { hasRejected, judges } from "./sequencer.ts";
@@ -17,19 +18,21 @@ import { Refused } from "./syntax.ts";
 
 /** About 100,000 tokens. A longer diff is left in its file, for the agent to read in parts. */
 const INLINE_DIFF_LENGTH = 400_000;
+const TIMEOUT_MS = 900_000;
 
 export interface Bundle {
   readonly gate: Step;
-  /** What a report on this bundle is evidence for. */
+  /** Identifies the content that a report on this bundle is about. */
   readonly saw: StepInputs;
   readonly skill?: Instructions;
   readonly ticket?: string;
   /** The ticket's title and text, or else the user's request. */
   readonly task: { readonly source: "ticket" | "request"; readonly text: string };
   readonly diff?: { readonly path: string; readonly text: string };
+  /** The report of the gate that this one reads. */
   readonly read?: string;
   readonly revision?: StepRecord["revision"] & { readonly previous: string };
-  /** What it objected to last time. */
+  /** What this gate objected to last time. */
   readonly earlier?: string;
 }
 
@@ -53,7 +56,7 @@ export async function gather(
   // A review of a pull request says nothing about changes in the work tree.
   const inputs = inputsOf(pr === undefined ? position : { ...position, run: { ...run, changes: [] } }, gate);
   const author = gateNamed(position.workflow, gate.reads);
-  // An independent author who has had the feedback may stand by its report.
+  // An agent that revises its report may write the same again, so the same content may be judged twice.
   const isRevised = author !== undefined && author.members.length > 0 && judges(gate, author);
   const saw = isRevised ? inputs : { ...inputs, shown: fingerprint(JSON.stringify([inputs, diff])) };
   if (context.session !== "" && hasRejected(run, gate, saw)) {
@@ -82,9 +85,34 @@ export async function gather(
   };
 }
 
-/** The first line of a member's prompt, by which its launch is known. */
+/** The first line of a member's prompt, by which its launch is recognised. */
 export function heading(gate: Step, member: Member): string {
   return `Harness gate "${gate.skill}", run by "${member.name}".`;
+}
+
+/** `round` is the id of the gate's open round. */
+export async function taskFor(
+  bundle: Bundle,
+  member: Member,
+  round: string,
+  context: RepositoryContext,
+): Promise<Task> {
+  const { name, agent, reviewer, model } = member;
+  return {
+    key: await digest(round, name, JSON.stringify(bundle.saw)),
+    prompt: await promptFor(bundle, member, context),
+    contract: bundle.gate.contract!,
+    agent,
+    async instructions(): Promise<string> {
+      const file = await locateAgent(agent, context);
+      if (!file) throw new Error(`Codex needs the agent's file, and there is no .claude/agents/${agent}.md`);
+      return file.text;
+    },
+    reviewer,
+    model,
+    readsRepository: true,
+    timeoutMs: TIMEOUT_MS,
+  };
 }
 
 export async function promptFor(bundle: Bundle, member: Member, context: RepositoryContext): Promise<string> {
@@ -116,6 +144,6 @@ export async function promptFor(bundle: Bundle, member: Member, context: Reposit
     `This gate last rejected the work for the following. Report again whatever still holds.\n${
       fence("objections", earlier)
     }`,
-    contractText(gate.contract ?? "text"),
+    CONTRACTS[gate.contract ?? "text"].instructions,
   ].filter(Boolean).join("\n\n");
 }

@@ -1,4 +1,4 @@
-// The workflows as a Mermaid flowchart.
+// Draws the workflows as a Mermaid flowchart.
 import type { Policy } from "../../policy/policy.ts";
 import { type ResolvedWorkflow, resolveWorkflow, type Step } from "./resolve.ts";
 import type { RunStatus } from "./status.ts";
@@ -28,7 +28,7 @@ export function diagram(policy: Policy, status: RunStatus): string {
       "  end",
     ];
   });
-  // Unseen links keep the workflows side by side, in the order of the file.
+  // Invisible links keep the workflows side by side, in the order of the file.
   const order = Object.keys(policy.workflows).map((_, index) => `w${index}`);
   const styles = Object.entries(STYLES).map(([name, style]) => `  classDef ${name} ${style}`);
   return ["flowchart LR", ...charts, ...order.length > 1 ? [`  ${order.join(" ~~~ ")}`] : [], ...styles].join("\n");

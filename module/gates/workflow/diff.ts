@@ -1,8 +1,9 @@
-// The change that a gate's agent is shown, with secrets masked.
+// Chooses the change that a gate's agent is shown.
 import type { RepositoryContext } from "../../gate.ts";
 import { git } from "../../git/run.ts";
 import { snapshotWorkTree } from "../../git/snapshot.ts";
 import { ABSENT, blobOf, type FileChange, fileChanges } from "../../git/changes.ts";
+import { forkPoint, readBranches, remoteTip, targetOf } from "../../github/branches.ts";
 import { sortByContent, sortByName } from "../../review/classify.ts";
 import { diffText, DiffTooLarge, patchesOf } from "../../review/diff.ts";
 import type { Step } from "./resolve.ts";
@@ -22,7 +23,7 @@ export async function diffOf(
   });
 }
 
-/** Git may have collected versions that no commit holds. A snapshot writes the new ones again, and HEAD has older ones. */
+/** Replaces versions that have been pruned: a snapshot writes the new ones again, and HEAD's stand in for the old. */
 async function restored(changes: readonly FileChange[], context: RepositoryContext): Promise<FileChange[]> {
   const { root } = context.repository;
   const { head, tree } = await snapshotWorkTree(context);
@@ -35,7 +36,10 @@ async function restored(changes: readonly FileChange[], context: RepositoryConte
 }
 
 async function describe(changes: readonly FileChange[], context: RepositoryContext): Promise<string> {
-  const named = sortByName(changes, context.policy);
-  const { sent, listed } = await sortByContent(context.repository.root, named.sent);
-  return diffText({ patches: await patchesOf(sent, context), listed: [...named.listed, ...listed] });
+  const { root } = context.repository;
+  const branches = await readBranches(root);
+  const onRemote = remoteTip(branches, branches.current) ?? targetOf(branches, branches.current);
+  const named = sortByName(changes, context.policy.review?.exclude);
+  const { sent, listed } = await sortByContent(named.sent, await forkPoint(root, onRemote, "HEAD"), context);
+  return diffText(await patchesOf(sent, context), [...named.listed, ...listed]);
 }

@@ -1,4 +1,4 @@
-// Where the files of agents and skills lie.
+// Finds the files that define agents and skills.
 import type { RepositoryContext } from "../../gate.ts";
 import { readContextFiles } from "../../policy/context_files.ts";
 import { readWorkFile } from "../../git/worktree.ts";
@@ -35,6 +35,7 @@ function fromPlugin(name: string, { pluginRoot }: RepositoryContext): Instructio
   return { path, text: bodyOf(Deno.readTextFileSync(path)), builtIn: true };
 }
 
+/** The first of these files that the project has, or else the first in the home folder. */
 async function firstOf(
   names: readonly string[],
   { repository, home }: RepositoryContext,

@@ -1,15 +1,16 @@
-// `harness gate prep`: the bundle of a gate, and how it is run.
+// `harness gate prep`: prints a gate's bundle, and runs the members that need no launch by the main agent.
 import type { RepositoryContext } from "../../gate.ts";
+import { couldNotRun } from "../../core/outcome.ts";
+import { messageOf } from "../../core/text.ts";
+import { review, reviewerFor } from "../../review/reviewer.ts";
 import { gateFile } from "./artifacts.ts";
-import { type Bundle, gather, heading, promptFor } from "./bundle.ts";
+import { type Bundle, gather, heading, promptFor, taskFor } from "./bundle.ts";
 import { givesVerdict, type Member, type Step } from "./resolve.ts";
 import { locateAgent } from "./locate.ts";
 import { instruction } from "./messages.ts";
-import { conclude, PREPARED, prepKey, unheard } from "./reports.ts";
-import { recordOf, tokenOf } from "./run.ts";
-import { runOnCodex, runsOnCodex } from "./runners.ts";
+import { describeOutcome, openRound, recordFailure, recordReport, waitingMembers } from "./reports.ts";
+import { tokenOf } from "./run.ts";
 import { type Position, stateOf } from "./position.ts";
-import { readRun } from "./state.ts";
 import type { ActionOf, Reply } from "./syntax.ts";
 
 interface Start {
@@ -28,7 +29,7 @@ export async function prep(
   const bundle = await gather(position, gate, pr, context);
   const personas = await Promise.all(gate.members.map(async (member) => {
     const { name, agent, model = null, context: files } = member;
-    const reviewer = runsOnCodex(member, context) ? "codex" : "subagent";
+    const reviewer = reviewerFor(member, context).name;
     return {
       persona: { name, agent, model, context: files, reviewer },
       prompt: await promptFor(bundle, member, context),
@@ -70,7 +71,7 @@ export async function prep(
   return { data, text: JSON.stringify(data, null, 2) };
 }
 
-/** Runs the members that Codex plays, and leaves the others to the main agent. */
+/** Runs the members that have yet to report, and gives those that only the main agent can launch. */
 async function start(
   position: Position,
   bundle: Bundle,
@@ -83,29 +84,25 @@ async function start(
     return { next: await instruction(position, { kind: "gate", gate }, context), launch: [] };
   }
   if (context.session === "") return { next: `Ask the agent to run /harness:gate-run ${gate.skill}.`, launch: [] };
-  const job = { run: run.id, skill: gate.skill, saw };
+  const which = { run: run.id, skill: gate.skill };
   // A new plan may be wanted, but a verdict on the same content is never paid for twice.
   if (pr === undefined && givesVerdict(gate) && stateOf(position, gate) === "passed") {
-    return { next: await conclude(job, context), launch: [] };
+    return { next: await describeOutcome(which, context), launch: [] };
   }
 
-  context.store.write(PREPARED, prepKey(run, gate), { data: { pr } });
-  const { codex = [], subagent = [] } = Object.groupBy(
-    unheard(run, gate, saw),
-    (member) => runsOnCodex(member, context) ? "codex" : "subagent",
-  );
-  const failures = await context.store.exclusively(`workflow-gate-${prepKey(run, gate)}`, async () => {
-    // Another hook may have run them while this one waited.
-    const now = readRun(context);
-    const isSame = now.kind === "running" &&
-      JSON.stringify(recordOf(now.run, gate.skill)) === JSON.stringify(recordOf(run, gate.skill));
-    return isSame
-      ? await Promise.all(codex.map(({ name }) => runOnCodex({ ...job, member: name }, bundle, context)))
-      : [];
-  });
-  const failure = failures.find(Boolean);
-  if (failure || subagent.length === 0) return { next: failure ?? await conclude(job, context), launch: [] };
+  const round = openRound(run, gate, pr, context);
+  const waiting = waitingMembers(run, gate, saw);
+  const answers = await Promise.all(waiting.map(async (member) => {
+    const work = { ...which, member: member.name, saw, round };
+    const answer = await review(await taskFor(bundle, member, round, context), context)
+      .catch((error) => couldNotRun(messageOf(error), ""));
+    if (answer.kind === "report") await recordReport(work, answer.report, context);
+    return answer.kind === "could-not-run" ? await recordFailure(work, answer, context) : answer;
+  }));
+  const failure = answers.find((answer) => typeof answer === "string");
+  const launch = waiting.filter((_, at) => typeof answers[at] === "object" && answers[at].kind === "needs-launch");
+  if (failure || launch.length === 0) return { next: failure ?? await describeOutcome(which, context), launch: [] };
   const next = 'Make one Agent call for each entry of "launch", with exactly that input, all in one message. ' +
     "Harness gives each its prompt, takes its report, and tells you the outcome.";
-  return { next, launch: subagent };
+  return { next, launch };
 }

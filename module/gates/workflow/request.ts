@@ -1,4 +1,4 @@
-// What the user asked for, and the ticket: all that a gate learns of the task.
+// Keeps the user's latest prompts and the ticket, which are all that a gate's agent learns of the task.
 import { worktreeId } from "../../policy/state.ts";
 import type { RepositoryContext } from "../../gate.ts";
 import type { MarkerKind } from "../../marker/marker.ts";

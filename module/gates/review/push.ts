@@ -1,4 +1,4 @@
-// Nothing leaves unreviewed.
+// Refuses a push or a pull request until its review has passed.
 import { combine, type Decision, NONE } from "../../core/decision.ts";
 import type { RepositoryContext } from "../../gate.ts";
 import type { Outgoing } from "../../git/outgoing.ts";
@@ -7,7 +7,7 @@ import type { KnownFinding } from "../../review/ledger.ts";
 import { adviceText, couldNotReview } from "./messages.ts";
 import { asksToSkip, countSkip, SKIP_BY_AGENT, skippedTree } from "./skip.ts";
 import { type Coverage, coverageOf, hasPassed } from "./coverage.ts";
-import { subjectsOf } from "./subject.ts";
+import { targetsOf } from "./target.ts";
 
 /** The ids of the advice that a session has had. */
 const TOLD: MarkerKind<readonly string[]> = { name: "review-told" };
@@ -20,8 +20,8 @@ export async function checkReviewed(outgoing: readonly Outgoing[], context: Repo
     return combine([...decisions, await (await import("./preview.ts")).previewReview(outgoing, context)]);
   }
 
-  const subjects = await subjectsOf(outgoing, context);
-  const failure = subjects.find((each) => "cause" in each);
+  const targets = await targetsOf(outgoing, context);
+  const failure = targets.find((each) => "cause" in each);
   if (failure) {
     await context.log({ gate: "review", outcome: "could-not-run", detail: failure.cause });
     return combine([...decisions, couldNotReview(failure)]);
@@ -30,25 +30,25 @@ export async function checkReviewed(outgoing: readonly Outgoing[], context: Repo
   const open: Coverage[] = [];
   const covered: Coverage[] = [];
   const skips: (() => Promise<Decision>)[] = [];
-  for (const subject of subjects.filter((each) => "tip" in each)) {
-    const coverage = await coverageOf(subject, context);
-    const tree = hasPassed(coverage) ? undefined : await skippedTree(subject, context.repository.root);
-    if (tree) skips.push(() => countSkip(tree, subject, context));
+  for (const target of targets.filter((each) => "tip" in each)) {
+    const coverage = await coverageOf(target, context);
+    const tree = hasPassed(coverage) ? undefined : await skippedTree(target, context.repository.root);
+    if (tree) skips.push(() => countSkip(tree, target, context));
     else (hasPassed(coverage) ? covered : open).push(coverage);
   }
 
-  const reviewed = open.length > 0 ? await (await import("./due.ts")).reviewDue(open, context) : [];
+  const reviewed = open.length > 0 ? await (await import("./run.ts")).requireReviews(open, context) : [];
   if (!Array.isArray(reviewed)) {
-    await (await import("./request.ts")).noteRequest(open.map(({ subject }) => subject), context);
+    await (await import("./request.ts")).noteRequest(open.map(({ target }) => target), context);
     return combine([...decisions, reviewed]);
   }
-  const reused = covered.find(({ files }) => files.some(({ trail }) => trail.length > 1));
-  if (reused) await context.log({ gate: "review", outcome: "reused", detail: reused.subject.branch });
+  const reused = covered.find(({ files }) => files.some(({ chain }) => chain.length > 1));
+  if (reused) await context.log({ gate: "review", outcome: "reused", detail: reused.target.branch });
   for (const count of skips) decisions.push(await count());
   return combine([...decisions, freshAdvice([...covered, ...reviewed].flatMap(({ advice }) => advice), context)]);
 }
 
-/** A session hears each piece of advice once, and not again with the pull request. */
+/** Tells the session the advice that it has not yet heard. */
 function freshAdvice(advice: readonly KnownFinding[], { store, session }: RepositoryContext): Decision {
   if (advice.length === 0) return NONE;
   const told = store.read(TOLD, session)?.data ?? [];

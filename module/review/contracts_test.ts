@@ -1,6 +1,6 @@
 import assert from "assert";
 import * as fc from "fast-check";
-import { readReport } from "./contracts.ts";
+import { readReport, strictSchema } from "./contracts.ts";
 
 const SECTIONS = ["Scope", "Non-goals", "Files", "Steps", "Risks"];
 
@@ -41,4 +41,55 @@ Deno.test("no prose around a rejection turns it into an approval", async () => {
     }),
     { seed: 5 },
   );
+});
+
+Deno.test("a loosely written finding is tidied, and not refused", () => {
+  const loose = {
+    severity: " High",
+    confidence: "LOW",
+    category: "perf",
+    file: null,
+    line: "12-14",
+    problem: " Slow ",
+  };
+  const parsed = readReport(
+    "findings",
+    JSON.stringify({ findings: [loose, { ...loose, line: -1, category: undefined }], earlier: 1 }),
+  );
+  const tidy = { severity: "high", confidence: "low", category: "other", file: "", line: 12, problem: "Slow", fix: "" };
+  assert.deepEqual(parsed.kind === "valid" && parsed.value.findings, [tidy, { ...tidy, line: null }]);
+  const fileless = readReport("findings", JSON.stringify({ findings: [{ ...loose, file: undefined }] }));
+  assert.deepEqual(fileless, { kind: "malformed", problem: 'finding 1 needs a "file"' });
+});
+
+Deno.test("Codex gets each JSON contract as a strict schema", async () => {
+  const object = (properties: object) => ({
+    type: "object",
+    properties,
+    required: Object.keys(properties),
+    additionalProperties: false,
+  });
+  const list = (items: object) => ({ type: "array", items });
+  const text = { type: "string" };
+  const oneOf = (words: string) => ({ type: "string", enum: words.split(" ") });
+  assert.deepEqual(
+    await strictSchema("approval"),
+    object({ approved: { type: "boolean" }, feedback: text, concerns: list(text) }),
+  );
+  assert.deepEqual(
+    await strictSchema("findings"),
+    object({
+      findings: list(object({
+        severity: oneOf("critical high medium low"),
+        confidence: oneOf("high medium low"),
+        category: oneOf("secret auth injection data-loss bug instructions other"),
+        file: text,
+        line: { anyOf: [{ type: "integer" }, { type: "null" }] },
+        problem: text,
+        fix: text,
+      })),
+      earlier: list(object({ id: text, status: oneOf("fixed open") })),
+    }),
+  );
+  assert.equal(await strictSchema("plan"), undefined);
 });

@@ -29,6 +29,11 @@ const RETRY = "Try again later.";
 const FAILURES: readonly (readonly [pattern: RegExp, cause: string, remedy: string])[] = [
   [/status 401|not logged in|refresh token|sign in again/i, "Codex is logged out", "The user can run `codex login`."],
   [/Missing environment variable/i, "Codex lacks its provider's key", "The user can set it and restart the host."],
+  [
+    /Model provider .* not found/i,
+    "Codex does not know the session's provider",
+    "The user can define it in config.toml.",
+  ],
   [/usage limit|quota/i, "Codex is out of quota", "The user can add credit, or wait until the limit resets."],
   [/\b429\b|rate limit/i, "Codex is rate-limited", RETRY],
   [/context.(?:window|length)/i, "the prompt is too long for Codex's model", "The user can choose a larger model."],

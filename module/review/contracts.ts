@@ -65,7 +65,7 @@ const FINDING = v.object({
   confidence: oneOf("confidence", ["high", "medium", "low"]),
   category: v.fallback(oneOf("category", CATEGORIES), "other"),
   /** As the model wrote it; "" for a finding about no one file. */
-  file: v.pipe(v.nullable(v.string('needs a "file"'), ""), v.trim()),
+  file: v.pipe(v.nullable(v.string('needs a "file"'), ""), v.trim(), v.string()),
   /** In the new version of the file. */
   line: lenient(
     (value) => Math.max(0, Number.parseInt(String(value))) || null,

@@ -77,7 +77,7 @@ export async function secretsIn(
 ): Promise<Objection | undefined> {
   const { repository, store, session } = context;
   const scanned = store.read(REQUEST, session)?.data.subjects.map(({ tip }) => tip) ?? [];
-  for (const { target: { branch, tip, base }, due } of coverages) {
+  for (const { target: { tip, base }, due } of coverages) {
     if (due.length === 0 || scanned.includes(tip)) continue;
     const commits = await git(repository.root, ["rev-list", tip, "--not", "--remotes", ...base ? [base] : [], "--"]);
     if (commits === "") continue;

@@ -17,6 +17,9 @@ async function run(words: readonly string[]): Promise<ExitCode> {
       args.includes("--json") ? JSON.stringify({ version: manifest.version }) : `harness ${manifest.version}`,
     );
   }
+  if (Deno.build.os === "windows") {
+    throw new UsageError("Harness does not run on native Windows. Install it inside WSL, and run your agent there.");
+  }
   if (!Object.hasOwn(VERBS, name)) {
     const listed = Object.keys(VERBS).filter((each) => VERBS[each].summary);
     throw new UsageError(`Unknown verb "${name}"; ${suggest(name, listed)}`);

@@ -19,14 +19,29 @@ const policiesWith = (entry) =>
 Deno.test("the hosts' spellings refuse a command", async () => {
   using box = new Sandbox();
   const repo = await box.repo();
-  const deny = ["Bash(npm publish:*)", "Bash(cargo publish *)", "shell(twine upload)", "gem push:*", "Bash(curl:*)"];
+  const deny = [
+    "Bash(npm publish:*)",
+    "Bash(cargo publish *)",
+    "shell(twine upload)",
+    "gem push:*",
+    "Bash(curl:*)",
+    "Bash(cat ~/.ssh/*)",
+  ];
   await adopt(
     repo,
     JSON.stringify({ permissions: { deny }, guard: { rules: [{ id: "a", command: "Bash(rake db:*)" }] } }),
   );
   const agent = new Agent(repo);
   for (
-    const command of ["npm publish", "env npm publish --tag a", "cargo publish", "twine upload a", "gem push a", "curl"]
+    const command of [
+      "npm publish",
+      "env npm publish --tag a",
+      "cargo publish",
+      "twine upload a",
+      "gem push a",
+      "cat $HOME/.ssh/config",
+      "curl",
+    ]
   ) {
     assert.match((await agent.bash(command)).text, /rule permissions\.deny/, command);
   }
@@ -120,11 +135,15 @@ Deno.test("a plain command is accepted as an entry, and matches itself", async (
       "kubectl delete pods,services",
       "curl https://example.com/a?b=c",
       "/usr/bin/find . -delete",
+      "git -C . push",
+      "rm -rf ~",
+      "rm -rf $HOME/.cache",
+      "Remove-Item -Recurse",
       "docker compose down -v",
     ]
   ) {
     for (const { problems } of policiesWith(command)) assert.equal(problems, undefined);
     const { invocations } = await analyse(command, { cwd: "/home/me/project", home: "/home/me" });
-    assert.ok(invocations.some((each) => matchesCommand(each, command)), command);
+    assert.ok(invocations.some((each) => matchesCommand(each, command, "/home/me")), command);
   }
 });

@@ -154,7 +154,8 @@ function assertSafe(old, next) {
   return lines.length;
 }
 
-const [FULL] = valuesOf(SCHEMA);
+/** Every key is filled in. The set "src" must not leave out all that it takes in, or no gate would ever be demanded. */
+const FULL = changed(valuesOf(SCHEMA)[0], ["paths", "src", "exclude"], ["*.md"]);
 
 Deno.test("no change of one key loosens a policy without trust", () => {
   const full = compiled(FULL);

@@ -5,10 +5,11 @@ import { checkDenied, isAllowed } from "./rules.ts";
 
 export const keys: GateModule["keys"] = () => import("./keys.ts");
 
-export function decide(event: GateEvent, { policy, project }: Context): Decision[] {
+export function decide(event: GateEvent, context: Context): Decision[] {
   if (event.kind !== "command" && event.kind !== "permission") return [];
-  const denied = checkDenied(event.ownLine, policy.permissions.deny);
+  const { allow, deny } = context.policy.permissions;
+  const denied = checkDenied(event.ownLine, deny, context.home);
   if (event.kind === "command" || isObjection(denied)) return [denied];
   // An entry approves a command. Whether it may also leave the sandbox is for the user to say.
-  return !event.leavesSandbox && isAllowed(event.line, policy.permissions.allow, project) ? [{ kind: "approve" }] : [];
+  return !event.leavesSandbox && isAllowed(event.line, allow, context) ? [{ kind: "approve" }] : [];
 }

@@ -1,11 +1,14 @@
 // The `permissions` key. A denial matches however the command is spelt; an approval only what is plainly listed.
 import { combine, type Decision } from "../../core/decision.ts";
+import type { Context } from "../../gate.ts";
 import { matchesCommand, splitWords } from "../../shell/match.ts";
 import { isWithin } from "../../core/paths.ts";
 import type { Invocation, Line } from "../../shell/types.ts";
 
-export function checkDenied(line: Line, deny: readonly string[]): Decision {
-  const met = deny.filter((pattern) => line.invocations.some((invocation) => matchesCommand(invocation, pattern)));
+export function checkDenied(line: Line, deny: readonly string[], home?: string): Decision {
+  const met = deny.filter((pattern) =>
+    line.invocations.some((invocation) => matchesCommand(invocation, pattern, home))
+  );
   return combine(met.map((pattern) => ({
     kind: "deny",
     rule: "permissions.deny",
@@ -15,19 +18,23 @@ export function checkDenied(line: Line, deny: readonly string[]): Decision {
 }
 
 /** Whether every command on the line is listed, and does nothing beside that. */
-export function isAllowed({ invocations, overLimit }: Line, allow: readonly string[], project: string): boolean {
+export function isAllowed(
+  { invocations, overLimit }: Line,
+  allow: readonly string[],
+  { project, home }: Pick<Context, "project" | "home">,
+): boolean {
   return !overLimit && invocations.length > 0 &&
-    invocations.every((each) => isPlain(each, project) && allow.some((entry) => isListed(each, entry)));
+    invocations.every((each) => isPlain(each, project) && allow.some((entry) => isListed(each, entry, home)));
 }
 
 /**
  * Whether the command starts with the entry's words. A last ` *` adds nothing to that, `test:*` also takes `test:unit`,
  * and `Bash(npm test)` takes no further word.
  */
-function isListed({ name, args }: Invocation, entry: string): boolean {
+function isListed({ name, args }: Invocation, entry: string, home: string): boolean {
   const words = [name?.text, ...args.map(({ text }) => text)];
   const exact = /^Bash\((.*)\)$/s.exec(entry)?.[1];
-  const wanted = splitWords(exact ?? entry.replace(/(?<=\S)\s+\*\s*$/, ""));
+  const wanted = splitWords(exact ?? entry.replace(/(?<=\S)\s+\*\s*$/, ""), home);
   const matches = (want: string, word: string = ""): boolean =>
     word === want || want.endsWith(":*") && `${word}:`.startsWith(want.slice(0, -1));
   return (exact ? words.length === wanted.length : words.length >= wanted.length) &&

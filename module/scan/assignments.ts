@@ -1,7 +1,7 @@
-// Values that a name marks as secret.
+// Finds values that are assigned to a name such as `password` or `api_key`.
 import { groupSpan, type Span } from "./span.ts";
 import { isUsualPassword } from "./structures.ts";
-import { isStandIn, looksRandom } from "./values.ts";
+import { isPlaceholder, looksRandom } from "./values.ts";
 
 const TYPE = String.raw`: ?&?(?:'static )?str(?:ing)?(?: \| None)?|: Optional\[str\]| string|\[\d{0,4}\]`;
 /** What can stand between a name and its value. */
@@ -30,7 +30,7 @@ const ASSIGNMENT = new RegExp(
 const NAME_START = /(?<=([\w.-]{0,60}))/y;
 const KEY_THAT_IS_SECRET =
   /(?:api|secret|access|private|priv|auth|signing|encryption|master|client|app|account|service|license|admin|session|jwt|hmac|aes|subscription|consumer|role|deploy|application)[_.-]?key$/i;
-/** Tokens that page, parse or name a coin, and keys that are meant to be seen. */
+/** Names of values that are no credential: public keys, examples, hashes, and tokens for paging or CSRF. */
 const NOT_SECRET =
   /public|publishable|anon_|site_?key|example|sample|dummy|fake|mock|hash|(?:page|next|continuation|pagination|cancel|cancellation|sync|change|csrf|xsrf|idempotency|marker|request|resume)[_-]?token$|(?:by|com|sur|render|first|second|multi)_?pass$|oldpwd$/i;
 const PUBLIC_VALUE = /^(?:pk_(?:live|test)_|pk\.eyJ|phc_|sb_publishable_|0x[a-f0-9]{40}$)/i;
@@ -92,7 +92,7 @@ export function findEnvEntries(text: string): Span[] {
   for (const match of text.matchAll(ENV_ENTRY)) {
     const [name, value] = [match[1], match[2].trimEnd()];
     if (!ENV_SECRET_NAME.test(name) || NOT_SECRET.test(name) || ENV_PUBLIC_NAME.test(name)) continue;
-    if (isStandIn(value) || isUsualPassword(value) || PUBLIC_VALUE.test(value) || ENV_SETTING.test(value)) continue;
+    if (isPlaceholder(value) || isUsualPassword(value) || PUBLIC_VALUE.test(value) || ENV_SETTING.test(value)) continue;
     if (/(?:^|_)(?:max|min)_/i.test(name) && /^\d+$/.test(value)) continue;
     spans.push(groupSpan("secret in a .env file", match, 2));
   }

@@ -1,8 +1,8 @@
 // Credentials that their issuers mark with a fixed text.
 
 /**
- * `keywords` lists the fixed texts, apart by spaces, and `after` is the pattern that follows one. `before` is the pattern
- * that precedes a keyword in the middle of a credential. Every repeat is bounded, which keeps a scan linear.
+ * `keywords` lists the fixed texts, separated by spaces, and `after` is the pattern that follows one. `before` is the
+ * pattern that precedes a keyword in the middle of a credential. Every repeat is bounded, which keeps a scan linear.
  */
 export type Format = readonly [kind: string, keywords: string, after: string, before?: string];
 

@@ -2,7 +2,7 @@ import { findPasswords } from "./passwords.ts";
 import { scanText } from "./scan.ts";
 import type { Span } from "./span.ts";
 
-/** The text with each secret replaced by its kind, such as `[redacted npm token]`. `known` adds secrets found elsewhere. */
+/** The text with each secret replaced by its kind, such as `[redacted npm token]`. `known` lists more secrets. */
 export function maskSecrets(text: string, known: readonly Span[] = []): string {
   const spans = [...scanText(text), ...known, ...findPasswords(text)].sort((a, b) => a.start - b.start);
   let masked = "";

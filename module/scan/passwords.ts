@@ -14,7 +14,7 @@ const REST = String.raw`(?:${QUOTED}|\\\r?\n|[<>]&|[^\n;&|]){0,1000}`;
 const SECRET =
   "(?:pass(?:word|wd|phrase)|(?<![a-z])pass|(?:ssh|db|store|key)pass|[_-]pwd?|secret|token|(?:api|access|secret|private|account|master)[_-]?key)";
 
-/** Matches the value of one of `options`, whether it is attached or the next word, and quoted with the option or not. */
+/** Matches the value of one of `options`, attached or as the next word, and quoted with the option or not. */
 function valueOf(options: string): string {
   return String.raw`\s["'](?:${options})=?([^"']{1,200})|\s(?:["'](?:${options})["']|${options})${JOIN}?(${WORD})`;
 }

@@ -1,9 +1,9 @@
-// Most of a text cannot be part of a credential, and is skipped without being read.
+// Finds the stretches of a text that are long and varied enough to hold a credential, so that a scan skips the rest.
 
 /** The length of the shortest credential in formats.ts. */
 const SHORTEST = 20;
 
-/** What each character that a credential can hold adds to the odds of one. Others are 0. */
+/** By character code: 1 for a small letter or a sign, 2 for a capital, 4 for a digit, and 0 if no credential has it. */
 const WEIGHTS = new Uint16Array(128);
 for (const each of "abcdefghijklmnopqrstuvwxyz_+/=.~$:-") WEIGHTS[each.charCodeAt(0)] = 1;
 WEIGHTS.fill(2, 65, 91).fill(4, 48, 58);

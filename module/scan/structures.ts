@@ -55,7 +55,7 @@ export function findUrlPasswords(text: string): Span[] {
 
 const AUTHORIZATION = /\b(?:Bearer|Basic|[Aa]uthorization["']?: ["']?[Tt]oken) ([\w+/.~-]{20,2000}={0,2})/dg;
 
-/** What curl turns into such a header. */
+/** `curl -u user:password`, which curl turns into such a header. */
 const CURL_USER = / -(?:u|-user) ["']?[\w.@-]{1,100}:([^\s"'`$\\]{12,200})/dg;
 
 export function findAuthorizations(text: string): Span[] {

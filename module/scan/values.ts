@@ -1,14 +1,14 @@
-// Tells a value that a machine drew at random from one that a person wrote as a stand-in.
+// Tells a value that a machine drew at random from one that a person wrote as a placeholder.
 
-const STAND_IN =
+const PLACEHOLDER =
   /example|placeholder|redacted|change[_-]?(?:me|this)|replace[_-]?(?:me|this|with)|dummy|sample|x{5}|\*{3}|\.{3}|…/i;
 /** Short words count only on their own, since they turn up in random text. */
-const STAND_IN_WORD =
+const PLACEHOLDER_WORD =
   /(?:^|[_ -])(?:your|fake|mock|todo|here|insert|not[_-]?a?[_-]?real)(?:$|[_ -])|^(?:your|fake|FAKE|YOUR)/i;
 const REFERENCE =
   /^(?:\$[A-Za-z_]\w*$|%\w+%$|%(?:\(\w+\))?[sv]$|<.*>$|\[.*\]$|\{.*\}$|__\w+__$|@\w+@$)|[$#]\{|\$\(|\{\{|<%|&lt;/;
-/** Password hashes, digests and values that a secrets manager has sealed. */
-const SEALED =
+/** Password hashes, digests and values that a secrets manager has encrypted. */
+const HASHED_OR_ENCRYPTED =
   /^(?:\$(?:2[abxy]?|argon2\w*|scrypt|pbkdf2[\w-]*|apr1|[156y])\$|(?:sha\d+|md5|pbkdf2\w*)[-:$]|ENC[[(]|encrypted:|op:\/\/|vault:|arn:)/i;
 /** The ends of keys that vendors and standards print as examples. */
 const DOCUMENTED = [
@@ -34,13 +34,14 @@ const FOLLOWERS = ("bcdgilmnprstuvy aeloruy aehiklortu aeios acdeflmnprstvxy aef
   "abceilmnprst aei aehio pt ps e").split(" ");
 
 /** Whether the value only refers to a secret, says where one goes, or is its hash. */
-export function isStandIn(value: string): boolean {
-  return STAND_IN.test(value) || STAND_IN_WORD.test(value) || REFERENCE.test(value) || SEALED.test(value);
+export function isPlaceholder(value: string): boolean {
+  return PLACEHOLDER.test(value) || PLACEHOLDER_WORD.test(value) || REFERENCE.test(value) ||
+    HASHED_OR_ENCRYPTED.test(value);
 }
 
-/** Whether the value was typed to fill a space: a stand-in, a documented example, or runs such as 0000 and abcd. */
+/** Whether the value was typed to fill a space: a placeholder, a documented example, or runs such as 0000 and abcd. */
 export function isMadeUp(value: string): boolean {
-  if (isStandIn(value) || DOCUMENTED.some((end) => value.endsWith(end))) return true;
+  if (isPlaceholder(value) || DOCUMENTED.some((end) => value.endsWith(end))) return true;
   let steps = 0;
   for (let at = 1; at < value.length; at++) {
     const step = value.charCodeAt(at) - value.charCodeAt(at - 1);
@@ -64,7 +65,7 @@ export function wordiness(value: string): number {
   return pairs === 0 ? 1 : common / pairs;
 }
 
-/** Whether nothing but its own look marks the value as a secret. */
+/** Whether the value looks like random characters, rather than words, a path or a placeholder. */
 export function looksRandom(value: string): boolean {
   const kinds = [/[a-z]/, /[A-Z]/, /\d/].filter((kind) => kind.test(value)).length;
   if (kinds < 2 || new Set(value).size < 9 || /[^!-~]/.test(value) || isMadeUp(value)) return false;

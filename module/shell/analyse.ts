@@ -10,7 +10,7 @@ export async function analyse(command: string, context: ShellContext): Promise<L
     context,
     command,
     invocations: [],
-    holes: [],
+    placeholders: [],
     files: new Map(),
     gitAliases: new Map(),
     ghAliases: new Map(),

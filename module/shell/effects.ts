@@ -1,4 +1,4 @@
-// What an invocation does to files, as far as its words plainly say.
+// Works out from an invocation's arguments which files it writes, and whether it changes anything at all.
 
 import { basename } from "../core/paths.ts";
 import { each, type Options, parseOptions } from "./options.ts";
@@ -13,7 +13,7 @@ function writer(spec: string, pick: (options: Options) => readonly Word[] = ({ o
   return (args) => pick(parseOptions(args, spec));
 }
 
-/** A program that writes the value of the first option in its spec. */
+/** For a program that writes to the file named by the first option in `spec`. */
 function outputOption(spec: string): Writer {
   return writer(spec, (options) => options.values(spec.split(/[|=]/)[0]).filter((word) => word.text !== "-"));
 }
@@ -152,14 +152,14 @@ function gitWrites({ command, args, dir }: GitCall): Word[] {
   );
 }
 
-/** The files that an invocation plainly creates, changes, moves or removes. A relative path starts from its `cwd`. */
+/** The files that an invocation is seen to create, change, move or remove. A relative path starts from its `cwd`. */
 export function writtenPaths({ program, args, redirects, git }: Invocation): Word[] {
   const redirected = redirects.filter(({ mode }) => mode !== "read").map(({ target }) => target);
   const named = git ? gitWrites(git) : Object.hasOwn(WRITERS, program) ? WRITERS[program](args) : [];
   return [...redirected, ...named].filter((word) => !NOT_A_FILE.test(word.text));
 }
 
-/** Programs that write nothing but what `writtenPaths` shows. What `find` or `xargs` starts is an invocation of its own. */
+/** Programs that write nothing but what `writtenPaths` shows. What `find` or `xargs` starts is judged separately. */
 const READERS = new Set(
   `: [ alias base64 basename bat break cat cd cksum cmp column comm command continue cut date declare df diff dirname dirs
   du echo egrep env exit export expr false fd fgrep file find fold getopts grep head hexdump hostname id jq less let local
@@ -172,7 +172,7 @@ const GIT_READERS = new Set(
   diff-index diff-tree for-each-ref grep help log ls-files ls-remote ls-tree merge-base name-rev range-diff rev-list
   rev-parse shortlog show show-branch show-ref status var verify-commit verify-tag version whatchanged`.split(/\s+/),
 );
-/** For commands that both read and write: the first operands with which they only read, "" standing for none. */
+/** The first operands with which these git commands only read. "" stands for no operand. */
 const GIT_READING_VERBS: ReadonlyMap<string, readonly string[]> = new Map([
   ["stash", ["list", "show"]],
   ["remote", ["", "show", "get-url"]],
@@ -205,7 +205,7 @@ function gitOnlyReads({ command, args }: GitCall): boolean {
 export function changesNothing(invocation: Invocation): boolean {
   const { program, name, args, git, wrapper } = invocation;
   if (writtenPaths(invocation).length > 0) return false;
-  // A project's own script may be called anything.
+  // A project's own script may share its name with a harmless program.
   if (name?.text.includes("/") && !/^\/(?:usr|bin|opt)\//.test(name.text) && !wrapper) return false;
   if (git) return gitOnlyReads(git);
   if (program === "") return name === undefined;

@@ -1,4 +1,4 @@
-// The files that a line writes, so that a script which it then runs is known.
+// Remembers the files that a line writes, so that a script which it writes and then runs can be analysed.
 
 import { cwdOf, pathOf, type Step } from "./state.ts";
 import { MAX_ALTERNATIVES, spend } from "./trace.ts";
@@ -21,7 +21,7 @@ export function readFile(step: Step, word: Word): string | undefined {
   return versions.length > 0 ? step.choose(`<file> ${word.text}`, versions) : undefined;
 }
 
-/** Earlier versions stay, since the write may lie on a branch that is not taken. */
+/** Records a write. Earlier versions are kept, since the write may lie on a branch that is not taken. */
 export function writeFile(step: Step, { mode, target }: Redirect, text: string): void {
   if (target.text === "/dev/null") return;
   const { trace } = step.frame;

@@ -3,7 +3,7 @@
 import { parseOptions } from "./options.ts";
 import type { Call, Launch } from "./program.ts";
 import { pathOf } from "./state.ts";
-import { hole, MAX_DEPTH, reveal, toWord } from "./trace.ts";
+import { MAX_DEPTH, placeholder, toWord, withSource } from "./trace.ts";
 import type { Word } from "./types.ts";
 
 const GLOBAL_OPTIONS = "C= c= git-dir= work-tree= namespace= super-prefix= config-env= attr-source= exec-path=? " +
@@ -67,7 +67,7 @@ function takeGlobalOptions(reading: Reading, call: Call): void {
       const [key, text = "true"] = splitPair(value.text);
       reading.config.set(
         key,
-        name === "c" ? text : call.env.get(text)?.text ?? hole(call.trace, `$${text}`),
+        name === "c" ? text : call.env.get(text)?.text ?? placeholder(call.trace, `$${text}`),
       );
     }
   }
@@ -109,15 +109,15 @@ export async function readGit(call: Call): Promise<readonly Launch[]> {
   // A repository that cannot be known must not pass for the one in the current directory.
   const lost = reading.gitDir && !gitDir || reading.workTree && !workTree;
   const command = name?.known ? name.text : "";
-  if (call.program !== "git") invocation.args = reading.words.map((word) => reveal(trace, word));
+  if (call.program !== "git") invocation.args = reading.words.map((word) => withSource(trace, word));
   invocation.program = "git";
   invocation.git = {
     command,
-    args: args.map((word) => reveal(trace, word)),
+    args: args.map((word) => withSource(trace, word)),
     dir: lost ? undefined : reading.dir,
     ...(gitDir && { gitDir }),
     ...(workTree && { workTree }),
-    config: new Map([...reading.config].map(([key, value]) => [key, reveal(trace, toWord(value)).text])),
+    config: new Map([...reading.config].map(([key, value]) => [key, withSource(trace, toWord(value)).text])),
   };
   if (shellAlias === undefined && !STARTS_COMMANDS.test(command) && reading.config.size + env.size === 0) return [];
   const { gitLaunches } = await import("./launchers/git.ts");

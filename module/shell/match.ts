@@ -1,13 +1,13 @@
-// The commands that a policy file names.
+// Matches invocations against the command patterns of a policy file.
 
-import { hasOperands, hasOption, type Shape, shapeOf } from "./pattern.ts";
+import { type Arguments, hasOperands, hasOption, splitArguments } from "./pattern.ts";
 import type { Invocation } from "./types.ts";
 import { matchesWildcard } from "./wildcard.ts";
 import { literal, programName } from "./word.ts";
 
 const NODE = ["install|i|in|add", "uninstall|un|remove|rm|r", "run|run-script", "test|t", "-g|--global"];
 
-/** Spellings that a program takes as one and the same. */
+/** For each program, groups of subcommands or options that mean the same. */
 const SYNONYMS = new Map<string, readonly string[]>([
   ...["npm", "pnpm", "bun"].map((name) => [name, [...NODE, "-D|--save-dev", "-f|--force"]] as const),
   ["rm", ["-r|-R|--recursive", "-f|--force"]],
@@ -32,11 +32,11 @@ function spellings(program: string, word: string): string {
   return SYNONYMS.get(program)?.find((group) => group.split("|").includes(word)) ?? word;
 }
 
-function isGiven(program: string, shape: Shape, option: string): boolean {
-  if (program === "npm" && /^(?:-g|--global)$/.test(option) && hasOption(shape, "--location=global")) return true;
-  if (hasOption(shape, option.replace(/^[^=]+/, (name) => spellings(program, name)))) return true;
+function isGiven(program: string, split: Arguments, option: string): boolean {
+  if (program === "npm" && /^(?:-g|--global)$/.test(option) && hasOption(split, "--location=global")) return true;
+  if (hasOption(split, option.replace(/^[^=]+/, (name) => spellings(program, name)))) return true;
   return /^-[a-zA-Z]{2,}$/.test(option) &&
-    [...option.slice(1)].every((letter) => isGiven(program, shape, `-${letter}`));
+    [...option.slice(1)].every((letter) => isGiven(program, split, `-${letter}`));
 }
 
 /**
@@ -55,7 +55,9 @@ export function matchesCommand(invocation: Invocation, pattern: string, home?: s
   );
   // Git's own options, as in `git -C * push`, are only among the invocation's arguments.
   const namesGlobalOption = /^-[cC]$|^--(?:git-dir|work-tree|no-pager)/.test(words[0]);
-  const shape = shapeOf(git && gitArgs && !namesGlobalOption ? [literal(git.command), ...gitArgs] : invocation.args);
+  const split = splitArguments(
+    git && gitArgs && !namesGlobalOption ? [literal(git.command), ...gitArgs] : invocation.args,
+  );
   const operands: string[] = [];
   for (let index = 0; index < words.length; index++) {
     const word = words[index];
@@ -64,11 +66,11 @@ export function matchesCommand(invocation: Invocation, pattern: string, home?: s
     if (!word.startsWith("-")) {
       if (/[./]/.test(word) || TAKES_LIST.test(operands.length > 0 ? words[index - 1] : program)) operands.push("...");
       operands.push(operands.length === 0 ? spellings(program, word) : word);
-    } else if (!isGiven(program, shape, word)) {
+    } else if (!isGiven(program, split, word)) {
       return false;
-    } else if (next !== undefined && !next.startsWith("-") && isGiven(program, shape, `${word}=${next}`)) {
-      index += hasOperands(shape, [...operands, next]) ? 0 : 1;
+    } else if (next !== undefined && !next.startsWith("-") && isGiven(program, split, `${word}=${next}`)) {
+      index += hasOperands(split, [...operands, next]) ? 0 : 1;
     }
   }
-  return hasOperands(shape, operands);
+  return hasOperands(split, operands);
 }

@@ -72,9 +72,9 @@ function findLong(definitions: Definitions, name: string, style: OptionStyle): D
 /**
  * Parses arguments as getopt would.
  *
- * `spec` lists options apart by white space, each with its names apart by `|`. A final `=` means that it takes a value,
- * and `=?` that it takes one only when attached (`-uno`, `--force-with-lease=main`). An option that the spec leaves out
- * is a flag under its own name. A word whose start is only known at run time is an operand.
+ * `spec` lists options separated by white space, and `|` separates an option's names. A final `=` means that it takes a
+ * value, and `=?` that it takes one only when attached (`-uno`, `--force-with-lease=main`). An option that the spec
+ * leaves out is a flag under its own name. A word whose start is only known at run time is an operand.
  *
  * ```ts ignore
  * const options = parseOptions(args, "f|force m|message= u|untracked-files=?", { negation: true });

@@ -1,4 +1,4 @@
-// What a program prints, where its arguments and input settle that.
+// Works out what a program prints, where its arguments and input decide that.
 
 import { basename, dirname, resolve } from "../core/paths.ts";
 import { readFile, versionsOf, writeFile } from "./files.ts";
@@ -51,7 +51,7 @@ function input(call: Call, operands: readonly Word[]): string | undefined {
   return texts.map((text) => text ?? unknownOutput(call)).join("");
 }
 
-/** A printer that changes known input. */
+/** For a program that applies `change` to its input, when `flag` is given or there is none. */
 function transform(spec: string, flag: string | undefined, change: (text: string) => string | undefined): Printer {
   return (call) => {
     const options = parseOptions(call.args, spec);
@@ -60,13 +60,13 @@ function transform(spec: string, flag: string | undefined, change: (text: string
   };
 }
 
-/** A printer of some of its input's lines. All of them stand in for those, so a listing keeps its source. */
+/** For a program that prints some of its input's lines. All lines are assumed to pass, so none is overlooked. */
 function selection(spec: string, changesLines: string, patterns: number = 0): Printer {
   return (call) => {
     const options = parseOptions(call.args, spec);
     if (options.has(...changesLines.split(" "))) return undefined;
     const text = input(call, options.operands.slice(options.has("e") ? 0 : patterns));
-    // Known lines may feed a message, whose text must be exact to count as known.
+    // Which of several lines pass is not known, so the result must not look exact, as a commit message would.
     return text !== undefined && isKnown(text) && records(text).length > 1 ? text + unknownOutput(call) : text;
   };
 }
@@ -107,7 +107,7 @@ function which({ args }: Call): string | undefined {
   return name?.known && !more ? line(resolve("/usr/bin", name.text)) : undefined;
 }
 
-/** A printer that maps its first operand, a path. */
+/** For a program that prints a path made from its first operand. */
 function ofPath(change: (path: string, call: Call, suffix: string) => string | undefined): Printer {
   return (call) => {
     const { operands: [path, suffix] } = parseOptions(call.args, "");

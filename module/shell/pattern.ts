@@ -3,7 +3,7 @@
 //   kubectl|oc delete ns|namespace* --all|-A --grace-period=0 !--dry-run
 //
 // The first word is the program, and other plain words are its operands, in order from the first. `...` skips any
-// operands. An option must be given somewhere, and one marked `!` must not be. `|` parts alternatives, and `*` is a
+// operands. An option must be given somewhere, and one marked `!` must not be. `|` separates alternatives, and `*` is a
 // wildcard. An operand that follows an option may be its value, so it can be skipped as well.
 
 import type { Word } from "./types.ts";
@@ -21,8 +21,8 @@ interface GivenOption {
   readonly value: string | undefined;
 }
 
-/** Arguments as far as they can be told apart without the program's grammar. */
-export interface Shape {
+/** Operands and options, as far as they can be told apart without knowing the program's options. */
+export interface Arguments {
   readonly operands: readonly Operand[];
   readonly options: readonly GivenOption[];
 }
@@ -32,7 +32,7 @@ const FLAG = /^--?(?:y|g|yes|global|silent|quiet|verbose|debug|force|recursive|j
 /** Words that are far more often a subcommand than an option's value. */
 const VERB = /^(?:run|exec|get|describe|list|ls|logs|show|view|help|create|plan|search)$/;
 
-export function shapeOf(args: readonly Word[]): Shape {
+export function splitArguments(args: readonly Word[]): Arguments {
   const operands: Operand[] = [];
   const options: GivenOption[] = [];
   let ended = false;
@@ -64,7 +64,7 @@ function isOneOf(alternatives: string, text: string): boolean {
 }
 
 /** Whether one of the options in `wanted`, such as "-f|--force" or "-X|--method=delete", is given. */
-export function hasOption({ options }: Shape, wanted: string): boolean {
+export function hasOption({ options }: Arguments, wanted: string): boolean {
   const [, names, values] = /^([^=]*)(?:=(.*))?$/s.exec(wanted) ?? [];
   const accepted = names.split("|").map((name) => name.length > 2 ? name.toLowerCase() : name);
   return options.some(({ name, value }) => {
@@ -74,7 +74,7 @@ export function hasOption({ options }: Shape, wanted: string): boolean {
 }
 
 /** Whether the operands start with `wanted`. */
-export function hasOperands({ operands }: Shape, wanted: readonly string[]): boolean {
+export function hasOperands({ operands }: Arguments, wanted: readonly string[]): boolean {
   // reachable[i]: the words so far can be matched with the first i operands.
   let reachable = [true];
   let gap = false;
@@ -96,11 +96,11 @@ export function hasOperands({ operands }: Shape, wanted: readonly string[]): boo
   return reachable.includes(true);
 }
 
-export function matchesPattern(program: string, shape: Shape, pattern: string): boolean {
+export function matchesPattern(program: string, split: Arguments, pattern: string): boolean {
   const [programs, ...words] = pattern.split(" ");
   if (!isOneOf(programs, program)) return false;
-  return hasOperands(shape, words.filter((word) => !/^!?-/.test(word))) &&
+  return hasOperands(split, words.filter((word) => !/^!?-/.test(word))) &&
     words.every((word) =>
-      word.startsWith("-") ? hasOption(shape, word) : !word.startsWith("!-") || !hasOption(shape, word.slice(1))
+      word.startsWith("-") ? hasOption(split, word) : !word.startsWith("!-") || !hasOption(split, word.slice(1))
     );
 }

@@ -1,8 +1,8 @@
-// One command whose words are expanded: records it, and follows whatever it starts.
+// Records a command whose words are already expanded, and analyses whatever it starts.
 
 import { findLaunches } from "./launchers/mod.ts";
 import { bind, CWD, cwdOf, deeper, type Flow, lookUp, pathOf, startState, type State, type Step } from "./state.ts";
-import { countCommand, hole, isKnown, reveal, spend, toWord, type Trace } from "./trace.ts";
+import { countCommand, isKnown, placeholder, spend, toWord, type Trace, withSource } from "./trace.ts";
 import type { Invocation, Redirect, Word } from "./types.ts";
 import { programName } from "./word.ts";
 
@@ -12,7 +12,7 @@ export interface Command {
   readonly redirects?: readonly Redirect[];
 }
 
-/** A command as launchers see it: its words still hold holes. */
+/** A command during the analysis. Unlike an invocation's, its words still hold placeholders. */
 export interface Call {
   readonly program: string;
   readonly name: Word;
@@ -21,11 +21,11 @@ export interface Call {
   readonly env: ReadonlyMap<string, Word>;
   readonly step: Step;
   readonly trace: Trace;
-  /** Its entry in the result. */
+  /** The command's entry in the result. */
   readonly invocation: { -readonly [Key in keyof Invocation]: Invocation[Key] };
 }
 
-/** How the surroundings of what a program starts differ from its own. */
+/** The directory, environment and input that a program gives a command which it starts. */
 export interface Setting {
   readonly chdir?: Word;
   readonly env?: ReadonlyMap<string, Word>;
@@ -33,7 +33,7 @@ export interface Setting {
   /** Replaces the input; "" for none. */
   readonly stdin?: string;
   /** Set when the program does work of its own too, and so is no mere wrapper. */
-  readonly beside?: boolean;
+  readonly doesOwnWork?: boolean;
 }
 
 /** Something that a program starts. The `args` of a script begin with `$0`. */
@@ -46,7 +46,7 @@ export type Launch =
 
 export type Launcher = (call: Call) => readonly Launch[] | Promise<readonly Launch[]>;
 
-/** Programs whose failure a line does not plan for, unless it says so. */
+/** Programs that are assumed to succeed, unless the line tests their exit code. */
 const RARELY_FAILS =
   /^(?:|:|true|echo|printf|pwd|cat|mkdir|mktemp|rm|touch|cp|mv|ln|chmod|tee|git (?:init|clone|config|add|worktree|rev-parse))$/;
 
@@ -59,7 +59,7 @@ function programOf(name: Word): string {
 }
 
 /** After `cd packages/*` the directory is unknown, but the paths below it can still be told, as patterns. */
-function anchored(args: Word[], step: Step): Word[] {
+function underGlobbedCwd(args: Word[], step: Step): Word[] {
   const directory = lookUp(step, CWD)?.words[0];
   if (!directory?.glob) return args;
   return args.map((word) =>
@@ -73,15 +73,15 @@ export function record(command: Command, step: Step): Call {
   countCommand(trace);
   const name = command.words[0] ?? toWord("");
   const [program, cwd] = [programOf(name), cwdOf(step)];
-  const args = program === "rm" ? anchored(command.words.slice(1), step) : command.words.slice(1);
+  const args = program === "rm" ? underGlobbedCwd(command.words.slice(1), step) : command.words.slice(1);
   const invocation: Invocation = {
     program,
-    ...(command.words.length > 0 && { name: reveal(trace, name) }),
-    args: args.map((word) => reveal(trace, word)),
+    ...(command.words.length > 0 && { name: withSource(trace, name) }),
+    args: args.map((word) => withSource(trace, word)),
     cwd,
-    env: new Map([...command.env].map(([key, word]) => [key, reveal(trace, word)])),
-    redirects: (command.redirects ?? []).map(({ mode, target }) => ({ mode, target: reveal(trace, target) })),
-    ...(stdin && { stdin: reveal(trace, toWord(stdin)) }),
+    env: new Map([...command.env].map(([key, word]) => [key, withSource(trace, word)])),
+    redirects: (command.redirects ?? []).map(({ mode, target }) => ({ mode, target: withSource(trace, target) })),
+    ...(stdin && { stdin: withSource(trace, toWord(stdin)) }),
     via,
     ...(remote && { remote }),
   };
@@ -95,7 +95,7 @@ async function launchesOf(call: Call): Promise<readonly Launch[]> {
   return findLaunches(call);
 }
 
-/** Follows one launch, and returns the state of the caller after it: a child changes nothing but the output. */
+/** Analyses one launch, and returns the caller's state after it. A child process changes only the output. */
 export async function runLaunch(launch: Launch, call: Call): Promise<State> {
   const { step: parent, program } = call;
   const frame = deeper(parent.frame, {
@@ -116,7 +116,7 @@ export async function runLaunch(launch: Launch, call: Call): Promise<State> {
 }
 
 export function unknownOutput({ program, invocation, trace }: Call): string {
-  return `${hole(trace, `$(${program} …)`, invocation)}\n`;
+  return `${placeholder(trace, `$(${program} …)`, invocation)}\n`;
 }
 
 /** Adds what the call prints to the output of its step, and follows text that it copies to a file. */
@@ -136,7 +136,7 @@ export async function runProgram(command: Command, step: Step): Promise<Flow> {
   const before = step.state;
   const call = record(command, step);
   const launches = command.words.length > 0 ? await launchesOf(call) : [];
-  const wrapper = launches.length > 0 && !launches.some((launch) => launch.beside);
+  const wrapper = launches.length > 0 && !launches.some((launch) => launch.doesOwnWork);
   if (wrapper) call.invocation.wrapper = true;
   for (const launch of launches) {
     const state = await runLaunch(launch, call);
@@ -145,5 +145,5 @@ export async function runProgram(command: Command, step: Step): Promise<Flow> {
   if (!wrapper) await print(call);
   const { git } = call.invocation;
   const reliable = call.name.known && RARELY_FAILS.test(git ? `git ${git.command}` : call.program);
-  return { ok: step.state, failed: reliable ? undefined : step.state, mishap: before };
+  return { ok: step.state, failed: reliable ? undefined : step.state, rareFailure: before };
 }

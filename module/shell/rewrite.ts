@@ -1,9 +1,9 @@
-// What the simplest sed and awk programs print, since they are the usual way to turn a listing into commands.
+// Works out what the simplest sed and awk programs print. They are the usual way to turn a list into commands.
 
 import { parseOptions } from "./options.ts";
 import type { Call } from "./program.ts";
 import { records, unescape } from "./text.ts";
-import { hole, isKnown, spend } from "./trace.ts";
+import { isKnown, placeholder, spend } from "./trace.ts";
 
 function eachLine({ step }: Call, change: (line: string) => string | undefined): string | undefined {
   if (!step.frame.stdin) return undefined;
@@ -15,7 +15,7 @@ function eachLine({ step }: Call, change: (line: string) => string | undefined):
   return lines.includes(undefined) ? undefined : lines.map((line) => `${line}\n`).join("");
 }
 
-/** One substitution of plain text, of the whole line, or at its start or end. */
+/** Handles a single `s` command that replaces plain text or the whole line, or adds to its start or end. */
 export function sed(call: Call): string | undefined {
   const options = parseOptions(call.args, "e|expression=");
   const [script, more] = [...options.values("e"), ...options.operands];
@@ -33,7 +33,7 @@ export function sed(call: Call): string | undefined {
   });
 }
 
-/** One `print` of strings and fields. */
+/** Handles a single `print` of strings and fields. */
 export function awk(call: Call): string | undefined {
   const printed = /^[^{]*\{\s*print((?:"(?:[^"\\]|\\.)*"|\$\w+\b|[ ,])+)(?:;\s*)?\}\s*$/.exec(call.args[0]?.text)?.[1];
   if (call.args.length !== 1 || !printed?.includes('"')) return undefined;
@@ -42,6 +42,6 @@ export function awk(call: Call): string | undefined {
       if (text !== undefined) return unescape(text.replaceAll('\\"', '"'));
       if (field === undefined) return all === "," ? " " : "";
       const value = field === "0" ? line : line.trim().split(/\s+/)[Number(field) - 1];
-      return value ?? hole(call.trace, all, call.invocation);
+      return value ?? placeholder(call.trace, all, call.invocation);
     }));
 }

@@ -1,5 +1,5 @@
-// What the shell holds at one point of a line. Where branches meet, a name keeps the value from each of them, and a
-// command that reads it is analysed once for each: a harmless value never hides a dangerous one.
+// The shell's variables and directory at one point of a line. Where branches meet, a name keeps the value from each of
+// them, and a command that reads it is analysed once for each: a harmless value never hides a dangerous one.
 
 import type { CommandNode, CompoundList } from "unbash";
 import { resolve } from "../core/paths.ts";
@@ -12,7 +12,7 @@ export interface Binding {
   readonly body?: CommandNode | CompoundList;
 }
 
-/** Keys beside variable names. A function is kept as `name()` and an alias as `alias name`. */
+/** Keys of `State.bindings` that are no variables. A function is kept as `name()` and an alias as `alias name`. */
 export const CWD = "<cwd>";
 export const DIRECTORIES = "<dirs>";
 export const ARGUMENTS = "@";
@@ -30,10 +30,10 @@ export interface Flow {
   readonly ok?: State;
   readonly failed?: State;
   /** A failure too rare to follow unless the line itself tests for it, such as that of `cd` or `mkdir`. */
-  readonly mishap?: State;
+  readonly rareFailure?: State;
 }
 
-/** Where a command stands: what surrounds it, as opposed to what came before it. */
+/** What encloses a command: its wrappers, functions, loops and pipes. `State` holds what came before it. */
 export interface Frame {
   readonly trace: Trace;
   readonly depth: number;
@@ -47,14 +47,14 @@ export interface Frame {
   /** The functions that are running, and the names that the innermost has made local. */
   readonly functions: readonly string[];
   readonly locals?: Set<string>;
-  /** Collect the states that leave by `break` or `continue`, by `return` and by `exit`. */
+  /** These collect the states that leave by `break` or `continue`, by `return` and by `exit`. */
   readonly breaks?: State[];
   readonly returns?: State[];
   readonly exits: State[];
   readonly traps: Set<string>;
 }
 
-/** One reading of one command. Expansions update `state` as they go. */
+/** One pass over one command, with one value chosen for each of its variables. Expansions update `state` as they go. */
 export interface Step {
   readonly frame: Frame;
   state: State;
@@ -123,7 +123,7 @@ function mergeTwo(trace: Trace, a: State, b: State): State {
   return { bindings, exported, output };
 }
 
-/** The state after any one of these. */
+/** Merges the states of several branches into one that allows for each. */
 export function merge(trace: Trace, states: readonly (State | undefined)[]): State | undefined {
   return states.reduce((a, b) => a && b && a !== b ? mergeTwo(trace, a, b) : a ?? b, undefined);
 }
@@ -133,7 +133,7 @@ export function mergeFlows(trace: Trace, flows: readonly Flow[]): Flow {
   return {
     ok: merge(trace, flows.map((flow) => flow.ok)),
     failed: merge(trace, flows.map((flow) => flow.failed)),
-    mishap: merge(trace, flows.map((flow) => flow.mishap)),
+    rareFailure: merge(trace, flows.map((flow) => flow.rareFailure)),
   };
 }
 
@@ -145,5 +145,5 @@ export function after(trace: Trace, flow: Flow): State | undefined {
 export function mapFlow(flow: Flow, change: (state: State) => State): Flow {
   const ok = flow.ok && change(flow.ok);
   const failed = flow.failed === flow.ok ? ok : flow.failed && change(flow.failed);
-  return { ok, failed, mishap: flow.mishap && change(flow.mishap) };
+  return { ok, failed, rareFailure: flow.rareFailure && change(flow.rareFailure) };
 }

@@ -1,4 +1,4 @@
-// From a word to the files that it stands for.
+// Turns a word into the path or glob that it names.
 import { dirname, isWithin, relative, resolve } from "../core/paths.ts";
 import type { Word } from "./types.ts";
 import { knownStart } from "./word.ts";
@@ -13,7 +13,7 @@ export interface Target {
   readonly follows: boolean;
 }
 
-/** No system takes a longer one. */
+/** No system accepts a longer path. */
 const LONGEST_PATH = 4096;
 
 /** A Windows path as Git Bash spells it. */
@@ -22,7 +22,7 @@ function posix(text: string): string {
   return text.replace(/^(\w):/, (_, drive: string) => `/${drive.toLowerCase()}/`).replaceAll("\\", "/");
 }
 
-/** A word with an unknown end is a glob over what its start allows, provided that the start narrows anything. */
+/** Turns a word with an unknown end into a glob, as `/tmp/run-*` for `/tmp/run-$n`, if its start narrows it down. */
 function patternOf(word: Word): string | undefined {
   if (word.text.length > LONGEST_PATH) return undefined;
   if (word.known) return word.text;

@@ -1,8 +1,8 @@
 // What one analysis has found so far, and how much work it may still do.
 //
-// While a line is analysed, each part of a value that only running it would reveal is a "hole": a mark inside the text.
-// Holes survive joining, splitting, quoting and parsing again, so `sh -c "rm -r '$x'"` still has an unknown target.
-// `reveal` turns them back into source text for the result.
+// While a line is analysed, each part of a value that only running it would reveal is a placeholder inside the text.
+// It survives joining, splitting, quoting and parsing again, so `sh -c "rm -r '$x'"` still has an unknown target.
+// `withSource` turns it back into source text for the result.
 
 import type { Invocation, ShellContext, Word } from "./types.ts";
 
@@ -28,7 +28,7 @@ export interface Trace {
   /** The whole line. */
   readonly command: string;
   readonly invocations: Invocation[];
-  readonly holes: { readonly source: string; readonly listedBy?: Invocation }[];
+  readonly placeholders: { readonly source: string; readonly listedBy?: Invocation }[];
   /** Each text that the line has written to a path, oldest first. */
   readonly files: Map<string, string[]>;
   /** Aliases that the line sets with `git config`. */
@@ -40,8 +40,8 @@ export interface Trace {
 }
 
 // Unicode sets these code points aside for a program's internal use.
-const HOLE_START = "\uFDD0";
-const HOLES = /\uFDD0(\d*)\uFDD1?/g;
+const PLACEHOLDER_START = "\uFDD0";
+const PLACEHOLDERS = /\uFDD0(\d*)\uFDD1?/g;
 
 export function countCommand(trace: Trace): void {
   if (++trace.commands > MAX_COMMANDS) throw new OverLimit(`more than ${MAX_COMMANDS} commands`);
@@ -52,46 +52,53 @@ export function spend(trace: Trace, characters: number): void {
   if (trace.expansion > MAX_EXPANSION) throw new OverLimit(`more than ${MAX_EXPANSION} characters of expansion`);
 }
 
-/** A mark for text that cannot be known. `source` is what a person would recognise it by. */
-export function hole(trace: Trace, source: string, listedBy?: Invocation): string {
-  return `${HOLE_START}${trace.holes.push({ source: sourceOf(trace, source), listedBy }) - 1}\uFDD1`;
+/** Makes a placeholder for text that cannot be known. `source` is what a person would recognise it by. */
+export function placeholder(trace: Trace, source: string, listedBy?: Invocation): string {
+  return `${PLACEHOLDER_START}${trace.placeholders.push({ source: sourceOf(trace, source), listedBy }) - 1}\uFDD1`;
 }
 
 export function isKnown(text: string): boolean {
-  return !text.includes(HOLE_START);
+  return !text.includes(PLACEHOLDER_START);
 }
 
-/** The hole that is the whole of `text`, if it is one. */
-export function soleHole(trace: Trace, text: string): Trace["holes"][number] | undefined {
-  return trace.holes[Number(/^\uFDD0(\d+)\uFDD1$/.exec(text)?.[1])];
+/** The placeholder that is the whole of `text`, if it is one. */
+export function solePlaceholder(trace: Trace, text: string): Trace["placeholders"][number] | undefined {
+  return trace.placeholders[Number(/^\uFDD0(\d+)\uFDD1$/.exec(text)?.[1])];
 }
 
-/** A word of text that may hold holes. */
+/** A word of text that may hold placeholders. */
 export function toWord(text: string, glob: boolean = false): Word {
-  const at = text.indexOf(HOLE_START);
+  const at = text.indexOf(PLACEHOLDER_START);
   const word = at < 0 ? { text, known: true } : { text, known: false, prefix: text.slice(0, at) };
   return glob ? { ...word, glob } : word;
 }
 
 function sourceOf(trace: Trace, text: string): string {
-  return text.replace(HOLES, (_, index) => {
-    const source = trace.holes[Number(index)]?.source ?? "";
+  return text.replace(PLACEHOLDERS, (_, index) => {
+    const source = trace.placeholders[Number(index)]?.source ?? "";
     spend(trace, source.length);
     return source;
   });
 }
 
-/** The word as callers see it. */
-export function reveal(trace: Trace, word: Word): Word {
+/** Replaces a word's placeholders by their source text, for the result. */
+export function withSource(trace: Trace, word: Word): Word {
   spend(trace, word.text.length + 10);
   if (word.known) return word;
   // Text ahead of a listed path, or a step up after it, makes a path that the listing says nothing about.
   const [, index, rest] = /^(?:\.\/)?\uFDD0(\d+)\uFDD1(.*)$/s.exec(word.text) ?? [];
-  const listedBy = index && isKnown(rest) && !rest.includes("..") ? trace.holes[Number(index)]?.listedBy : undefined;
-  return { ...word, text: sourceOf(trace, word.text), ...(listedBy && { listedBy }) };
+  const listedBy = index && isKnown(rest) && !rest.includes("..")
+    ? trace.placeholders[Number(index)]?.listedBy
+    : undefined;
+  const outputs = [...word.text.matchAll(PLACEHOLDERS)].flatMap(([, at]) => {
+    const { source, listedBy } = trace.placeholders[Number(at)] ?? {};
+    return listedBy ? { source, listedBy } : [];
+  });
+  const text = sourceOf(trace, word.text);
+  return { ...word, text, ...(listedBy && { listedBy }), ...(outputs.length > 0 && { outputs }) };
 }
 
-/** Runs another pass over code already seen, and keeps only the invocations that are not among those since `start`. */
+/** Runs another pass over code already analysed, and keeps only the invocations not already found since `start`. */
 export async function withoutRepeats<T>(trace: Trace, start: number, pass: () => Promise<T>): Promise<T> {
   function key(invocation: Invocation): string {
     const { program, args, cwd, env, redirects, stdin, via } = invocation;

@@ -10,6 +10,8 @@ export interface Word {
   readonly prefix?: string;
   /** For a word that stands for each path that another command lists (`find -exec`, `xargs`, `for f in $(…)`). */
   readonly listedBy?: Invocation;
+  /** For an unknown word: each part of `text` that is the output of a command on the line, in order. */
+  readonly outputs?: readonly { readonly source: string; readonly listedBy: Invocation }[];
 }
 
 export interface Redirect {

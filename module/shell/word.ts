@@ -32,7 +32,7 @@ export function joinWords(words: readonly Word[], separator: string = ""): Word 
   return { text, known: false, prefix, ...glob, ...(listedBy && { listedBy }) };
 }
 
-/** A program's bare name. Case is folded since macOS and Windows find `RM` too. Homebrew puts a "g" before GNU's tools. */
+/** A program's bare name. Case is folded, as on macOS and Windows, and Homebrew's "g" for GNU tools is dropped. */
 export function programName(path: string): string {
   const base = path.slice(Math.max(path.lastIndexOf("/"), path.lastIndexOf("\\")) + 1).toLowerCase();
   return base.replace(

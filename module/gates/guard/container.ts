@@ -15,7 +15,7 @@ function removesItsOwn({ args, line, index }: Call): boolean {
     );
 }
 
-/** `docker rm $(docker ps -aq)` and its like. */
+/** Whether the call removes or stops all that an unfiltered listing prints, as `docker rm $(docker ps -aq)` does. */
 function removesListed({ program, args }: Call): boolean {
   const removes = args.slice(0, 2).some(({ text }) => /^(?:rmi?|kill|stop)$/.test(text));
   return removes && DOCKER.split("|").includes(program) && args.some(({ known, text, listedBy }) => {

@@ -1,4 +1,4 @@
-import { shapeOf } from "../../shell/pattern.ts";
+import { splitArguments } from "../../shell/pattern.ts";
 import { targetOf } from "../../shell/target.ts";
 import { DATABASE_RULES, DROP, WIPE } from "./command_rules.ts";
 import { earlier } from "./earlier.ts";
@@ -11,7 +11,7 @@ const STRING = /"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?/g;
 const MONGO_DROP = /\.\s*(?:dropDatabase|drop|dropAllUsers)\s*\(|\b(?:dropDatabase|drop)\s*:/;
 const MONGO_WIPE = /\.\s*(?:deleteMany|remove)\s*\(\s*(?:\{\s*\}\s*)?[,)]|\.\s*updateMany\s*\(\s*\{\s*\}/;
 
-/** Each argument without its option, what the line feeds the client, and what it has put in a file that is named. */
+/** The texts that a client may run: its arguments, its input, and what the line wrote to a file that it names. */
 function scriptsOf(call: Call): string[] {
   const { args, stdin } = call;
   const writers = earlier(call).filter(({ redirects }) =>
@@ -54,6 +54,6 @@ function judgeScripts(call: Call): Finding[] {
 }
 
 export function judge(call: Call): Finding[] {
-  if (isThrowaway(call) || isDryRun(shapeOf(call.args))) return [];
+  if (isThrowaway(call) || isDryRun(splitArguments(call.args))) return [];
   return [...judgeByTable(call, DATABASE_RULES), ...judgeScripts(call)];
 }

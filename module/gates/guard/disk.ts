@@ -1,4 +1,4 @@
-import { hasOption, shapeOf } from "../../shell/pattern.ts";
+import { hasOption, splitArguments } from "../../shell/pattern.ts";
 import { targetOf } from "../../shell/target.ts";
 import { DISK_RULES, FORMAT } from "./command_rules.ts";
 import { isStorageDevice } from "./filesystem/known_paths.ts";
@@ -7,8 +7,8 @@ import type { Call, Finding } from "./types.ts";
 
 /** A file system in an image file harms nothing, so only a device, or what may be one, counts. */
 function formatsDevice({ program, args, cwd }: Call): boolean {
-  const shape = shapeOf(args);
-  if (isDryRun(shape) || (/ext[234]|mke2fs/.test(program) && hasOption(shape, "-n"))) return false;
+  const split = splitArguments(args);
+  if (isDryRun(split) || (/ext[234]|mke2fs/.test(program) && hasOption(split, "-n"))) return false;
   const last = args.at(-1);
   if (last && (!targetOf(last, cwd ?? "/") || /^r?disk\d/.test(last.text))) return true;
   return args.some((word) => isStorageDevice(targetOf(word, cwd)?.base ?? word.text) || word.text.startsWith("/dev/$"));

@@ -1,4 +1,4 @@
-// The files that hold the gates in place.
+// Protects the files that could switch the gates off: the policy, the store, the plugin and the hooks' settings.
 
 import { combine, type Decision } from "../../core/decision.ts";
 import { basename, dirname, isWithin } from "../../core/paths.ts";

@@ -4,7 +4,7 @@ import type { Invocation, Line } from "../../shell/types.ts";
 import { familiesFor, type Loader } from "./families.ts";
 import type { Call, Finding, GuardContext, Rule } from "./types.ts";
 
-/** An objection, and the invocation that draws it. */
+/** An objection, and the invocation that it is about. */
 export interface Judgement {
   readonly invocation: Invocation;
   readonly objection: Objection;
@@ -24,7 +24,7 @@ export const FORK_BOMB: Rule = {
   next: "Do not run it.",
 };
 
-/** Size bounds the work on a line, so that a clock never has to. Harmless commands do not count. */
+/** Limits the work on a line without a timer. Only the words of commands that load a family of rules count. */
 const MOST_WORDS = 5000;
 
 /** More than this many objections would only bury the first. */

@@ -1,4 +1,4 @@
-// What keeps an agent from loosening its own gates through the shell.
+// Keeps an agent from loosening its own gates through the shell.
 
 import { basename } from "../../core/paths.ts";
 import { excerpt } from "../../core/text.ts";

@@ -1,6 +1,6 @@
-// Deletions made through an API rather than its own command.
+// Judges deletions that are sent straight to an HTTP API, with `gh api`, curl and the like.
 
-import { hasOperands, hasOption, shapeOf } from "../../shell/pattern.ts";
+import { hasOperands, hasOption, splitArguments } from "../../shell/pattern.ts";
 import { CLOUD_DELETE, DROP } from "./command_rules.ts";
 import { DELETE_BRANCH, DELETE_REPOSITORY, FORCE, isProtected } from "./git/push_rules.ts";
 import { isDryRun } from "./table.ts";
@@ -10,7 +10,7 @@ const CLOUD_API =
   /^https:\/\/(?:api\.(?:cloudflare|digitalocean|heroku|vercel|netlify|stripe|linode|supabase)\.com|api\.hetzner\.cloud|[\w.-]+\.(?:googleapis|amazonaws)\.com|management\.azure\.com)\//;
 /** An index of Elasticsearch or OpenSearch, or all of them; not one document. */
 const SEARCH_INDEX = /^(?:https?:\/\/)?(?:[^/]*:9200|[^/]*(?:elastic|opensearch)[^/]*)\/[^/]+\/?$/;
-/** What holds nothing that anyone would miss. */
+/** Endpoints whose deletion loses nothing of value. */
 const MINOR =
   /\/(?:comments|reactions|labels|assignees|requested_reviewers|reviews|caches|artifacts|subscription|lock)\b/;
 
@@ -27,15 +27,15 @@ async function judgeForge(endpoint: string, method: string, call: Call): Promise
 }
 
 export async function judge(call: Call): Promise<Finding[]> {
-  const shape = shapeOf(call.args);
-  if (isDryRun(shape)) return [];
+  const split = splitArguments(call.args);
+  if (isDryRun(split)) return [];
   const isCli = call.program === "gh" || call.program === "glab";
-  if (isCli && hasOperands(shape, ["repo|project", "delete"])) {
-    return hasOperands(shape, ["repo"]) || call.program === "glab" ? [{ rule: DELETE_REPOSITORY }] : [];
+  if (isCli && hasOperands(split, ["repo|project", "delete"])) {
+    return hasOperands(split, ["repo"]) || call.program === "glab" ? [{ rule: DELETE_REPOSITORY }] : [];
   }
-  if (isCli && !hasOperands(shape, ["api"])) return [];
+  if (isCli && !hasOperands(split, ["api"])) return [];
   const method = ["delete", "patch"].find((name) =>
-    hasOption(shape, `-X|--method|--request=${name}`) || hasOperands(shape, [name])
+    hasOption(split, `-X|--method|--request=${name}`) || hasOperands(split, [name])
   );
   const findings: Finding[] = [];
   for (const { text } of method ? call.args : []) {

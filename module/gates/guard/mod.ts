@@ -1,4 +1,4 @@
-// Stops destructive commands, and edits of the files that hold the gates in place.
+// Stops destructive commands, and edits of the files that could switch the gates off.
 import { type Decision, isObjection } from "../../core/decision.ts";
 import type { Context, GateEvent, GateModule, SelfTest } from "../../gate.ts";
 import { gitFacts } from "../../git/facts/mod.ts";
@@ -12,7 +12,8 @@ export async function decide(event: GateEvent, context: Context): Promise<Decisi
   if (event.kind === "edit") return await decideEdit(event.paths, context);
   if (event.kind === "command") return [await guardLine(event.ownLine, guardContext(context))];
   if (event.kind !== "permission" || context.policy.permissions.allow.length === 0) return [];
-  // The hook before the call has had its say. A question here only keeps `permissions.allow` from answering for the user.
+  // The hook before the call has already decided. A question here only keeps `permissions.allow` from answering for the
+  // user.
   const decision = await guardLine(event.line, guardContext(context));
   return isObjection(decision) ? [{ ...decision, kind: "confirm" }] : [];
 }

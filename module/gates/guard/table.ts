@@ -1,14 +1,14 @@
-import { hasOperands, hasOption, matchesPattern, type Shape, shapeOf } from "../../shell/pattern.ts";
+import { type Arguments, hasOperands, hasOption, matchesPattern, splitArguments } from "../../shell/pattern.ts";
 import type { Call, CommandRule, Finding } from "./types.ts";
 
 const DRY_RUN =
   "--help|-help|--dry-run|-dry-run|--dryrun|--what-if|-whatif|--preview|--preview-only|--pretend|--simulate|--generate-cli-skeleton";
 
 /** Whether the command only prints its help or says what it would do. */
-export function isDryRun(shape: Shape): boolean {
-  return (hasOption(shape, DRY_RUN) && !hasOption(shape, "--dry-run=none")) ||
-    hasOperands(shape, ["help"]) || hasOperands(shape, ["/[?]"]) ||
-    (shape.options.at(-1)?.name === "-h" && shape.options.at(-1)?.value === undefined);
+export function isDryRun(split: Arguments): boolean {
+  return (hasOption(split, DRY_RUN) && !hasOption(split, "--dry-run=none")) ||
+    hasOperands(split, ["help"]) || hasOperands(split, ["/[?]"]) ||
+    (split.options.at(-1)?.name === "-h" && split.options.at(-1)?.value === undefined);
 }
 
 /** The rules whose patterns the call matches. */
@@ -18,10 +18,10 @@ export function judgeByTable(
 ): Finding[] {
   const candidates = rules.filter((rule) => programsOf(rule).test(program));
   if (candidates.length === 0) return [];
-  const shape = shapeOf(args);
-  const matches = (pattern: string): boolean => matchesPattern(program, shape, pattern);
+  const split = splitArguments(args);
+  const matches = (pattern: string): boolean => matchesPattern(program, split, pattern);
   const broken = candidates.filter((rule) => rule.commands.some(matches) && !rule.except?.some(matches));
-  return isDryRun(shape) ? [] : broken.map((rule) => ({ rule }));
+  return isDryRun(split) ? [] : broken.map((rule) => ({ rule }));
 }
 
 const programs = new Map<CommandRule, RegExp>();

@@ -58,9 +58,9 @@ export interface CommandRule extends Rule {
 /** A rule that a call breaks. */
 export interface Finding {
   readonly rule: Rule;
-  /** Stands in for the rule's summary where more is known, such as "discard uncommitted changes in 3 files". */
+  /** Replaces the rule's summary where more is known, such as "discard uncommitted changes in 3 files". */
   readonly effect?: string;
-  /** Stands in for the rule's next step. */
+  /** Replaces the rule's next step. */
   readonly next?: string;
 }
 

@@ -1,4 +1,4 @@
-// What kind of place a path is, from its text alone.
+// Tells from a path's text whether it is in the project, in a temporary directory, or outside both.
 
 import { isWithin, usualTempRoot } from "../../core/paths.ts";
 import type { GuardPlaces } from "./types.ts";
@@ -11,7 +11,7 @@ export function tempRoot(path: string, { tmpdir, home }: GuardPlaces): string | 
   return own && isWithin(own, path) && !isWithin(own, home) ? own : usualTempRoot(path);
 }
 
-/** The innermost of the project, a temporary directory and the home directory decides, since each may lie in another. */
+/** The project, a temporary directory and the home directory may lie in one another, so the innermost decides. */
 export function zoneOf(path: string, context: GuardPlaces): Zone {
   const { project, home, commonDir } = context;
   const temp = tempRoot(path, context);

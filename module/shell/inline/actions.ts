@@ -1,14 +1,14 @@
 // The calls in inline code that delete, write or start something.
 
 import type { Call, Launch } from "../program.ts";
-import { reveal, spend, toWord } from "../trace.ts";
+import { spend, toWord, withSource } from "../trace.ts";
 import type { Word } from "../types.ts";
 import { rmCommand } from "../word.ts";
 import type { Language } from "./tokens.ts";
-import { type Application, option, positional, text, textsOf, type Value } from "./values.ts";
+import { type FunctionCall, option, positional, text, textsOf, type Value } from "./values.ts";
 
 /** Patterns for the dotted names of the functions that do each thing. */
-interface Vocabulary {
+interface FunctionNames {
   readonly removesTree?: RegExp;
   /** Removes a file, or a tree when given `recursive`. */
   readonly removes?: RegExp;
@@ -16,7 +16,7 @@ interface Vocabulary {
   readonly writes?: RegExp;
 }
 
-const VOCABULARIES: Readonly<Record<Language, Vocabulary>> = {
+const FUNCTION_NAMES: Readonly<Record<Language, FunctionNames>> = {
   python: {
     removesTree: /(?:^|\.)(?:rmtree|remove_tree)$/,
     removes: /^os\.remove$|(?:^|\.)unlink$/,
@@ -57,7 +57,7 @@ function wordsOf(value: Value | undefined, call: Call): Word[] {
   return textsOf(value, call).map((text) => toWord(text, value?.glob));
 }
 
-function started({ name, args }: Application, language: Language, call: Call): Launch[] {
+function started({ name, args }: FunctionCall, language: Language, call: Call): Launch[] {
   let given = positional(args).filter((arg) => arg.name !== "object");
   if (language === "python" && /^os\.(?:exec|spawn)/.test(name)) given = given.slice(name.includes("spawn") ? 2 : 1);
   const list = option(args, "args") ?? option(args, "cmd");
@@ -74,25 +74,25 @@ function started({ name, args }: Application, language: Language, call: Call): L
   return [{ kind: "command", words: parts.flatMap((part) => wordsOf(part, call)), ...setting }];
 }
 
-/** Only a path that the code spells out counts: a script writes to computed ones all the time. */
+/** Records a write as a redirect. Only a known path counts, since scripts write to computed ones all the time. */
 function noteWrite(target: Value | undefined, appends: boolean, call: Call): void {
   for (const word of target?.texts ? wordsOf(target, call) : []) {
     if (!word.known || call.invocation.redirects.some(({ target }) => target.text === word.text)) continue;
-    const redirect = { mode: appends ? "append" : "truncate", target: reveal(call.trace, word) } as const;
+    const redirect = { mode: appends ? "append" : "truncate", target: withSource(call.trace, word) } as const;
     spend(call.trace, call.invocation.redirects.length);
     call.invocation.redirects = [...call.invocation.redirects, redirect];
   }
 }
 
 /** What a call starts. A file that it writes is added to the interpreter's redirects. */
-export function actionsOf(application: Application, language: Language, call: Call): Launch[] {
-  const { name, method, receiver, args } = application;
-  const { removesTree, removes, runs, writes } = VOCABULARIES[language];
+export function actionsOf(called: FunctionCall, language: Language, call: Call): Launch[] {
+  const { name, method, receiver, args } = called;
+  const { removesTree, removes, runs, writes } = FUNCTION_NAMES[language];
   const given = positional(args);
   const onReceiver = receiver?.texts ||
     receiver && (given.length === 0 && !option(args, "path") || method.startsWith("write_"));
   const subject = onReceiver ? receiver : given[0] ?? option(args, "path");
-  if (runs.test(name)) return started(application, language, call);
+  if (runs.test(name)) return started(called, language, call);
   if (removesTree?.test(name) || removes?.test(name)) {
     // A path's own `unlink` takes no path, so this is some other object's.
     if (language === "python" && method === "unlink" && receiver && !onReceiver && name !== "os.unlink") return [];
@@ -111,7 +111,7 @@ export function actionsOf(application: Application, language: Language, call: Ca
     const how = given[1]?.texts?.[0] ?? "";
     if (/^\||\|$/.test(how)) {
       const command = given.length > 2 ? given.slice(2) : [text(how.replace(/^\||\|$/g, ""))];
-      return started({ ...application, args: command }, language, call);
+      return started({ ...called, args: command }, language, call);
     }
     const [, mode, path] = /^(>>?)\s*(.*)$/s.exec(how) ?? [];
     if (mode) noteWrite(given[2] ?? text(path), mode === ">>", call);

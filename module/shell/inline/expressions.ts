@@ -1,4 +1,4 @@
-// Reads inline code as a run of loose expressions, which is all that the languages need have in common.
+// Reads inline code of any language as a sequence of expressions, ignoring its statements' grammar.
 
 import type { Call, Launch } from "../program.ts";
 import { isKnown, MAX_DEPTH, spend, tooDeep, toWord } from "../trace.ts";
@@ -7,18 +7,18 @@ import { bindImports } from "./imports.ts";
 import { decodeString, type Language, type Token, tokenise } from "./tokens.ts";
 import {
   anyOf,
-  type Application,
   combine,
   environmentValue,
   evaluate,
   format,
+  type FunctionCall,
   joinPath,
   text,
   textsOf,
   type Value,
 } from "./values.ts";
 
-/** What all the code of one call shares. */
+/** The state of one inline script while it is read. */
 export interface Program {
   readonly call: Call;
   readonly language: Language;
@@ -26,7 +26,7 @@ export interface Program {
   readonly launches: Launch[];
   /** The arguments of each call, under the name called. */
   readonly calls: Map<string, (readonly Value[])[]>;
-  /** Where the code has moved to. */
+  /** The directory that the script has changed to. */
   directory?: string;
   depth: number;
 }
@@ -37,7 +37,7 @@ interface Cursor {
   at: number;
 }
 
-/** In tokens. */
+/** How many tokens ahead an assignment or a comprehension is looked for. */
 const MAX_LOOK_AHEAD = 40;
 
 const CLOSERS: Readonly<Record<string, string>> = { "(": ")", "[": "]", "{": "}" };
@@ -59,28 +59,28 @@ function take(cursor: Cursor, ...texts: readonly string[]): boolean {
 
 function launch(program: Program, launches: readonly Launch[]): void {
   const chdir = program.directory === undefined ? undefined : toWord(program.directory);
-  for (const each of launches) program.launches.push({ ...each, chdir: each.chdir ?? chdir, beside: true });
+  for (const each of launches) program.launches.push({ ...each, chdir: each.chdir ?? chdir, doesOwnWork: true });
 }
 
 function runScripts(program: Program, value: Value): void {
   launch(program, textsOf(value, program.call).map((source) => ({ kind: "script", source })));
 }
 
-function apply(program: Program, application: Application): Value {
+function apply(program: Program, called: FunctionCall): Value {
   const { call, language } = program;
-  const source = application.args[0]?.texts?.[0];
-  const uses = program.calls.get(application.name) ?? [];
-  program.calls.set(application.name, uses);
-  uses.push(application.args);
+  const source = called.args[0]?.texts?.[0];
+  const uses = program.calls.get(called.name) ?? [];
+  program.calls.set(called.name, uses);
+  uses.push(called.args);
   if (
     source !== undefined &&
-    (/^(?:eval|Function)$/.test(application.name) || application.name === "exec" && language === "python")
+    (/^(?:eval|Function)$/.test(called.name) || called.name === "exec" && language === "python")
   ) {
     read(program, source);
-  } else if (application.method === "chdir") {
-    program.directory = joinPath(program.directory ?? ".", textsOf(application.args[0], call)[0]);
-  } else launch(program, actionsOf(application, language, call));
-  return evaluate(application, call) ?? { name: `${application.method}()` };
+  } else if (called.method === "chdir") {
+    program.directory = joinPath(program.directory ?? ".", textsOf(called.args[0], call)[0]);
+  } else launch(program, actionsOf(called, language, call));
+  return evaluate(called, call) ?? { name: `${called.method}()` };
 }
 
 function stringValue({ text: source, embeds }: Token, program: Program): Value {
@@ -164,8 +164,8 @@ function chain(cursor: Cursor): Value | undefined {
       receiver = value;
       value = member(value, key, program);
       if (peek(cursor) !== "(" && (language === "ruby" || key === "parent")) {
-        const application = { name: value.name, method: key, receiver, args: [] };
-        value = receiver.texts ? apply(program, application) : evaluate(application, program.call) ?? value;
+        const called = { name: value.name, method: key, receiver, args: [] };
+        value = receiver.texts ? apply(program, called) : evaluate(called, program.call) ?? value;
       }
       continue;
     } else if (take(cursor, "[", name === "$ENV" ? "{" : "[")) {

@@ -1,7 +1,7 @@
 // Where each interpreter finds its code.
 
 import { versionsOf } from "../files.ts";
-import { type Launchers, prefix, verbs } from "../launchers/shapes.ts";
+import { type Launchers, prefix, verbs } from "../launchers/wrappers.ts";
 import { each, type Options, parseOptions } from "../options.ts";
 import type { Call, Launch, Launcher } from "../program.ts";
 import { toWord } from "../trace.ts";
@@ -34,7 +34,7 @@ function python(call: Call): Launch[] {
   if (at < 0) return fromOptions(parseOptions(operands, "", { stopAtOperand: true }), "python", call);
   const [, letter, attached] = /([cm])(.*)/s.exec(call.args[at].text) ?? [];
   const words = [...attached ? [toWord(attached)] : [], ...call.args.slice(at + 1)];
-  if (letter === "m") return [{ kind: "command", words, beside: true }];
+  if (letter === "m") return [{ kind: "command", words, doesOwnWork: true }];
   return scan(words.slice(0, 1).map((word) => word.text), "python", call, words.slice(1));
 }
 
@@ -54,7 +54,7 @@ function awk(call: Call): Launch[] {
 function osascript({ args }: Call): Launch[] {
   const source = parseOptions(args, "e= l= s=").values("e").map((word) => word.text).join("\n");
   return [...source.matchAll(/do (?:shell )?script "((?:[^"\\]|\\.)*)"/g)]
-    .map(([, script]) => ({ kind: "script", source: script.replace(/\\(.)/g, "$1"), beside: true }));
+    .map(([, script]) => ({ kind: "script", source: script.replace(/\\(.)/g, "$1"), doesOwnWork: true }));
 }
 
 const node = interpreter(

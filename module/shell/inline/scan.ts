@@ -8,7 +8,7 @@ import { anyOf, positional, text, type Value } from "./values.ts";
 
 const DEFINITION =
   /\b(?:(?:def|function) (\w+) ?\(([^()]{0,200})\)|(?:const|let|var) (\w+) ?= ?(?:async ?)?\(?([\w, ]{0,200})\)? ?=>)/g;
-/** A test that keeps some of a folder's files by their ending. */
+/** Matches a filter on file endings, such as `if f.endswith(".o")`. */
 const ENDING =
   /(?:\bif |\bif ?\(|=> ?)\w+\.ends[wW]ith\(["'](\.\w+)["']\)(?! ?(?:or|\|\||\)? ?:?\s*(?:continue|return)))/g;
 
@@ -24,7 +24,7 @@ function startingVariables(call: Call, args: readonly string[]): Map<string, Val
   return variables.set("$0", anyOf(lines.map(text), call)).set("$1", anyOf(firstFields, call));
 }
 
-/** For each round, the parameters of the code's own functions, bound to what one of its calls passes. */
+/** Binds the parameters of the script's own functions: the nth list holds the arguments of each one's nth call. */
 function parameterRounds(source: string, { calls }: Program): [string, Value][][] {
   const functions = [...source.matchAll(DEFINITION)].map((match) => ({
     parameters: (match[2] ?? match[4]).split(",").map((parameter) => /\$?\w+/.exec(parameter)?.[0] ?? ""),

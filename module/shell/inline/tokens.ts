@@ -10,7 +10,7 @@ export interface Token {
   readonly text: string;
   /** Matches the code within a string, in its one group. */
   readonly embeds?: RegExp;
-  /** It stands at the very start of a line. */
+  /** Whether the token starts a line, without indentation. */
   readonly leads?: boolean;
 }
 
@@ -31,7 +31,7 @@ const EMBEDS: Readonly<Partial<Record<Language, RegExp>>> = {
 };
 
 const CLOSERS: Readonly<Record<string, string>> = { "(": ")", "[": "]", "{": "}", "<": ">" };
-/** A name may hold the marks of values that the shell filled in. */
+/** A name may hold placeholders for values that the shell fills in. */
 const NAME = /[$@]?[\w$\uFDD0\uFDD1]+/y;
 const MARK = /\?\.|::|->|=>|[=!<>+*/-]==?|=~|&&|\|\||\.\.\.|[^]/y;
 const SPACE = /(?:[ \t\r]|\\\n)+/y;

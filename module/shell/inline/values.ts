@@ -1,13 +1,13 @@
-// What an expression in inline code comes to, for the functions that build paths and commands.
+// Evaluates the expressions in inline code that build paths and commands.
 
 import type { Call } from "../program.ts";
 import { fromBase64, splitQuoted } from "../text.ts";
-import { hole, MAX_ALTERNATIVES, spend, toWord } from "../trace.ts";
+import { MAX_ALTERNATIVES, placeholder, spend, toWord } from "../trace.ts";
 
 type Texts = readonly [string, ...string[]];
 
 export interface Value {
-  /** The dotted name that reaches it, such as "os.path.join", or how to show it when it has no text. */
+  /** The value's dotted name, such as "os.path.join", or how to show it when it has no text. */
   readonly name: string;
   /** Each text that it may be. It is absent, never empty, when nothing is known. */
   readonly texts?: Texts;
@@ -20,7 +20,7 @@ export interface Value {
 }
 
 /** A function or method that inline code calls. */
-export interface Application {
+export interface FunctionCall {
   /** The whole dotted name, and its last part. */
   readonly name: string;
   readonly method: string;
@@ -33,7 +33,7 @@ export function text(value: string): Value {
 }
 
 export function textsOf(value: Value | undefined, call: Call): Texts {
-  return value?.texts ?? [hole(call.trace, `<${value?.name ?? "value"}>`)];
+  return value?.texts ?? [placeholder(call.trace, `<${value?.name ?? "value"}>`)];
 }
 
 /** A value that may be any of these. With none to choose from, as for the elements of `[]`, it is unknown. */
@@ -95,7 +95,7 @@ const KEEPS_TEXT =
   /^(?:str|String|Path|PurePath|PosixPath|Pathname|fspath|abspath|realpath|normpath|normalize|resolve|absolute|toString|to_s|as_posix|strip|trim|decode|encode|quote|list|sorted)$/;
 
 /** The value of a property or call that builds a path or a command, when it is one that we know. */
-export function evaluate({ name, method, receiver, args }: Application, call: Call): Value | undefined {
+export function evaluate({ name, method, receiver, args }: FunctionCall, call: Call): Value | undefined {
   const { home, tmpdir = "/tmp" } = call.trace.context;
   const given = positional(args);
   const operands = receiver?.texts ? [receiver, ...given] : given;

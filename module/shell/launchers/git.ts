@@ -2,7 +2,7 @@
 
 import { parseOptions } from "../options.ts";
 import type { Call, Launch } from "../program.ts";
-import { hole, toWord } from "../trace.ts";
+import { placeholder, toWord } from "../trace.ts";
 import type { Word } from "../types.ts";
 
 interface Subcommand {
@@ -29,7 +29,7 @@ function rememberAlias({ trace }: Call, args: readonly Word[]): void {
   if (value && /^alias\./i.test(key.text)) trace.gitAliases.set(key.text.toLowerCase(), value.text);
 }
 
-/** Git gives its first word to the shell, and the rest as arguments. */
+/** Runs `source` as git runs a shell alias, with `args` appended to it. */
 function withArguments(source: string, args: readonly Word[]): Launch {
   return { kind: "script", source: args.length > 0 ? `${source} "$@"` : source, args: [toWord("git"), ...args] };
 }
@@ -54,15 +54,17 @@ export async function gitLaunches(
   if (command === "bisect" && verb?.text === "run") launches.push({ kind: "command", words: rest });
   if (command === "submodule" && verb?.text === "foreach") {
     const [first, ...more] = parseOptions(rest, "", { stopAtOperand: true }).operands;
-    if (first) launches.push({ ...withArguments(first.text, more), chdir: toWord(hole(trace, "$sm_path")) });
+    if (first) launches.push({ ...withArguments(first.text, more), chdir: toWord(placeholder(trace, "$sm_path")) });
   }
   if (launches.length === 0) return [];
-  const root = toWord(dir === undefined ? hole(trace, "$PWD") : await trace.context.repositoryRoot?.(dir) ?? dir);
+  const root = toWord(
+    dir === undefined ? placeholder(trace, "$PWD") : await trace.context.repositoryRoot?.(dir) ?? dir,
+  );
   // Git hands its `-c` settings on to what it starts.
   const env = new Map(
     [...call.env].filter(([name]) => !SCRIPT_VARIABLES.test(name) && !name.startsWith("GIT_CONFIG_")),
   );
   const inherited = [...config].filter(([key]) => !SCRIPT_KEYS.test(key)).map(([key, value]) => `'${key}'='${value}'`);
   if (inherited.length > 0) env.set("GIT_CONFIG_PARAMETERS", toWord(inherited.join(" ")));
-  return launches.map((launch) => ({ chdir: root, ...launch, env, beside: true }));
+  return launches.map((launch) => ({ chdir: root, ...launch, env, doesOwnWork: true }));
 }

@@ -4,18 +4,18 @@ import { readFile } from "../files.ts";
 import { each, parseOptions } from "../options.ts";
 import type { Call, Launch } from "../program.ts";
 import { joinText, quoteWords, records, splitQuoted, unescape } from "../text.ts";
-import { hole, soleHole, spend, toWord } from "../trace.ts";
+import { placeholder, solePlaceholder, spend, toWord } from "../trace.ts";
 import type { Word } from "../types.ts";
-import type { Launchers } from "./shapes.ts";
+import type { Launchers } from "./wrappers.ts";
 
-/** A pattern in the input came from the shell, as in `echo *.log | xargs rm`. */
+/** An item with a wildcard counts as a glob that the shell expanded, as in `echo *.log | xargs rm`. */
 function item(text: string): Word {
   return toWord(text, /[*?]/.test(text));
 }
 
 function inputOf(call: Call, file: Word | undefined): string {
   return readFile(call.step, file ?? toWord("-")) ??
-    hole(call.trace, file ? `$(cat ${file.text})` : "$(cat)");
+    placeholder(call.trace, file ? `$(cat ${file.text})` : "$(cat)");
 }
 
 function fill(call: Call, words: readonly Word[], mark: string | RegExp, value: Word): Word[] {
@@ -51,9 +51,9 @@ function xargs(call: Call): Launch[] {
 }
 
 /** `{}`, and the forms that take a part of the path or pick a source. */
-const PLACEHOLDER = /\{\d*(?:\.|\/|\/\/|\/\.)?\}/;
+const ITEM_MARK = /\{\d*(?:\.|\/|\/\/|\/\.)?\}/;
 
-/** Each way of taking one item from every source: the words after `:::`, the lines of a file after `::::`, or the input. */
+/** Each combination of one item from every source: words after `:::`, a file's lines after `::::`, or the input. */
 function jobsOf(call: Call, operands: readonly Word[], file: Word | undefined): Word[][] {
   const linesOf = (from: Word | undefined): Word[] => records(inputOf(call, from), /[\n\0]/).map(item);
   const sources: Word[][] = operands.length === 0 ? [linesOf(file)] : [];
@@ -79,7 +79,7 @@ function parallel(call: Call): Launch[] {
   if (options.has("dry-run", "help", "version")) return [];
   const cut = options.operands.findIndex((word) => /^::::?\+?$/.test(word.text));
   const words = cut < 0 ? options.operands : options.operands.slice(0, cut);
-  const mark = options.value("I")?.text || PLACEHOLDER;
+  const mark = options.value("I")?.text || ITEM_MARK;
   const placed = words.some((word) => word.text.split(mark).length > 1);
   const setting = {
     stdin: "",
@@ -115,11 +115,16 @@ function find(call: Call): Launch[] {
     if (!/^-(?:exec|ok)(?:dir)?$/.test(action)) continue;
     const start = at + 1;
     while (++at < args.length && args[at].text !== ";" && !(args[at].text === "+" && args[at - 1].text.includes("{}")));
-    const words = fill(call, args.slice(start, at), "{}", toWord(hole(trace, "{}", invocation)));
+    const words = fill(call, args.slice(start, at), "{}", toWord(placeholder(trace, "{}", invocation)));
     // A command that names only the found path does the same from any directory.
     const moves = action.endsWith("dir") &&
-      words.slice(1).some((word) => word.text[0] !== "-" && !soleHole(trace, word.text));
-    launches.push({ kind: "command", words, beside: true, chdir: moves ? toWord(hole(trace, "$PWD")) : undefined });
+      words.slice(1).some((word) => word.text[0] !== "-" && !solePlaceholder(trace, word.text));
+    launches.push({
+      kind: "command",
+      words,
+      doesOwnWork: true,
+      chdir: moves ? toWord(placeholder(trace, "$PWD")) : undefined,
+    });
   }
   return launches;
 }
@@ -131,9 +136,9 @@ function fd(call: Call): Launch[] {
   const end = args.findIndex((word, index) => index > at && word.text === ";");
   const attached = args[at].text.split("=").slice(1, 2).map((text) => toWord(text));
   const words = [...attached, ...args.slice(at + 1, end < 0 ? undefined : end)];
-  if (!words.some((word) => PLACEHOLDER.test(word.text))) words.push(toWord("{}"));
-  const path = toWord(hole(trace, "{}", invocation));
-  return [{ kind: "command", words: fill(call, words, PLACEHOLDER, path), beside: true }];
+  if (!words.some((word) => ITEM_MARK.test(word.text))) words.push(toWord("{}"));
+  const path = toWord(placeholder(trace, "{}", invocation));
+  return [{ kind: "command", words: fill(call, words, ITEM_MARK, path), doesOwnWork: true }];
 }
 
 export const LAUNCHERS: Launchers = { xargs, parallel, find, ...each("fd fdfind", fd) };

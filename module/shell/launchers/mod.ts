@@ -1,4 +1,4 @@
-// Which programs start other commands. Each family is loaded only when the line names one of its members.
+// Which programs start other commands. A file of launchers is loaded only when the line names one of its programs.
 
 import { basename } from "../../core/paths.ts";
 import { versionsOf } from "../files.ts";
@@ -8,7 +8,7 @@ import { matchesWildcard } from "../wildcard.ts";
 
 type Family = () => Promise<{ readonly LAUNCHERS: Readonly<Record<string, Launcher>> }>;
 
-/** Each family under the names of its members. A test holds these to the families' own tables. */
+/** The programs of each file of launchers. A test compares these lists with the files' own tables. */
 export const FAMILIES: readonly (readonly [string, Family])[] = [
   [
     "sh bash zsh dash ash ksh mksh yash rbash posh fish csh tcsh nu sudo doas run0 pkexec su runuser sg gosu su-exec env " +
@@ -39,12 +39,12 @@ export const FAMILIES: readonly (readonly [string, Family])[] = [
   ["cmd powershell pwsh remove-item rd del erase rmdir", () => import("../windows/launchers.ts")],
 ];
 
-/** What a pattern in place of a program's name is tried against. */
+/** The programs that a glob in place of a name, such as `/bin/r?`, is matched against. */
 const WELL_KNOWN = ["rm", "git", "dd", "sh", "bash", "find", "sudo", "chmod", "chown", "shred"];
 
 /**
  * A name that is only known at run time may expand to nothing, as `$SUDO` does, or to the program that its variable is
- * called after, as `$GIT` does. Or it is a pattern.
+ * called after, as `$GIT` does. A glob may match a well-known program.
  */
 function unknownProgram({ name, args, invocation }: Call): Launch[] {
   if (!name.known) {
@@ -52,12 +52,12 @@ function unknownProgram({ name, args, invocation }: Call): Launch[] {
     const namesake = variable && !/^sudo$/i.test(variable) &&
       toWord(/^(?:shell|0)$/i.test(variable) ? "sh" : variable.toLowerCase());
     return [...namesake ? [[namesake, ...args]] : [], .../^[\w/]/.test(args[0]?.text ?? "") ? [args] : []]
-      .map((words) => ({ kind: "command", words, beside: true }));
+      .map((words) => ({ kind: "command", words, doesOwnWork: true }));
   }
   const pattern = basename(name.text);
   if (pattern.length > 20 || /^\**$/.test(pattern)) return [];
   return WELL_KNOWN.filter((program) => matchesWildcard(pattern, program))
-    .map((program) => ({ kind: "command", words: [toWord(program), ...args], beside: true }));
+    .map((program) => ({ kind: "command", words: [toWord(program), ...args], doesOwnWork: true }));
 }
 
 /** A script that the line wrote runs under the interpreter that its first line names. */

@@ -2,7 +2,7 @@
 
 import { each, parseOptions } from "../options.ts";
 import type { Call, Launch } from "../program.ts";
-import { afterDashes, type Launchers, launchShape, prefix, scriptOperands, verbs } from "./shapes.ts";
+import { afterDashes, type Launchers, prefix, scriptOperands, verbs, wrappedCommand } from "./wrappers.ts";
 
 const NPM = "p|package= c|call= w|workspace= prefix= registry= cache= userconfig= loglevel=";
 const PNPM = "C|dir= F|filter= package= reporter= workspace-concurrency=";
@@ -13,11 +13,11 @@ const npx = prefix(NPM, { script: "c", package: true });
 const uvx = prefix(UV, { chdir: "directory", package: true });
 const pnpmExec = prefix(PNPM, { package: true, joins: "single" });
 
-/** pnpm and yarn run a dependency's program when a word is none of their own. Only a script could go by its name too. */
+/** `pnpm rimraf` runs a dependency's program. Only well-known names count, since any other may be a script's. */
 function dependencyProgram({ args }: Call): Launch[] {
   const known =
     /^(?:rimraf|shx|del-cli|prisma|drizzle-kit|sequelize|knex|typeorm|supabase|wrangler|vercel|firebase|cdk|serverless|sls|cross-env|dotenv|tsx|node)$/;
-  return known.test(args[0]?.text ?? "") ? [{ kind: "command", words: args, beside: true }] : [];
+  return known.test(args[0]?.text ?? "") ? [{ kind: "command", words: args, doesOwnWork: true }] : [];
 }
 
 function nix({ args }: Call): Launch[] {
@@ -56,7 +56,7 @@ export const LAUNCHERS: Launchers = {
   ),
   nix,
   "nix-shell": (call) =>
-    launchShape(call, parseOptions(call.args, "run|command="), { script: "run", skip: call.args.length }),
+    wrappedCommand(call, parseOptions(call.args, "run|command="), { script: "run", skip: call.args.length }),
   dotenv: verbs("e= f|file= v=", { run: prefix(), "*": prefix() }),
   ...each("dotenvx op doppler infisical", verbs("", { run: afterDashes("command=", { script: "command" }) })),
   "cross-env": prefix("", { assignments: true }),

@@ -3,7 +3,7 @@
 import { each, parseOptions } from "../options.ts";
 import type { Call, Launch, Launcher } from "../program.ts";
 import { toWord } from "../trace.ts";
-import { afterDashes, type Launchers, launchShape, prefix, verbs } from "./shapes.ts";
+import { afterDashes, type Launchers, prefix, verbs, wrappedCommand } from "./wrappers.ts";
 
 const SSH = "B= b= c= D= E= e= F= I= i= J= L= l= M=? m= O= o= P= p= Q= R= S= W= w=";
 
@@ -16,7 +16,7 @@ function ssh(call: Call): Launch[] {
     return key ? [{ kind: "script", source, remote: /^r/i.test(key) ? "host" : undefined }] : [];
   });
   const after = parseOptions(before.operands.slice(1), SSH, { stopAtOperand: true });
-  return [...configured, ...launchShape(call, after, { joins: "always", shell: true, remote: "host" })];
+  return [...configured, ...wrappedCommand(call, after, { joins: "always", shell: true, remote: "host" })];
 }
 
 const CONTAINER_FLAGS =
@@ -30,7 +30,12 @@ function inContainer(call: Call): Launch[] {
   const options = parseOptions(call.args, spec, { stopAtOperand: true, exact: true });
   const entry = options.value("entrypoint");
   const operands = [...entry?.text ? [entry] : [], ...options.operands.slice(1)];
-  return launchShape(call, { ...options, operands }, { chdir: "w", env: "e", remote: "container", beside: true });
+  return wrappedCommand(call, { ...options, operands }, {
+    chdir: "w",
+    env: "e",
+    remote: "container",
+    doesOwnWork: true,
+  });
 }
 
 const compose = verbs(
@@ -41,7 +46,7 @@ const compose = verbs(
 const KUBECTL = "n|namespace= context= cluster= kubeconfig= user= as= s|server= token= c|container= f|filename= image=";
 
 function scriptOption(spec: string): Launcher {
-  return afterDashes(spec, { script: spec.split(/[|=]/)[0], joins: "always", remote: "host", beside: true });
+  return afterDashes(spec, { script: spec.split(/[|=]/)[0], joins: "always", remote: "host", doesOwnWork: true });
 }
 
 /** WSL shares the Windows drives and the user's files, so it counts as this machine. */
@@ -52,7 +57,7 @@ function wsl(call: Call): Launch[] {
     exact: true,
   });
   if (options.given.some(({ name }) => !/^(?:d|u|cd|e|shell-type|system)$/.test(name))) return [];
-  return launchShape(call, options, { chdir: "cd", shell: true, joins: "single" });
+  return wrappedCommand(call, options, { chdir: "cd", shell: true, joins: "single" });
 }
 
 /** Without `-m`, ansible runs its `command` module. */
@@ -60,15 +65,15 @@ function ansible(call: Call): Launch[] {
   const options = parseOptions(call.args, "m|module-name= a|args= i|inventory= u|user= l|limit= e|extra-vars= C|check");
   const source = options.value("args")?.text;
   const runs = /(?:^|\.)(?:command|shell|raw)$/.test(options.value("module-name")?.text ?? "command");
-  return source && runs && !options.has("check") ? [{ kind: "script", source, remote: "host", beside: true }] : [];
+  return source && runs && !options.has("check") ? [{ kind: "script", source, remote: "host", doesOwnWork: true }] : [];
 }
 
 function herokuRun(call: Call): Launch[] {
   const options = parseOptions(call.args, "a|app= r|remote= s|size= e|env=");
-  return launchShape(call, options, { joins: "always", remote: "host", beside: true });
+  return wrappedCommand(call, options, { joins: "always", remote: "host", doesOwnWork: true });
 }
 
-const machine = verbs("", { exec: afterDashes("", { skip: 1, remote: "container", beside: true }) });
+const machine = verbs("", { exec: afterDashes("", { skip: 1, remote: "container", doesOwnWork: true }) });
 
 export const LAUNCHERS: Launchers = {
   ...each("ssh autossh", ssh),
@@ -86,8 +91,8 @@ export const LAUNCHERS: Launchers = {
   ...each(
     "kubectl oc",
     verbs(KUBECTL, {
-      ...each("exec run debug", afterDashes(KUBECTL, { skip: 1, remote: "container", beside: true })),
-      rsh: prefix(KUBECTL, { skip: 1, remote: "container", shell: true, beside: true }),
+      ...each("exec run debug", afterDashes(KUBECTL, { skip: 1, remote: "container", doesOwnWork: true })),
+      rsh: prefix(KUBECTL, { skip: 1, remote: "container", shell: true, doesOwnWork: true }),
     }),
   ),
   vagrant: verbs("", { ssh: scriptOption("c|command=") }),

@@ -3,9 +3,9 @@
 import { each, parseOptions } from "../options.ts";
 import type { Call, Launch } from "../program.ts";
 import { joinText, splitQuoted } from "../text.ts";
-import { hole, toWord } from "../trace.ts";
+import { placeholder, toWord } from "../trace.ts";
 import type { Word } from "../types.ts";
-import { type Launchers, launchShape, prefix, scriptOperands, scriptsIn, verbs } from "./shapes.ts";
+import { type Launchers, prefix, scriptOperands, scriptsIn, verbs, wrappedCommand } from "./wrappers.ts";
 
 /** A shell's `-c` is a flag: the script is the first operand, wherever the flag stands. */
 function shell(call: Call): Launch[] {
@@ -36,7 +36,7 @@ function env(call: Call): Launch[] {
   const dash = options.operands[0]?.text === "-";
   const kept = new Map(options.has("i") || dash ? [] : call.env);
   for (const { text } of options.values("u")) kept.delete(text);
-  return launchShape({ ...call, env: kept }, options, { skip: dash ? 1 : 0, chdir: "C", assignments: true });
+  return wrappedCommand({ ...call, env: kept }, options, { skip: dash ? 1 : 0, chdir: "C", assignments: true });
 }
 
 /** `env -S` puts the words of its value in its place, expanding `${NAME}` itself, and starts over. */
@@ -45,7 +45,7 @@ function splitString({ name, args, trace }: Call): Launch[] {
   const at = args.findIndex((word) => option.test(word.text));
   const [, flags = "-", attached] = option.exec(args[at]?.text) ?? [];
   const text = (attached || args[at + 1]?.text || "").replaceAll("\\_", " ")
-    .replace(/\$\{\w+\}/g, (all) => all === "${HOME}" ? trace.context.home : hole(trace, all));
+    .replace(/\$\{\w+\}/g, (all) => all === "${HOME}" ? trace.context.home : placeholder(trace, all));
   const before = [name, ...args.slice(0, at), ...flags === "-" ? [] : [toWord(flags)]];
   return at < 0
     ? []
@@ -55,14 +55,14 @@ function splitString({ name, args, trace }: Call): Launch[] {
 function su(call: Call): Launch[] {
   const spec = "c|command|session-command= s|shell= g|group= G= u|user= w=";
   const options = parseOptions(call.args, spec);
-  if (options.has("u")) return launchShape(call, parseOptions(call.args, spec, { stopAtOperand: true }), {});
-  return launchShape(call, options, { script: "c", skip: options.operands.length, shell: true });
+  if (options.has("u")) return wrappedCommand(call, parseOptions(call.args, spec, { stopAtOperand: true }), {});
+  return wrappedCommand(call, options, { script: "c", skip: options.operands.length, shell: true });
 }
 
 function flock(call: Call): Launch[] {
   const options = parseOptions(call.args, "w|wait|timeout= E|conflict-exit-code= c|command=", { stopAtOperand: true });
   const script = /^(?:-c|--command)$/.test(options.operands[1]?.text ?? "");
-  return launchShape(call, options, script ? { skip: 2, joins: "always" } : { skip: 1, script: "c" });
+  return wrappedCommand(call, options, script ? { skip: 2, joins: "always" } : { skip: 1, script: "c" });
 }
 
 /** util-linux takes the command with `-c`, BSD after the name of the log. */
@@ -70,7 +70,7 @@ function script(call: Call): Launch[] {
   const spec = "c|command= E= I= O= B= T= m= o=";
   const bsd = parseOptions(call.args, spec, { stopAtOperand: true });
   const options = bsd.operands[1]?.text.startsWith("-") ? parseOptions(call.args, spec) : bsd;
-  return launchShape(call, options, { script: "c", skip: 1, beside: true });
+  return wrappedCommand(call, options, { script: "c", skip: 1, doesOwnWork: true });
 }
 
 function bwrap({ args }: Call): Launch[] {
@@ -87,13 +87,13 @@ function typedKeys(call: Call): Launch[] {
   const keys = parseOptions(call.args, "t= N= c=", { stopAtOperand: true }).operands;
   const source = keys.map(({ text }) => /^(?:Enter|C-m|C-j|C-c)$/.test(text) ? "\n" : text === "Space" ? " " : text)
     .join("");
-  return [{ kind: "script", source, beside: true }];
+  return [{ kind: "script", source, doesOwnWork: true }];
 }
 
 const tmuxCommand = verbs("L= S= f= T=", {
   ...each(
     "new new-session neww new-window splitw split-window respawn-pane respawn-window popup display-popup run run-shell",
-    prefix("s= n= t= c= e= x= y= F= l= p= w=", { chdir: "c", env: "e", joins: "single", beside: true }),
+    prefix("s= n= t= c= e= x= y= F= l= p= w=", { chdir: "c", env: "e", joins: "single", doesOwnWork: true }),
   ),
   ...each("send send-keys", typedKeys),
 });
@@ -107,14 +107,14 @@ async function tmux(call: Call): Promise<Launch[]> {
 function screen(call: Call): Launch[] {
   const options = parseOptions(call.args, "S= c= e= h= p= s= t= T=", { stopAtOperand: true });
   const [verb, ...rest] = options.operands;
-  if (!options.has("X")) return launchShape(call, options, { idle: "r x", beside: true });
-  if (verb?.text === "exec" || verb?.text === "screen") return [{ kind: "command", words: rest, beside: true }];
+  if (!options.has("X")) return wrappedCommand(call, options, { idle: "r x", doesOwnWork: true });
+  if (verb?.text === "exec" || verb?.text === "screen") return [{ kind: "command", words: rest, doesOwnWork: true }];
   return verb?.text === "stuff"
-    ? [{ kind: "script", source: joinText(rest).replace(/\\[nr]|\^M|\r/g, "\n"), beside: true }]
+    ? [{ kind: "script", source: joinText(rest).replace(/\\[nr]|\^M|\r/g, "\n"), doesOwnWork: true }]
     : [];
 }
 
-const tracer = prefix("o|output= e= p= s= u= E= P= a= b= I= O= S= X= l= n=", { beside: true });
+const tracer = prefix("o|output= e= p= s= u= E= P= a= b= I= O= S= X= l= n=", { doesOwnWork: true });
 
 export const LAUNCHERS: Launchers = {
   ...each("sh bash zsh dash ash ksh mksh yash rbash posh fish csh tcsh nu", shell),
@@ -148,15 +148,15 @@ export const LAUNCHERS: Launchers = {
   unshare: prefix("R|root= w|wd= S|setuid= G|setgid= map-user= map-group= propagation=", { chdir: "w", shell: true }),
   nsenter: prefix("t|target= S|setuid= G|setgid=", { shell: true }),
   ...each("strace ltrace", tracer),
-  perf: verbs("", each("stat record trace", prefix("e|event= o|output= r|repeat= F= p= C=", { beside: true }))),
+  perf: verbs("", each("stat record trace", prefix("e|event= o|output= r|repeat= F= p= C=", { doesOwnWork: true }))),
   script,
   watch: (call) => {
     const options = parseOptions(call.args, "n|interval= q|equexit= d|differences=? x|exec", { stopAtOperand: true });
-    return launchShape(call, options, options.has("x") ? {} : { joins: "always" });
+    return wrappedCommand(call, options, options.has("x") ? {} : { joins: "always" });
   },
   caffeinate: prefix("t= w="),
   arch: (call) =>
-    launchShape(call, parseOptions(call.args, "arch= e= d=", { stopAtOperand: true, singleDashLong: true }), {}),
+    wrappedCommand(call, parseOptions(call.args, "arch= e= d=", { stopAtOperand: true, singleDashLong: true }), {}),
   "sandbox-exec": prefix("f= n= p= D="),
   "systemd-run": prefix(
     "u|unit= p|property= E|setenv= M|machine= H|host= uid= gid= slice= description= nice= working-directory= on-active= on-calendar=",

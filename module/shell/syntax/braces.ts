@@ -1,8 +1,8 @@
 import { MAX_DEPTH, OverLimit, tooDeep } from "../trace.ts";
 
-/** How many words one word's braces may come to. */
+/** The most words that the braces in one word may expand to. */
 const MAX_WORDS = 20_000;
-/** A longer sequence keeps this many of its numbers, the last among them. The rest are no different in kind. */
+/** A longer sequence keeps this many of its numbers, the last among them. The others would be judged the same. */
 const MAX_SEQUENCE = 1000;
 
 function sequence(inner: string): string[] | undefined {

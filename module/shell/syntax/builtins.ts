@@ -1,14 +1,14 @@
-// The builtins that move the shell or run code in it.
+// The builtins that change the shell's directory, leave it, or run code in it.
 
 import { readFile } from "../files.ts";
 import { type Call, record, runProgram } from "../program.ts";
 import { bind, CWD, cwdOf, deeper, DIRECTORIES, type Flow, lookUp, pathOf, type State, type Step } from "../state.ts";
-import { hole, spend, toWord } from "../trace.ts";
+import { placeholder, spend, toWord } from "../trace.ts";
 import type { Word } from "../types.ts";
 import { runUnshadowed, type ShellCommand } from "./simple.ts";
 import { runSource } from "./walk.ts";
 
-/** In invocations. */
+/** After this many invocations, a `cd` is assumed to find its directory. */
 const MAX_LOOK_BACK = 20;
 
 function withoutFlags(args: readonly Word[]): readonly Word[] {
@@ -17,7 +17,7 @@ function withoutFlags(args: readonly Word[]): readonly Word[] {
 }
 
 function changeDirectory({ program, args, step, trace }: Call): void {
-  const here = lookUp(step, CWD)?.words[0] ?? toWord(hole(trace, "$PWD"));
+  const here = lookUp(step, CWD)?.words[0] ?? toWord(placeholder(trace, "$PWD"));
   let target: Word | undefined = withoutFlags(args)[0];
   if (program === "pushd" || program === "popd") {
     const stack = lookUp(step, DIRECTORIES)?.words ?? [];
@@ -66,7 +66,7 @@ async function runCode(call: Call, command: ShellCommand): Promise<Flow> {
   const [first, ...rest] = call.args[0]?.text === "--" ? call.args.slice(1) : call.args;
   const source = first &&
     (program === "eval" ? [first, ...rest].map((word) => word.text).join(" ") : readFile(step, first));
-  if (source === undefined) return { ok: step.state, mishap: step.state };
+  if (source === undefined) return { ok: step.state, rareFailure: step.state };
   call.invocation.wrapper = true;
   const frame = deeper(step.frame, { via: [...step.frame.via, program] });
   const args = program !== "eval" && rest.length > 0 ? rest : undefined;
@@ -101,5 +101,5 @@ export async function runBuiltin(command: ShellCommand, step: Step): Promise<Flo
     changeDirectory(call);
     if (await mayMissDirectory(step)) return { ok: step.state, failed: before };
   } else await (await import("./variables.ts")).SETTERS[name](call, command);
-  return { ok: step.state, mishap: before };
+  return { ok: step.state, rareFailure: before };
 }

@@ -3,20 +3,20 @@
 import type { ArithmeticFor, Case, CompoundList, For, If, Select, While } from "unbash";
 import { after, ARGUMENTS, bind, type Flow, type Frame, lookUp, merge, mergeFlows, type State } from "../state.ts";
 import { records } from "../text.ts";
-import { hole, toWord, withoutRepeats } from "../trace.ts";
+import { placeholder, toWord, withoutRepeats } from "../trace.ts";
 import { runEmbedded } from "./embedded.ts";
 import { expandValue, expandWords } from "./expand.ts";
 import { eachReading, runNode } from "./walk.ts";
 
 /** A loop over more numbers than this is followed for the first few and the last. */
-const MAX_NUMBERED_TURNS = 20;
+const MAX_ITERATIONS = 20;
 
 export async function runIf(node: If, frame: Frame, state: State): Promise<Flow> {
   const flows: Flow[] = [];
   for (const branch of [node, ...node.elif]) {
     const test = await runNode(branch.clause, frame, state);
     flows.push(await runNode(branch.then, frame, test.ok ?? state));
-    state = merge(frame.trace, [test.failed, test.mishap]) ?? state;
+    state = merge(frame.trace, [test.failed, test.rareFailure]) ?? state;
   }
   flows.push(node.else ? await runNode(node.else, frame, state) : { ok: state });
   return mergeFlows(frame.trace, flows);
@@ -38,13 +38,13 @@ export function runCase(node: Case, frame: Frame, start: State): Promise<Flow> {
   });
 }
 
-/** One turn of a loop's body, however it ends. */
-async function turn(body: CompoundList, frame: Frame, state: State, breaks: State[] = []): Promise<State> {
+/** Analyses one iteration of a loop's body. `breaks` collects the states that leave it early. */
+async function iterate(body: CompoundList, frame: Frame, state: State, breaks: State[] = []): Promise<State> {
   const flow = await runNode(body, { ...frame, breaks }, state);
   return merge(frame.trace, [flow.ok, flow.failed, ...breaks]) ?? state;
 }
 
-/** Any number of turns. A second one shows what the first leaves behind for it. */
+/** Analyses a loop of unknown length. Two iterations do, since the second sees what the first assigned. */
 async function repeat(frame: Frame, state: State, once: (state: State) => Promise<State>): Promise<State> {
   const start = frame.trace.invocations.length;
   const first = await once(state);
@@ -57,17 +57,19 @@ export function runFor(node: For | Select, frame: Frame, start: State): Promise<
   return eachReading(frame, start, async (step) => {
     let values = node.wordlist
       ? await expandWords(node.wordlist, step)
-      : lookUp(step, ARGUMENTS)?.words ?? [toWord(hole(frame.trace, "$@"))];
-    if (values.length > MAX_NUMBERED_TURNS && values.every((word) => /^\d+$/.test(word.text))) {
-      values = [...values.slice(0, MAX_NUMBERED_TURNS - 1), ...values.slice(-1)];
+      : lookUp(step, ARGUMENTS)?.words ?? [toWord(placeholder(frame.trace, "$@"))];
+    if (values.length > MAX_ITERATIONS && values.every((word) => /^\d+$/.test(word.text))) {
+      values = [...values.slice(0, MAX_ITERATIONS - 1), ...values.slice(-1)];
     }
     // A `for` without `in` that is followed by a parenthesis is zsh's, and its body still runs.
-    if (values.length === 0 && !node.wordlist?.length) values = [toWord(hole(frame.trace, `$${node.name.text}`))];
+    if (values.length === 0 && !node.wordlist?.length) {
+      values = [toWord(placeholder(frame.trace, `$${node.name.text}`))];
+    }
     const ends: State[] = [];
     for (const value of values) {
       bind(step, node.name.text, [value]);
       const breaks: State[] = [];
-      step.state = await turn(node.body, frame, step.state, breaks);
+      step.state = await iterate(node.body, frame, step.state, breaks);
       // A loop that may be left early ends with any of its values.
       if (breaks.length > 0 || node.type === "Select") ends.push(step.state);
     }
@@ -86,7 +88,7 @@ export async function runWhile(node: While, frame: Frame, start: State): Promise
     const test = await runNode(node.clause, { ...frame, stdin }, state);
     const entered = (node.kind === "until" ? test.failed : readsLines(node) ? test.ok : after(frame.trace, test)) ??
       state;
-    return turn(node.body, readsLines(node) ? { ...frame, stdin: undefined } : frame, entered);
+    return iterate(node.body, readsLines(node) ? { ...frame, stdin: undefined } : frame, entered);
   }
   let state = start;
   if (frame.stdin && readsLines(node)) {
@@ -98,6 +100,6 @@ export async function runWhile(node: While, frame: Frame, start: State): Promise
 export function runCounting(node: ArithmeticFor, frame: Frame, start: State): Promise<Flow> {
   return eachReading(frame, start, async (step) => {
     for (const part of [node.initialize, node.test, node.update]) if (part) await runEmbedded(part, step);
-    return { ok: await repeat(frame, step.state, (state) => turn(node.body, frame, state)) };
+    return { ok: await repeat(frame, step.state, (state) => iterate(node.body, frame, state)) };
   });
 }

@@ -1,12 +1,12 @@
-// A word of the syntax tree to the arguments that it becomes.
+// Expands a word of the syntax tree into arguments.
 
 import type { Word as WordNode, WordPart } from "unbash";
 import { cwdOf, lookUp, type Step } from "../state.ts";
-import { hole, spend, toWord } from "../trace.ts";
+import { placeholder, spend, toWord } from "../trace.ts";
 import type { Word } from "../types.ts";
 import { substitute } from "./walk.ts";
 
-/** A stretch of an expanded word. */
+/** A part of an expanded word, before field splitting. */
 export interface Piece {
   readonly text: string;
   /** The result of an unquoted expansion, which is split into fields. */
@@ -34,8 +34,8 @@ function template(parts: readonly WordPart[], slots: WordPart[]): string {
 function tilde(user: string, step: Step): string {
   const { trace } = step.frame;
   if (user === "") return lookUp(step, "HOME")?.words[0]?.text ?? trace.context.home;
-  if (user === "+") return cwdOf(step) ?? hole(trace, "~+");
-  if (user === "-") return lookUp(step, "OLDPWD")?.words[0]?.text ?? hole(trace, "~-");
+  if (user === "+") return cwdOf(step) ?? placeholder(trace, "~+");
+  if (user === "-") return lookUp(step, "OLDPWD")?.words[0]?.text ?? placeholder(trace, "~-");
   if (trace.context.home.endsWith(`/${user}`)) return trace.context.home;
   return user === "root" ? "/root" : `/home/${user}`;
 }
@@ -75,7 +75,7 @@ async function partPieces(part: WordPart, step: Step, place: Place): Promise<Pie
       return [{ text: await substitute(part, step), splits: !place.quoted }];
     default:
       await (await import("./embedded.ts")).runEmbedded(part, step);
-      if (part.type === "ArithmeticExpansion") return [{ text: hole(step.frame.trace, part.text) }];
+      if (part.type === "ArithmeticExpansion") return [{ text: placeholder(step.frame.trace, part.text) }];
       return [{ text: part.text, glob: !place.quoted }];
   }
 }
@@ -94,7 +94,7 @@ async function templatePieces(text: string, step: Step, word: { slots: WordPart[
   return pieces;
 }
 
-/** The pieces of a word in which braces mean nothing. */
+/** Expands a word into pieces, without brace expansion. */
 export function piecesOf(node: WordNode, step: Step): Promise<Piece[]> {
   const slots: WordPart[] = [];
   return templatePieces(node.parts ? template(node.parts, slots) : node.text, step, { slots, source: node.text });

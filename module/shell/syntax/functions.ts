@@ -13,7 +13,7 @@ import {
   type Step,
 } from "../state.ts";
 import { quoteWords } from "../text.ts";
-import { hole, OverLimit, toWord } from "../trace.ts";
+import { OverLimit, placeholder, toWord } from "../trace.ts";
 import type { Word } from "../types.ts";
 import { exportName, recordGroup, type ShellCommand } from "./simple.ts";
 import { runNode, runSource } from "./walk.ts";
@@ -22,11 +22,11 @@ interface Scope {
   /** The assignments ahead of the command's name. */
   readonly assigned: ReadonlyMap<string, Word>;
   readonly args?: readonly Word[];
-  /** More keys to give their old values back. It may grow while the body runs. */
+  /** More keys whose old values are restored afterwards. The set may grow while the body runs. */
   readonly locals?: ReadonlySet<string>;
 }
 
-/** Runs `body` with some bindings in force for its length alone. */
+/** Runs `body` with some bindings in force only while it runs. */
 export async function inScope(scope: Scope, step: Step, body: (state: State) => Promise<Flow>): Promise<Flow> {
   const inner = { ...step };
   for (const [name, word] of scope.assigned) {
@@ -65,7 +65,7 @@ export function runFunction(
   const running = functions.filter((other) => other === name).length;
   if (running > 0 && forked && given.length === 0) throw new OverLimit("a function that forks itself without end");
   if (running > 1) return { ok: step.state, failed: step.state };
-  const args = running === 0 ? given : given.map((word) => word.known ? toWord(hole(trace, word.text)) : word);
+  const args = running === 0 ? given : given.map((word) => word.known ? toWord(placeholder(trace, word.text)) : word);
   const [locals, returns] = [new Set<string>(), [] as State[]];
   const frame = deeper(step.frame, { functions: [...functions, name], locals, returns, forked: false });
   return inScope({ assigned: command.assigned, args, locals }, step, async (state) => {

@@ -1,8 +1,8 @@
-// `$name` and `${name…}`.
+// Expands `$name` and `${name…}`.
 
 import type { ParameterExpansionPart, ParameterOperation, SimpleExpansionPart } from "unbash";
 import { ARGUMENTS, bind, cwdOf, deeper, lookUp, type Step } from "../state.ts";
-import { hole, isKnown, soleHole, spend, toWord } from "../trace.ts";
+import { isKnown, placeholder, solePlaceholder, spend, toWord } from "../trace.ts";
 import type { Word } from "../types.ts";
 import { expandValue, joinPieces, type Piece, piecesOf, type Place } from "./expand.ts";
 
@@ -14,7 +14,7 @@ const MAX_STARS = 2;
 const HARMFUL_WITHOUT_TMPDIR =
   /TMPDIR\}?"?\/"?(?:$|[*.]|(?:bin|boot|dev|etc|home|lib|opt|root|sbin|srv|usr|var|Users)(?:$|["/]))/;
 
-/** The elements of a parameter, or undefined when the line does not settle them. */
+/** The elements of a parameter, or undefined when the line does not show them. */
 function elementsOf(name: string, step: Step): readonly Word[] | undefined {
   const { context } = step.frame.trace;
   if (/^(?:[1-9]\d*|[@*#])$/.test(name)) {
@@ -72,7 +72,7 @@ async function edit(
     const pattern = await patternOf(operation, step);
     const replacement = operation.type === "Replace" ? (await expandValue(operation.replacement, step)).text : "";
     if (pattern === undefined || words?.some((word) => word.text.length > MAX_MATCHED_LENGTH)) return undefined;
-    // Dropping a final slash leaves a listed path what it was.
+    // `${path%/}` names the same file, so the word keeps its `listedBy`.
     if (operation.operator === "%" && pattern === "\\/" && words?.every((word) => !word.known)) return words;
     const { operator } = operation;
     const anchored = `${operator === "/#" ? "^" : ""}${pattern}${operator === "/%" ? "$" : ""}`;
@@ -117,7 +117,7 @@ async function fallback(
     return undefined;
   }
   const text = words?.map((word) => word.text).join("");
-  const missing = text === undefined || operator[0] === ":" && soleHole(step.frame.trace, text)
+  const missing = text === undefined || operator[0] === ":" && solePlaceholder(step.frame.trace, text)
     ? step.choose(`<missing> ${part.parameter}`, [true, false])
     : words?.length === 0 || operator[0] === ":" && text === "";
   if (operator.endsWith("+") ? missing : !missing) {
@@ -162,10 +162,10 @@ export async function parameterPieces(
       ? [toWord(String(spread ? words.length : words[0]?.text.length ?? 0))]
       : undefined;
   }
-  if (!words) return [{ text: hole(trace, part.text) }];
-  // Under its own name, a value reads as the line spells it.
-  const only = words.length === 1 ? soleHole(trace, words[0].text) : undefined;
-  if (only) return [{ text: hole(trace, part.text, only.listedBy) }];
+  if (!words) return [{ text: placeholder(trace, part.text) }];
+  // An unknown value is shown as this expansion, such as `$dir`, rather than as what was assigned to it.
+  const only = words.length === 1 ? solePlaceholder(trace, words[0].text) : undefined;
+  if (only) return [{ text: placeholder(trace, part.text, only.listedBy) }];
   spend(trace, words.length * 10);
   return toPieces(words, quoted, spread === "@" || spread === "*" && !quoted);
 }

@@ -1,4 +1,4 @@
-// Shell source to the statements that would run, syntax errors included.
+// Parses shell source into the statements that would run, reading on past syntax errors.
 
 import { parse, type ParsedScript, type Statement } from "unbash";
 import { OverLimit, spend, tooDeep, type Trace } from "../trace.ts";

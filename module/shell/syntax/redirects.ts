@@ -7,7 +7,7 @@ import { substitute } from "./walk.ts";
 
 export interface Redirects {
   readonly files: readonly Redirect[];
-  /** The input that they give; "" for one whose text is not on the line. */
+  /** The command's input; "" for one whose text is not on the line. */
   readonly stdin?: string;
   /** The file that takes the output. */
   readonly stdout?: Redirect;

@@ -3,7 +3,7 @@
 import type { Assignment, Command as CommandNode } from "unbash";
 import { type Command, record, runProgram } from "../program.ts";
 import { bind, type Flow, lookUp, type Step } from "../state.ts";
-import { hole, spend, toWord } from "../trace.ts";
+import { placeholder, spend, toWord } from "../trace.ts";
 import type { Word } from "../types.ts";
 import { expandValue, expandWord, expandWords } from "./expand.ts";
 import { expandRedirects, withRedirects } from "./redirects.ts";
@@ -41,7 +41,7 @@ async function assignedWords(node: Assignment, step: Step): Promise<readonly Wor
   const index = node.index ? Number((await expandValue(node.index, step)).text) : 0;
   const words = [...old ?? []];
   const at = Number.isInteger(index) && index >= 0 && index < words.length ? index : words.length;
-  const start = old ? words[at]?.text ?? "" : hole(step.frame.trace, `$${node.name}`);
+  const start = old ? words[at]?.text ?? "" : placeholder(step.frame.trace, `$${node.name}`);
   words[at] = node.append ? toWord(start + value.text) : value;
   return words;
 }
@@ -50,7 +50,7 @@ function environment(step: Step): Map<string, Word> {
   const env = new Map<string, Word>();
   spend(step.frame.trace, step.state.exported.size * 20);
   for (const name of step.state.exported) {
-    // Of a variable that only some branches set, the value is what a rule needs to see.
+    // A variable that only some branches set counts as set, since that is the case which a rule must see.
     const values = step.state.bindings.get(name)?.flatMap((binding) => binding?.words[0] ?? []) ?? [];
     if (values.length > 0) env.set(name, step.choose(`<env> ${name}`, values));
   }
@@ -71,7 +71,7 @@ export async function runUnshadowed(command: ShellCommand, step: Step): Promise<
   return changesShell ? (await import("./builtins.ts")).runBuiltin(command, step) : runProgram(command, step);
 }
 
-/** Records the redirects of something that is no program. */
+/** Records the redirects of a group, a loop or a function call, as an invocation of "{". */
 export function recordGroup(redirects: Command["redirects"], step: Step): void {
   if (redirects?.length) record({ words: [toWord("{")], env: new Map(), redirects }, step).invocation.wrapper = true;
 }
@@ -109,7 +109,7 @@ export async function runSimple(node: CommandNode, step: Step): Promise<Flow> {
     if (values.length > 0) assigned.set(item.name, values[0]);
   }
   if (words.length > 0) step.state = before;
-  else if (redirects.files.length === 0) return { ok: step.state, mishap: step.state };
+  else if (redirects.files.length === 0) return { ok: step.state, rareFailure: step.state };
   // Zsh's `< file` and bash's `$(< file)` print the file.
   if (words.length === 0 && step.frame.captured && redirects.files.every(({ mode }) => mode === "read")) {
     words.push(toWord("cat"), ...redirects.files.map(({ target }) => target));

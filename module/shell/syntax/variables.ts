@@ -4,7 +4,7 @@ import { each, parseOptions } from "../options.ts";
 import type { Call } from "../program.ts";
 import { ARGUMENTS, bind, lookUp, type Step } from "../state.ts";
 import { records } from "../text.ts";
-import { hole, spend, toWord } from "../trace.ts";
+import { placeholder, spend, toWord } from "../trace.ts";
 import type { Word } from "../types.ts";
 import { assign, EXPORT_ALL, exportName, type ShellCommand } from "./simple.ts";
 
@@ -73,7 +73,7 @@ function read({ args, step }: Call, { assigned }: ShellCommand): void {
   const open = !toWord(rest).known;
   for (const [at, name] of names.entries()) {
     const match = at < names.length - 1 ? separator.exec(rest) : null;
-    assign(step, name, [toWord(rest.slice(0, match?.index) || (open ? hole(trace, `$${name}`) : ""))]);
+    assign(step, name, [toWord(rest.slice(0, match?.index) || (open ? placeholder(trace, `$${name}`) : ""))]);
     rest = match ? rest.slice(match.index + match[0].length) : "";
   }
 }

@@ -23,13 +23,13 @@ import {
   type State,
   type Step,
 } from "../state.ts";
-import { countCommand, hole, OverLimit, soleHole, spend, withoutRepeats } from "../trace.ts";
+import { countCommand, OverLimit, placeholder, solePlaceholder, spend, withoutRepeats } from "../trace.ts";
 import type { Word } from "../types.ts";
 import { parseStatements } from "./parse.ts";
 import { expandRedirects, withRedirects } from "./redirects.ts";
 import { recordGroup, runSimple } from "./simple.ts";
 
-/** In how many ways one command may be read, given the values that its variables may have. */
+/** The most combinations of variable values for which one command is analysed. */
 const MAX_READINGS = 1024;
 
 /** Runs `read` once for each combination of the alternatives that it asks about. */
@@ -55,7 +55,7 @@ export async function eachReading(frame: Frame, state: State, read: (step: Step)
   return mergeFlows(trace, flows);
 }
 
-/** What follows an `exit` is still analysed: it is there because someone means it to run. */
+/** Analyses statements in order, including those after an `exit`, which someone means to run in some case. */
 async function runList(statements: readonly Statement[], frame: Frame, state: State): Promise<Flow> {
   let flow: Flow = { ok: state };
   for (const { command, background } of statements) {
@@ -113,7 +113,7 @@ export async function substitute(
   const state = { ...step.state, output: [""] };
   const frame = deeper(step.frame, { captured: true });
   const { output } = await inSubshell(frame, state, (inner) => runList(statements, inner, state));
-  const printed = step.choose(part, output) ?? hole(trace, source);
+  const printed = step.choose(part, output) ?? placeholder(trace, source);
   if (/^[<>]/.test(source)) {
     const path = `/dev/fd/${63 + trace.files.size}`;
     trace.files.set(path, [printed]);
@@ -121,18 +121,18 @@ export async function substitute(
   }
   let end = printed.length;
   while (printed[end - 1] === "\n") end--;
-  const only = soleHole(trace, printed.slice(0, end));
-  return only ? hole(trace, source, only.listedBy) : printed.slice(0, end);
+  const only = solePlaceholder(trace, printed.slice(0, end));
+  return only ? placeholder(trace, source, only.listedBy) : printed.slice(0, end);
 }
 
 async function runAndOr(node: AndOr, frame: Frame, state: State): Promise<Flow> {
   const { trace } = frame;
   let flow = await runNode(node.commands[0], frame, state);
   for (const [at, command] of node.commands.slice(1).entries()) {
-    const { ok, failed, mishap } = flow;
+    const { ok, failed, rareFailure } = flow;
     flow = node.operators[at] === "&&"
-      ? mergeFlows(trace, [{ failed, mishap }, await runNode(command, frame, ok ?? failed ?? state)])
-      : mergeFlows(trace, [{ ok }, await runNode(command, frame, merge(trace, [failed, mishap]) ?? ok ?? state)]);
+      ? mergeFlows(trace, [{ failed, rareFailure }, await runNode(command, frame, ok ?? failed ?? state)])
+      : mergeFlows(trace, [{ ok }, await runNode(command, frame, merge(trace, [failed, rareFailure]) ?? ok ?? state)]);
   }
   return flow;
 }
@@ -142,7 +142,7 @@ async function runPipeline(node: Pipeline, frame: Frame, state: State): Promise<
   if (node.commands.length === 1) {
     const flow = await runNode(node.commands[0], frame, state);
     const negated = node.prefixes.filter((prefix) => prefix.type === "Negation").length % 2 === 1;
-    return negated ? { ok: merge(trace, [flow.failed, flow.mishap]), failed: flow.ok } : flow;
+    return negated ? { ok: merge(trace, [flow.failed, flow.rareFailure]), failed: flow.ok } : flow;
   }
   let end: State = { ...state, output: [frame.stdin] };
   for (const [at, command] of node.commands.entries()) {

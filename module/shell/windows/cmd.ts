@@ -6,8 +6,8 @@ import { changeDirectory, nativeWord, redirectTo, remove, type Session, start, v
 
 const TOKEN = /\d?>&\d|\d?>>?|<|[&|\n()]+|(?:"[^"\n]*"?|\^[^]|[^\s"&|<>()^])+/g;
 
-/** The command that an `if` or a `for` guards. */
-function withoutGuard(words: readonly string[]): readonly string[] {
+/** Strips a leading `if` condition, `call`, `do`, `else` or `start` from a command. */
+function withoutPrefix(words: readonly string[]): readonly string[] {
   const [first, ...rest] = words;
   if (/^@?(?:call|do|else)$/i.test(first)) return rest;
   if (/^@?start$/i.test(first)) return rest.slice(Math.max(0, rest.findIndex((word) => /^[^/]/.test(word))));
@@ -17,7 +17,7 @@ function withoutGuard(words: readonly string[]): readonly string[] {
 }
 
 export function runCmdWords(session: Session, all: readonly string[], redirects: readonly Redirect[] = []): void {
-  const [first = "", ...rest] = withoutGuard(withoutGuard(all));
+  const [first = "", ...rest] = withoutPrefix(withoutPrefix(all));
   // Switches need no spaces between them, nor one after the name: `rd/s/q`.
   const [, name = first, attached = ""] = /^@?(\w+)((?:\/\w)*)$/.exec(first) ?? [];
   const isSwitch = (word: string): boolean => /^(?:\/\/?[a-z?](?::\S*)?)+$/i.test(word);

@@ -1,10 +1,10 @@
 import { versionsOf } from "../files.ts";
-import type { Launchers } from "../launchers/shapes.ts";
+import type { Launchers } from "../launchers/wrappers.ts";
 import { each } from "../options.ts";
 import { type Call, type Launch, record, runLaunch } from "../program.ts";
 import type { Frame, State, Step } from "../state.ts";
 import { fromBase64, joinText } from "../text.ts";
-import { hole, toWord } from "../trace.ts";
+import { placeholder, toWord } from "../trace.ts";
 import type { Word } from "../types.ts";
 import { runCmd, runCmdWords } from "./cmd.ts";
 import { runPowerShell } from "./powershell.ts";
@@ -45,7 +45,7 @@ function powershell(call: Call): Launch[] {
       } else if ("command".startsWith(name)) sources = next.text === "-" ? sources : [commandLine(args.slice(at + 1))];
       else if ("file".startsWith(name)) sources = versionsOf(step, next);
       else if ("encodedcommand".startsWith(name) || name === "ec") {
-        sources = [fromBase64(next.text, "utf-16le") ?? hole(step.frame.trace, next.text)];
+        sources = [fromBase64(next.text, "utf-16le") ?? placeholder(step.frame.trace, next.text)];
       } else {
         if (/^w[od]/.test(name)) changeDirectory(session, next.text);
         if (VALUED_PARAMETERS.some((full) => full.startsWith(name))) at++;

@@ -1,6 +1,6 @@
 // The language of PowerShell.
 
-import { hole, MAX_DEPTH, spend, tooDeep } from "../trace.ts";
+import { MAX_DEPTH, placeholder, spend, tooDeep } from "../trace.ts";
 import type { Redirect } from "../types.ts";
 import { changeDirectory, nativeWord, redirectTo, remove, type Session, start, variable } from "./session.ts";
 
@@ -95,7 +95,7 @@ function runCommand(session: Session, { words, redirects, piped }: Command, dept
   const filter = named.get("filter") ?? named.get("include");
   if (flag("whatif") && args.some((arg) => /^-wh/i.test(arg))) return undefined;
   if (/^(?:remove-item|ri|rm|rmdir|rd|del|erase)$/.test(name)) {
-    const listed = piped?.split(COMMA) ?? [hole(session.call.trace, "$input")];
+    const listed = piped?.split(COMMA) ?? [placeholder(session.call.trace, "$input")];
     const targets = (paths.length > 0 ? paths : listed).map((path) =>
       filter ? `${path.replace(/[\\/]\*$/, "")}/${filter}` : path
     );
@@ -142,9 +142,9 @@ function readBlock(reader: Reader, depth: number): string {
       value = isValue ? words[0] : runCommand(session, { words, redirects, piped }, depth);
     }
     piped = pipes ? value : undefined;
-    session.variables.set("_", piped ?? hole(session.call.trace, "$_"));
+    session.variables.set("_", piped ?? placeholder(session.call.trace, "$_"));
     if (assigned && !pipes) {
-      session.variables.set(assigned, value ?? hole(session.call.trace, `$${assigned}`));
+      session.variables.set(assigned, value ?? placeholder(session.call.trace, `$${assigned}`));
     }
     [words, redirects, called, assigned] = [[], [], false, pipes ? assigned : undefined];
   }
@@ -167,7 +167,7 @@ function readBlock(reader: Reader, depth: number): string {
     } else add(wordText(session, token, depth), /^['"$@]/.test(token));
   }
   finish(false);
-  return value ?? hole(session.call.trace, "(…)");
+  return value ?? placeholder(session.call.trace, "(…)");
 }
 
 export function runPowerShell(session: Session, source: string, depth: number = 0): string {

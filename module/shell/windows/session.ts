@@ -2,14 +2,14 @@
 
 import type { Call, Launch } from "../program.ts";
 import { pathOf } from "../state.ts";
-import { hole, toWord } from "../trace.ts";
+import { placeholder, toWord } from "../trace.ts";
 import type { Redirect, Word } from "../types.ts";
 import { rmCommand } from "../word.ts";
 
 export interface Session {
   readonly call: Call;
   readonly launches: Launch[];
-  /** Under their names in lower case. */
+  /** The keys are in lower case. */
   readonly variables: Map<string, string>;
   cwd: string | undefined;
 }
@@ -38,7 +38,7 @@ export function startSession(call: Call): Session {
 export function variable(session: Session, name: string, source: string): string {
   const key = name.toLowerCase();
   return session.variables.get(key) ?? (key === "pwd" || key === "cd" ? session.cwd : undefined) ??
-    hole(session.call.trace, source);
+    placeholder(session.call.trace, source);
 }
 
 /** `C:\Users\x` as `/c/Users/x`. These shells' commands match wildcards themselves, in quotes or not. */
@@ -55,7 +55,7 @@ export function changeDirectory(session: Session, text: string | undefined): voi
 }
 
 export function start(session: Session, words: readonly Word[], redirects: readonly Redirect[] = []): void {
-  const chdir = toWord(session.cwd ?? hole(session.call.trace, "$PWD"));
+  const chdir = toWord(session.cwd ?? placeholder(session.call.trace, "$PWD"));
   if (words.length + redirects.length > 0) session.launches.push({ kind: "command", words, redirects, chdir });
 }
 
@@ -63,7 +63,7 @@ export function remove(session: Session, paths: readonly string[], recursive: bo
   if (paths.length > 0) start(session, rmCommand(paths.map((path) => windowsPath(session, path)), recursive));
 }
 
-/** The redirect for an operator such as `2>>`, or none when it leads nowhere. */
+/** The redirect for an operator such as `2>>`, or none for the null device. */
 export function redirectTo(session: Session, operator: string, target: string): Redirect[] {
   if (/^(?:nul|\$null|)$/i.test(target)) return [];
   const mode = operator.endsWith("<") ? "read" : operator.endsWith(">>") ? "append" : "truncate";

@@ -1,4 +1,4 @@
-// Paths that mean the same on every machine.
+// Recognises well-known paths: system directories, account files, caches and devices.
 
 import { basename, dirname, isWithin, relative } from "../../../core/paths.ts";
 

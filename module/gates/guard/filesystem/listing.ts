@@ -1,4 +1,4 @@
-// Words that stand for each path that another command lists.
+// Judges deletes whose paths another command lists, as in `find … | xargs rm` or `rm $(ls)`.
 
 import { relative } from "../../../core/paths.ts";
 import { parseOptions } from "../../../shell/options.ts";
@@ -35,7 +35,7 @@ export function listedRoots({ program, args }: Invocation): readonly Word[] | un
   return printsPaths && operands.length > 0 ? operands : [{ text: "*", known: true, glob: true }];
 }
 
-/** What is wrong with deleting the files that a `find` selects. */
+/** Judges deleting the files that a `find` selects. */
 export async function judgeFound(lister: Invocation, recursive: boolean, call: Call): Promise<Finding[]> {
   const find = parseFind(lister.args);
   const findings = await Promise.all(find.roots.map((root) => {

@@ -174,7 +174,7 @@ function byProgram(call: Call): Findings {
     return judgeWrites(parseOptions(args, spec, { exact: true }).values(spec[0]), "replace", call);
   }
   if (!git || writtenPaths(call).length === 0) return [];
-  // Reviewers may run log, diff and show without asking, so nothing else stands between these and a file.
+  // Reviewers may run log, diff and show without asking, so their `--output` is judged as strictly as emptying.
   const outputs = parseOptions(git.args, "output= grep= S= G=", { exact: true }).values("output");
   return judgeWrites(outputs, /^(?:log|diff|show)$/.test(git.command) ? "empty" : "replace", { ...call, cwd: git.dir });
 }

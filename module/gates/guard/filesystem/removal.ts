@@ -1,4 +1,4 @@
-// What is lost when a path is deleted, whichever program deletes it.
+// Works out what is lost when a path is deleted, whichever program deletes it.
 
 import { basename, dirname, isWithin, relative, usualTempRoot } from "../../../core/paths.ts";
 import { count, excerpt, listSome } from "../../../core/text.ts";
@@ -47,7 +47,7 @@ function outside(target: Target, removal: Removal, home: string): Finding {
   return { rule, effect: `delete ${removal.selects ? "files in " : ""}${shown(target)}, ${where}` };
 }
 
-/** The damage to a git dir from losing `target`. */
+/** Judges what deleting `target` would destroy in a git dir. */
 export function gitDirLoss(target: Target, removal: Removal, { commonDir, project }: GuardContext): Finding[] {
   const gitDir = commonDir && isWithin(commonDir, target.base)
     ? commonDir
@@ -178,7 +178,7 @@ function remoteLoss(word: Word, removal: Removal, call: Call): Finding[] {
   return [{ rule, effect }];
 }
 
-/** What is wrong with deleting the files that `word` names. */
+/** Judges deleting the files that `word` names. */
 export async function judgeRemoval(word: Word, removal: Removal, call: Call): Promise<Finding[]> {
   if (word.text === "") return [];
   if (call.remote) return remoteLoss(word, removal, call);

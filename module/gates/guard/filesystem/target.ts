@@ -12,7 +12,7 @@ export function isEverything({ glob }: Target): boolean {
   return glob.length > 0 && glob.every((part) => /^(?:\*+|\*\.\*|\.\*|\.\[[!^]\.\]\*)$/.test(part));
 }
 
-/** How the target meets `path`: by naming it, by naming a folder above it, or by naming something inside it. */
+/** Whether the target names `path` itself, a folder above it, or something inside it. */
 export function reach({ base, glob }: Target, path: string): "itself" | "above" | "inside" | undefined {
   if (!isWithin(base, path)) return isWithin(path, base) ? "inside" : undefined;
   const parts = path === base ? [] : relative(base, path).split("/");

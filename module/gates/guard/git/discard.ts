@@ -9,7 +9,8 @@ import { isCache } from "../filesystem/known_paths.ts";
 import type { Finding, Findings } from "../types.ts";
 import { zoneOf } from "../zones.ts";
 import {
-  DISTURBED,
+  cannotRuleOut,
+  CHANGED_BEFORE,
   doubtAbout,
   HEAD,
   isHardReset,
@@ -17,10 +18,9 @@ import {
   judgeMove,
   judgeReplace,
   textsOf,
-  unproven,
 } from "./loss.ts";
 import { RULES } from "./rules.ts";
-import { type GitSite, isUndisturbed, setting, type Subcommand, worktreesAdded } from "./site.ts";
+import { type GitSite, isUnchangedBefore, setting, type Subcommand, worktreesAdded } from "./site.ts";
 
 const PATHS =
   "pathspec-from-file= pathspec-file-nul p|patch U|unified= inter-hunk-context= q|quiet recurse-submodules=?";
@@ -122,18 +122,18 @@ async function clean(site: GitSite, options: Options): Promise<Finding[]> {
   const excludes = options.values("exclude");
   const doubt = doubtAbout(site, [...options.operands, ...excludes], isHardReset);
   const paths = textsOf(options.operands);
-  if (!place || !paths) return unproven(rule, doubt ?? "");
+  if (!place || !paths) return cannotRuleOut(rule, doubt ?? "");
   // Ignored files such as `.env` exist nowhere else, so they pass only where the command names them.
   const flags = options.given.flatMap(({ name }) =>
     /^[dfxX]$/.test(name) && (paths.length === 0 || !/x/i.test(name)) ? `-${name}` : []
   );
   flags.push(...excludes.map(({ text }) => `--exclude=${text}`));
   const removed = await facts.cleanable(place, [...flags, "--", ...paths]);
-  if (!removed) return unproven(rule, "it finds no such work tree or path");
+  if (!removed) return cannotRuleOut(rule, "it finds no such work tree or path");
   const lost = options.has("X") && paths.length > 0
     ? []
     : removed.filter((path) => paths.length === 0 || !isCache(path));
-  if (lost.length === 0) return doubt ? unproven(rule, doubt) : [];
+  if (lost.length === 0) return doubt ? cannotRuleOut(rule, doubt) : [];
   return [{ rule, effect: `delete ${count(lost.length, "untracked path")}: ${excerpt(listSome(lost, 3), 200)}` }];
 }
 
@@ -169,12 +169,12 @@ async function worktree(site: GitSite, options: Options): Promise<Finding[]> {
   const spelt = place && resolve(place.dir, path.text);
   const root = roots.find((root) => root === spelt) ?? roots.find((root) => root.endsWith(`/${path.text}`));
   const isAddedByLine = worktreesAdded(site).some(({ args }) => args.some(({ text }) => text === path.text));
-  if (!root) return isAddedByLine ? [] : unproven(rule, "it knows no such work tree");
+  if (!root) return isAddedByLine ? [] : cannotRuleOut(rule, "it knows no such work tree");
   if (zoneOf(root, site.context) === "temp") return [];
   const lost = (await facts.changes({ dir: root }))?.filter(({ path, gone }) => !gone && !isCache(path)) ?? [];
   if (lost.length > 0) return [{ rule, effect: `discard uncommitted changes in ${count(lost.length, "file")}` }];
-  const isSettled = isUndisturbed(site, ({ git }) => git?.command === "worktree" || git?.dir === place?.dir);
-  return isSettled ? [] : unproven(rule, DISTURBED);
+  const isSettled = isUnchangedBefore(site, ({ git }) => git?.command === "worktree" || git?.dir === place?.dir);
+  return isSettled ? [] : cannotRuleOut(rule, CHANGED_BEFORE);
 }
 
 async function submodule(site: GitSite, options: Options): Promise<Finding[]> {
@@ -183,7 +183,7 @@ async function submodule(site: GitSite, options: Options): Promise<Finding[]> {
   if (!options.has("force") || (verb?.text !== "deinit" && verb?.text !== "update")) return [];
   const all = site.place && named.length === 0 ? await site.context.facts.submodules(site.place) : [];
   const paths = [...named, ...all.map((path) => literal(`:(top,literal)${path}`))];
-  return paths.length > 0 ? judgeDiscard(site, { rule, paths }) : unproven(rule, "it knows no submodule");
+  return paths.length > 0 ? judgeDiscard(site, { rule, paths }) : cannotRuleOut(rule, "it knows no submodule");
 }
 
 export const DISCARDS: Readonly<Record<string, Subcommand>> = {

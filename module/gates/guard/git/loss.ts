@@ -1,4 +1,4 @@
-// The two things that git can lose: uncommitted changes, and commits. Each passes only when git shows that it is safe.
+// Judges whether a git command loses uncommitted changes or commits. It passes only when git shows that it does not.
 
 import { count, excerpt } from "../../../core/text.ts";
 import type { Change } from "../../../git/facts/types.ts";
@@ -7,7 +7,7 @@ import { joinWords, literal } from "../../../shell/word.ts";
 import { earlier } from "../earlier.ts";
 import type { Finding, Rule } from "../types.ts";
 import { RULES } from "./rules.ts";
-import { type GitSite, isUndisturbed, switchedTo } from "./site.ts";
+import { type GitSite, isUnchangedBefore, switchedTo } from "./site.ts";
 
 export interface Discard {
   readonly rule: Rule;
@@ -20,14 +20,14 @@ export interface Discard {
 }
 
 export const HEAD = literal("HEAD");
-export const DISTURBED = "an earlier command on the line may change what it finds";
-const ALONE = "Run it as a command of its own, so that git can be asked.";
+export const CHANGED_BEFORE = "an earlier command on the line may change what it finds";
+const RUN_ALONE = "Run it as a command of its own, so that git can be asked.";
 
 export function textsOf(words: readonly Word[]): string[] | undefined {
   return words.every(({ known }) => known) ? words.map(({ text }) => text) : undefined;
 }
 
-/** Why git cannot show what a call would lose, before it is asked. */
+/** The reason, if any, why asking git now would not show what the call loses. */
 export function doubtAbout(
   site: GitSite,
   words: readonly Word[],
@@ -35,11 +35,11 @@ export function doubtAbout(
 ): string | undefined {
   if (!site.place) return site.remote ? "it runs elsewhere" : "its work tree cannot be inspected beforehand";
   if (!textsOf(words)) return "an argument is only known at run time";
-  return isUndisturbed(site, harmless) ? undefined : DISTURBED;
+  return isUnchangedBefore(site, harmless) ? undefined : CHANGED_BEFORE;
 }
 
-export function unproven(rule: Rule, doubt: string): Finding[] {
-  const next = doubt === DISTURBED ? ALONE : "Check the names with git first, and write them out.";
+export function cannotRuleOut(rule: Rule, doubt: string): Finding[] {
+  const next = doubt === CHANGED_BEFORE ? RUN_ALONE : "Check the names with git first, and write them out.";
   return [{ rule, effect: `perhaps ${rule.summary}: git cannot rule that out, as ${doubt}`, next }];
 }
 
@@ -54,15 +54,15 @@ function keepsClean(before: Invocation): boolean {
   return isHardReset(before) || git?.command === "clean" || git?.command === "branch" || git?.command === "tag";
 }
 
-/** What is wrong with overwriting files in the work tree. */
+/** Judges overwriting files in the work tree. */
 export async function judgeDiscard(site: GitSite, discard: Discard): Promise<Finding[]> {
   const { rule, paths = [], source, keepsStaged } = discard;
   const { place, context: { facts } } = site;
   const pathspecs = textsOf(paths);
   const doubt = doubtAbout(site, [...paths, ...(source ? [source] : [])], keepsClean);
-  if (!place || !pathspecs) return unproven(rule, doubt ?? "");
+  if (!place || !pathspecs) return cannotRuleOut(rule, doubt ?? "");
   const changes = await facts.changes(place, pathspecs);
-  if (!changes) return unproven(rule, "it finds no such work tree or path");
+  if (!changes) return cannotRuleOut(rule, "it finds no such work tree or path");
 
   const incoming = source?.known && changes.some(({ untracked }) => untracked)
     ? new Set(await facts.files(place, source.text))
@@ -73,17 +73,17 @@ export async function judgeDiscard(site: GitSite, discard: Discard): Promise<Fin
   const lost = changes.filter(isLost);
   if (lost.length > 0) {
     const where = lost.length === 1 ? excerpt(lost[0].path, 120) : count(lost.length, "file");
-    const next = doubt === DISTURBED ? `${rule.next} ${ALONE}` : undefined;
+    const next = doubt === CHANGED_BEFORE ? `${rule.next} ${RUN_ALONE}` : undefined;
     return [{ rule, effect: `discard uncommitted changes in ${where}`, next }];
   }
-  if (doubt) return unproven(rule, doubt);
+  if (doubt) return cannotRuleOut(rule, doubt);
   if (pathspecs.length === 0 || changes.length > 0 || await facts.tracks(place, pathspecs)) return [];
   const held = source && await facts.files(place, source.text);
   const isNew = pathspecs.every((path) => held?.some((file) => `/${file}/`.includes(`/${path.replace(/\/$/, "")}/`)));
-  return isNew ? [] : unproven(rule, "it does not know every path");
+  return isNew ? [] : cannotRuleOut(rule, "it does not know every path");
 }
 
-/** These leave every local branch and tag with at least the commits that it had, and give them no new ones of their own. */
+/** Whether this earlier command leaves it safe to ask git now which commits a later one would abandon. */
 function keepsCommits(before: Invocation): boolean {
   const { git } = before;
   if (!git) return before.program === "rm" || before.program === "gh";
@@ -112,7 +112,7 @@ export interface Move {
   readonly creates?: boolean;
 }
 
-/** What is wrong with deleting or moving refs. */
+/** Judges deleting or moving refs. */
 export async function judgeMove(site: GitSite, { refs, to, creates }: Move): Promise<Finding[]> {
   const { place, context: { facts } } = site;
   const rule = RULES.commits;
@@ -121,13 +121,13 @@ export async function judgeMove(site: GitSite, { refs, to, creates }: Move): Pro
   const tips = textsOf(refs.map((ref) => ref.text === "HEAD" && switched ? switched : ref));
   const isStale = switched && to && /^(?:HEAD|@)/.test(to.text);
   const doubt = doubtAbout(site, [...refs, ...(to ? [to] : [])], isStale ? undefined : keepsCommits);
-  if (!place || !tips) return unproven(rule, doubt ?? "");
+  if (!place || !tips) return cannotRuleOut(rule, doubt ?? "");
   const names = await Promise.all(tips.map((tip) => facts.refName(place, tip)));
-  if (names.includes(undefined)) return creates ? [] : unproven(rule, "it does not know every name");
-  if (doubt) return unproven(rule, doubt);
+  if (names.includes(undefined)) return creates ? [] : cannotRuleOut(rule, "it does not know every name");
+  if (doubt) return cannotRuleOut(rule, doubt);
   const going = [...names.flatMap((name) => name || []), ...earlier(site).flatMap(deletedBy)];
   const lost = await facts.abandoned(place, { tips, refs: going, kept: to && [to.text] });
-  if (lost === undefined) return unproven(rule, "it does not know the revision");
+  if (lost === undefined) return cannotRuleOut(rule, "it does not know the revision");
   return lost === 0 ? [] : [{ rule, effect: `leave ${count(lost, "commit")} on no branch or tag` }];
 }
 

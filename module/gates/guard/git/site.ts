@@ -1,4 +1,4 @@
-// The repository that a call of git works on, and whether its present state says anything about that call.
+// Finds the repository that a call of git works on, and whether earlier commands on the line may change it first.
 
 import { isWithin } from "../../../core/paths.ts";
 import type { Place } from "../../../git/facts/types.ts";
@@ -33,7 +33,7 @@ export async function setting({ git, place, context }: GitSite, key: string): Pr
 }
 
 /** Whether all that the line runs before the call changes nothing, or is `harmless` to the question at hand. */
-export function isUndisturbed(call: Call, harmless: (before: Invocation) => boolean = () => false): boolean {
+export function isUnchangedBefore(call: Call, harmless: (before: Invocation) => boolean = () => false): boolean {
   return call.index <= LOOK_BACK &&
     earlier(call).every((before) => changesNothing(before) || before.git?.command === "fetch" || harmless(before));
 }

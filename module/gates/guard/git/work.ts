@@ -1,4 +1,4 @@
-import { shapeOf } from "../../../shell/pattern.ts";
+import { splitArguments } from "../../../shell/pattern.ts";
 import { isDryRun } from "../table.ts";
 import type { Call, Findings } from "../types.ts";
 import { DISCARDS } from "./discard.ts";
@@ -9,8 +9,8 @@ export const SUBCOMMANDS = { ...DISCARDS, ...HISTORY };
 
 export function judge(call: Call): Findings {
   if (call.git) return judgeSubcommand(call, SUBCOMMANDS);
-  // The history rewriters that are programs of their own.
-  if (isDryRun(shapeOf(call.args))) return [];
+  // A history rewriter that is a program of its own, such as bfg, is judged as `git filter-repo`.
+  if (isDryRun(splitArguments(call.args))) return [];
   const git = { command: "filter-repo", args: call.args, dir: call.cwd, config: new Map<string, string>() };
   return judgeSubcommand({ ...call, git }, SUBCOMMANDS);
 }

@@ -1,4 +1,4 @@
-// The few shapes that most wrappers share.
+// Builds launchers for the common ways in which a wrapper takes its command.
 
 import { versionsOf } from "../files.ts";
 import { type Options, parseOptions } from "../options.ts";
@@ -10,8 +10,8 @@ import { dropStart } from "../word.ts";
 
 export type Launchers = Readonly<Record<string, Launcher>>;
 
-/** How a wrapper finds its command. Fields that hold option names list them apart by spaces. */
-export interface Shape {
+/** How a wrapper finds its command. Fields that hold option names separate them by spaces. */
+export interface WrapperSyntax {
   /** Operands ahead of the command, such as the duration of `timeout`. */
   readonly skip?: number;
   /** The option that sets the directory. */
@@ -31,7 +31,7 @@ export interface Shape {
   /** The command is a package's name, perhaps with a version. */
   readonly package?: boolean;
   readonly remote?: Setting["remote"];
-  readonly beside?: boolean;
+  readonly doesOwnWork?: Setting["doesOwnWork"];
 }
 
 /** The scripts that a shell would read from a file that the line wrote, or from its input. */
@@ -54,52 +54,55 @@ function packageProgram(word: Word): Word {
 }
 
 /** What a wrapper starts, given its parsed options. */
-export function launchShape(call: Call, options: Options, shape: Shape): Launch[] {
-  if (options.has("help", "version", ...shape.idle?.split(" ") ?? [])) return [];
-  let words = options.operands.slice(shape.skip ?? 0);
+export function wrappedCommand(call: Call, options: Options, syntax: WrapperSyntax): Launch[] {
+  if (options.has("help", "version", ...syntax.idle?.split(" ") ?? [])) return [];
+  let words = options.operands.slice(syntax.skip ?? 0);
   if (words[0]?.text === "--") words = words.slice(1);
-  const first = shape.assignments ? words.findIndex((word) => !/^[^\s=/]+=/.test(word.text)) : 0;
+  const first = syntax.assignments ? words.findIndex((word) => !/^[^\s=/]+=/.test(word.text)) : 0;
   const assignments = [
-    ...shape.env ? options.values(shape.env) : [],
+    ...syntax.env ? options.values(syntax.env) : [],
     ...words.splice(0, first < 0 ? words.length : first),
   ];
   const setting: Setting = {
-    chdir: shape.chdir ? options.value(shape.chdir) : undefined,
-    env: withVariables(shape.remote ? new Map() : call.env, assignments),
-    remote: shape.remote,
-    beside: shape.beside,
+    chdir: syntax.chdir ? options.value(syntax.chdir) : undefined,
+    env: withVariables(syntax.remote ? new Map() : call.env, assignments),
+    remote: syntax.remote,
+    doesOwnWork: syntax.doesOwnWork,
   };
-  const script = shape.script && options.value(shape.script);
+  const script = syntax.script && options.value(syntax.script);
   if (script) return [{ kind: "script", source: script.text, ...setting }];
-  if (words.length === 0) return shape.shell ? scriptsIn(call).map((launch) => ({ ...launch, ...setting })) : [];
-  if (shape.joins === "always" || shape.joins === "single" && words.length === 1 && /\s/.test(words[0].text)) {
+  if (words.length === 0) return syntax.shell ? scriptsIn(call).map((launch) => ({ ...launch, ...setting })) : [];
+  if (syntax.joins === "always" || syntax.joins === "single" && words.length === 1 && /\s/.test(words[0].text)) {
     return [{ kind: "script", source: joinText(words), ...setting }];
   }
-  if (shape.package) words[0] = packageProgram(words[0]);
+  if (syntax.package) words[0] = packageProgram(words[0]);
   return [{ kind: "command", words, ...setting }];
 }
 
 /** A wrapper that takes options and then a command. */
-export function prefix(spec: string = "", shape: Shape = {}): Launcher {
-  return (call) => launchShape(call, parseOptions(call.args, spec, { stopAtOperand: true }), shape);
+export function prefix(spec: string = "", syntax: WrapperSyntax = {}): Launcher {
+  return (call) => wrappedCommand(call, parseOptions(call.args, spec, { stopAtOperand: true }), syntax);
 }
 
 /** A wrapper whose options may stand anywhere, and whose command follows `--`. */
-export function afterDashes(spec: string = "", shape: Shape = {}): Launcher {
+export function afterDashes(spec: string = "", syntax: WrapperSyntax = {}): Launcher {
   return (call) => {
     const options = parseOptions(call.args, spec, { exact: true });
-    return launchShape(call, options, { ...shape, skip: options.dashDash ?? shape.skip ?? options.operands.length });
+    return wrappedCommand(call, options, {
+      ...syntax,
+      skip: options.dashDash ?? syntax.skip ?? options.operands.length,
+    });
   };
 }
 
-/** A program with subcommands, some of which are wrappers. "*" is for any other word, which it keeps. */
-export function verbs(spec: string, launchers: Launchers, shape: Pick<Shape, "chdir"> = {}): Launcher {
+/** A program with subcommands, some of which are wrappers. The launcher "*" handles any other first word. */
+export function verbs(spec: string, launchers: Launchers, syntax: Pick<WrapperSyntax, "chdir"> = {}): Launcher {
   return async (call) => {
     const options = parseOptions(call.args, spec, { stopAtOperand: true, exact: true });
     const verb = options.operands[0]?.text ?? "";
     const named = Object.hasOwn(launchers, verb) ? launchers[verb] : undefined;
     const launches = await (named ?? launchers["*"])?.({ ...call, args: options.operands.slice(named ? 1 : 0) }) ?? [];
-    const chdir = shape.chdir ? options.value(shape.chdir) : undefined;
+    const chdir = syntax.chdir ? options.value(syntax.chdir) : undefined;
     return launches.map((launch) => ({ ...launch, chdir: launch.chdir ?? chdir }));
   };
 }

@@ -1,7 +1,7 @@
 // What must reach neither the model nor the store. The commands are data for a hook, and never run.
 
 import assert from "assert";
-import { Agent } from "./support/hooks.ts";
+import { adopt, Agent } from "./support/hooks.ts";
 import { Sandbox } from "./support/sandbox.ts";
 
 const WORD = ["plum", "otter"].join("");
@@ -33,6 +33,17 @@ Deno.test("the password of a refused command is neither quoted nor stored", asyn
     assert.ok(!stdout.includes(WORD), stdout);
     await assertNotStored(repo);
   }
+});
+
+Deno.test("a value of the ignored .env that a failing check prints is neither shown nor stored", async () => {
+  using box = new Sandbox();
+  const repo = await box.repo({ ".gitignore": ".env\n" });
+  await adopt(repo, "version: 1\nchecks:\n  - { name: test, on: [commit], run: 'cat .env; exit 1' }\n");
+  repo.write({ ".env": `GREETING=${WORD}\r\nPORT=3000\r\n`, "a.txt": "a\n" });
+  const { verdict, text } = await new Agent(repo).bash("git add . && git commit -m a");
+  assert.equal(verdict, "deny");
+  assert.match(text, /GREETING=\[redacted GREETING from \.env\]\s+PORT=3000/);
+  await assertNotStored(repo);
 });
 
 Deno.test("an inline script that maps over an empty list passes", async () => {

@@ -22,8 +22,8 @@ function valuesOf(any) {
   const schema = plain(any);
   if (schema.enum || "const" in schema) return schema.enum ?? [schema.const];
   if (schema.properties) {
-    const filled = (keys) => Object.fromEntries(keys.map((key) => [key, valuesOf(schema.properties[key])[0]]));
-    return [filled(Object.keys(schema.properties)), filled(schema.required ?? [])];
+    const filled = (keys, at) => Object.fromEntries(keys.map((key) => [key, valuesOf(schema.properties[key])[at]]));
+    return [filled(Object.keys(schema.properties), 0), ...[0, 1].map((at) => filled(schema.required ?? [], at))];
   }
   if (schema.type === "object") {
     const [full, least] = valuesOf(schema.additionalProperties);

@@ -5,7 +5,7 @@ import { digest } from "../../module/core/text.ts";
 import { KEYS } from "../../module/engine/policy.ts";
 import { SWITCHABLE } from "../../module/gates/guard/catalogue.ts";
 import { BUILT_IN_AGENTS } from "../../module/gates/workflow/resolve.ts";
-import { hookGroups } from "../../module/hosts/hook_table.ts";
+import { HOSTS } from "../../module/hosts/mod.ts";
 import { policySchema } from "../../module/policy/parse.ts";
 import { renderSecurityDoc } from "./grant_doc.ts";
 import { renderGuardDoc } from "./guard_doc.ts";
@@ -31,10 +31,11 @@ const COMPILER_HASH = await digest(JSON.stringify([
   [...BUILT_IN_AGENTS.keys()],
 ]));
 
+const HOOKS_FILES = await Promise.all(HOSTS.map(async (host) => (await host.loadSetup()).hooksFiles()));
+
 export function generatedFiles(): Record<string, string> {
   return {
-    "hooks/hooks.json": json({ modules: ["../module/register.ts"], hooks: hookGroups("claude") }),
-    "hooks/codex.json": json({ hooks: hookGroups("codex") }),
+    ...Object.assign({}, ...HOOKS_FILES),
     "docs/harness.schema.json": json(toJsonSchema(policySchema(KEYS), { typeMode: "input", ignoreActions: ["check"] })),
     "module/engine/policy_in_force.ts": read("engine/policy_in_force.ts")
       .replace(/(?<=COMPILER_HASH = ")\w*/, COMPILER_HASH.slice(0, 32)),

@@ -1,6 +1,6 @@
 import assert from "assert";
 import * as fc from "fast-check";
-import { DEFAULT_POLICY } from "../../policy/policy.ts";
+import { DEFAULT_POLICY } from "../mod.ts";
 import type { StepSettings } from "./keys.ts";
 import { compileGlob } from "../../policy/compile_glob.ts";
 import { resolveWorkflow } from "./resolve.ts";

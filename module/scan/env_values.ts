@@ -30,7 +30,8 @@ export async function readEnvEntries(root: string): Promise<EnvEntry[]> {
     ...paths.map((path) => readWorkFile(root, path).then((text) => parseEnv(text ?? ""), () => [])),
     ...nested.map((path) => readEnvEntries(`${root}/${path}`)),
   ]);
-  return entries.flat();
+  // A value that is a path in the work tree would garble every file name in the output.
+  return entries.flat().filter(([, value]) => !value.startsWith(root) && !root.startsWith(value));
 }
 
 /** An entry that is commented out counts too: its value may well be live. */
@@ -50,7 +51,7 @@ export function parseEnv(text: string): EnvEntry[] {
 const SECRET_NAME = /(?:secret|token|pass(?:word|wd|phrase|code)?|pwd?|key|credentials?|salt|(?:^|_)pin|auth)_?\d*$/i;
 /** Under such a name, a value made of words is a setting. */
 const SETTING_NAME =
-  /(?:^|_)(?:env|environment|mode|level|driver|connection|adapter|provider|region|locale|lang|tz|timezone|dir|path|format|version|(?:app|project)_name)$/i;
+  /(?:^|_)(?:env|environment|mode|level|driver|connection|adapter|provider|region|locale|lang|tz|timezone|dir|root|home|[a-z]*path|module|format|version|(?:app|project)_name)$/i;
 const SETTING = new RegExp(
   "^(?:true|false|yes|no|on|off|null|none|nil|undefined|(?:en|dis)abled|required?|optional|default|auto|always|never|" +
     "dev(?:elopment)?|prod(?:uction)?|test(?:ing)?|staging|local|debug|trace|verbose|info|warn(?:ing)?|error|" +
@@ -59,16 +60,16 @@ const SETTING = new RegExp(
   "i",
 );
 const WORD = /^[A-Z]{0,3}[a-z]*\d{0,2}$/;
-const QUANTITY = /^(?:-?\d{1,6}(?:\.\d{1,3}){0,2}|\d+000)[a-z]{0,3}$/i;
+const QUANTITY = /^(?:-?\d{1,5}(?:\.\d{1,3}){0,2}|\d{1,8}00)[a-z]{0,3}$/i;
 /** What a program may print of a value on its own: a URL's password or parameter, or a long string in JSON. */
 const PART = /:\/\/[^\s:/]*:(\S+)@|(?:pass\w*|pwd|secret|token|key|sig)=([^\s&;]+)|": ?"([^"]{16,})"/gi;
 
 /** Whether masking the value everywhere would hide something, rather than garble ordinary output. */
 function isWorthMasking([name, value]: EnvEntry): boolean {
-  if (SETTING.test(value) || isUsualPassword(value) || !/[\p{L}\d]/u.test(value)) return false;
+  if (SETTING.test(value) || isUsualPassword(value) && !/\d/.test(value) || !/[\p{L}\d]/u.test(value)) return false;
   if (SECRET_NAME.test(name)) return value.length >= 4;
   if (SETTING_NAME.test(name) && value.split(/[ _./:-]/).every((part) => WORD.test(part))) return false;
-  return value.length >= 6 && !QUANTITY.test(value);
+  return value.length >= (/[a-z]\d+[a-z]/i.test(value) ? 4 : 6) && !QUANTITY.test(value);
 }
 
 /** The forms in which a value can reach a program's output. */

@@ -12,7 +12,7 @@ const JOIN = `(?:=|${SPACE}(?!-))`;
 /** The rest of a simple command. */
 const REST = String.raw`(?:${QUOTED}|\\\r?\n|[<>]&|[^\n;&|]){0,1000}`;
 const SECRET =
-  "(?:pass(?:word|wd|phrase)|(?<![a-z])pass|(?:ssh|db|store|key)pass|[_-]pwd?|secret|token|(?:api|access|secret|private|account|master)[_-]?key)";
+  "(?:pass(?:word|wd|phrase)|(?<![a-z])(?:pass|pw)|(?:ssh|db|store|key)pass|[_-]pwd?|secret|token|(?:api|access|secret|private|account|master)[_-]?key)";
 
 /** Matches the value of one of `options`, attached or as the next word, and quoted with the option or not. */
 function valueOf(options: string): string {
@@ -27,7 +27,10 @@ function afterUser(options: string, separator: string = ":"): string {
 
 /** Programs, and where each takes a password among its arguments. */
 const ARGUMENTS: readonly (readonly [programs: string, password: string])[] = [
-  [String.raw`mysql\w*|mariadb[\w-]*|my(?:cli|dumper|loader)|xtrabackup|7z[az]?|(?:un)?rar`, valueOf("-p")],
+  [
+    String.raw`mysql\w*|mariadb[\w-]*|my(?:cli|dumper|loader)|xtrabackup|7z[az]?|(?:un)?rar`,
+    valueOf("-[ABCfNqstv]{0,4}p"),
+  ],
   [String.raw`mongo\w*|cqlsh|cypher-shell|rabbitmqadmin|beeline|useradd|usermod|[\w-]{2,20} login`, valueOf("-p")],
   ["sshpass", String.raw`^(?:${SPACE}-(?:[evV]|P ?\S+))*(?:${SPACE})["']?-[ev]*p(?:${SPACE})?(${WORD})`],
   [String.raw`sqlcmd|bcp|[oit]sql|mssql-cli|(?:un)?zip|ipmitool|mosquitto_\w+`, valueOf("-P")],
@@ -56,7 +59,7 @@ const READS_PASSWORD =
   String.raw`(?:\bsudo(?: -\w+){0,5} (?:-\w*S|--stdin)|--(?:password-stdin|with-token|passphrase-fd)` +
   String.raw`|\b(?:(?:ch|smb|ht)?passwd|kinit|cryptsetup|sshpass|su|login|secret (?:set|put|create))(?![\w./-])` +
   String
-    .raw`|\b(?:psql|pg_\w+|dropdb|mysql\w*|mongo\w*|redis-cli)\b[^\n;&|]{0,200} (?:-W|-p|--password|--askpass)(?= -| <|$))`;
+    .raw`|\b(?:psql|pg_\w+|dropdb|mysql\w*|mongo\w*|redis-cli)\b[^\n;&|]{0,200} (?:-W|-p|--password|--askpass)(?=(?: \S+)? [-<]|$))`;
 
 const ANYWHERE: readonly string[] = [
   String
@@ -73,15 +76,19 @@ const ANYWHERE: readonly string[] = [
     .raw`(?i:\bidentified (?:with \w+ )?by|\b(?:user|role|login) \S+ (?:\w+ ){0,4}password ?=?) ?(?=\\?["'])(${WORD})`,
   String
     .raw`\b(?:echo|printf|yes)${SPACE}(?=(${REST}))\1\|(?!\|)\s{0,40}[^\n;&|]{0,200}?${READS_PASSWORD}`,
+  String.raw`<<-? ?["']?\w+["']? ?\|[^\n;&|]{0,200}?${READS_PASSWORD}.{0,500}\n(.+)`,
+  // A line of .pgpass.
+  String.raw`(?<=["' ][\w.*-]{1,100}):(?:\d{4,5}|\*):[\w*-]{1,60}:[\w*-]{1,60}:([^\s"']{1,200})(?=.{0,100}pgpass)`,
   String.raw`${READS_PASSWORD}[^\n;&|]{0,500}?<<(?:< ?(${WORD})|-? ?["']?\w+.*\n(.+))`,
 ];
 
 /** A variable, a command's output, a placeholder or a switch, or what was masked before. */
-const NO_PASSWORD = /^["']?(?:\$(?:[A-Z_][A-Z\d_]*|\{\w+\}|\(.*|\{\{.*)?|\[redacted.*|…|true|false|)["']?$/s;
+const NO_PASSWORD =
+  /^(?:"?\$(?:[A-Z_][A-Z\d_]*|\{\w+\}|\((?!echo|printf).*|\{\{.*)?"?|["']?(?:\[redacted.*|…|true|false|)["']?)$/s;
 
 const IN_TEXT = ANYWHERE.map((pattern) => new RegExp(pattern, "dgm"));
 const IN_COMMANDS = ARGUMENTS.map(([programs, password]) => [
-  new RegExp(String.raw`(?<![\w-])(?:${programs})(?:\.exe)?(?:["']|(?![\w.-]))(${REST})`, "dg"),
+  new RegExp(String.raw`(?<![\w-])(?i:${programs})(?:\.exe)?(?:["']|(?![\w.-]))(${REST})`, "dg"),
   new RegExp(password, "dg"),
 ]);
 

@@ -31,14 +31,14 @@ export function leadsOut(path: string, target: string): boolean {
 
 /** Throws `NotIsolated` if the environment, a check's command or a path dependency leads out of any checkout. */
 export async function requireNoOutsideTies({ tree, jobs }: Target, root: string, call: Call): Promise<void> {
-  const [variables, python, found = ""] = await Promise.all([
+  const [variables, python = "", found = ""] = await Promise.all([
     call(root, ["variables_naming_root"]),
-    tryGit(root, ["ls-files", "--", "*.py"]),
+    tryGit(root, ["ls-files", "--", "*.py", "*pyproject.toml"]),
     tryGit(root, ["grep", "-IozE", "--no-line-number", "--no-column", "--no-color", UPWARD_PATH, tree, "--"]),
   ]);
   refuse(variables, (name) => `the variable ${name} points into the work tree`);
-  if (python) {
-    refuse(await call(root, ["outside_installs"]), (file) => `${file} points at the work tree`);
+  if (python) refuse(await call(root, ["outside_installs"]), (file) => `${file} points at the work tree`);
+  if (/(?:setup\.py|pyproject\.toml)$/m.test(python)) {
     // An install from the checkout would point that environment at a folder that is about to go.
     refuse(await call(root, ["eval", 'echo "${VIRTUAL_ENV-}"']), (dir) => `the virtual environment ${dir} is active`);
   }

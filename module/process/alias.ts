@@ -1,5 +1,6 @@
 // Hooks may start only git, gh and codex. Whatever else they need runs through a git shell alias, and all of it is here:
-// a project's own commands, ending a process group, resolving a symlink, finding large files, and the hand-over.
+// a project's own commands, ending a process group, resolving a symlink, finding large files, and running a hook
+// in another repository.
 import { shellQuote } from "../core/text.ts";
 import { after } from "../core/timer.ts";
 import { finish, type Finished, spawn, type SpawnOptions, withheldVariables } from "./spawn.ts";
@@ -16,6 +17,11 @@ function spawnShell(script: string, args: readonly string[], options: SpawnOptio
   // Git appends the arguments to the alias, and outside every repository it neither moves nor checks ownership.
   const alias = `alias.harness-shell=!run() { unset ${OUR_VARIABLES}; ${script}\n}; run`;
   return spawn("git", ["-C", "/", "-c", alias, "harness-shell", ...args], options);
+}
+
+/** The command that runs one of the scripts beside this file in the current shell. */
+function source(name: string): string {
+  return `. ${shellQuote(`${import.meta.dirname}/${name}`)}`;
 }
 
 export interface CommandOptions {
@@ -40,13 +46,9 @@ export async function runProjectCommand(dir: string, command: string, options: C
   const started = Date.now();
   const child = spawnShell("exec sh -s", [], { detached: true, interactive: true });
   const variables = [...withheldVariables(), ...Object.entries(options.env ?? {})];
-  // The script arrives on stdin, where no limit on arguments applies. The watcher then waits for that pipe to close.
+  // The script arrives on stdin, where no limit on arguments applies. Closing that pipe later ends the command.
   const script = `{
-exec 3<&0 </dev/null 2>&1
-(read -r _ <&3; kill -9 -${child.pid}) >/dev/null 2>&1 &
-exec 3<&-
-case \${HARNESS_USER_DENO_DIR-?} in '?') ;; '') unset DENO_DIR ;; *) DENO_DIR=$HARNESS_USER_DENO_DIR ;; esac
-unset HARNESS_USER_DENO_DIR HARNESS_HANDOVER
+harness_group=${child.pid}; ${source("lifeline.sh")}
 ${variables.map(([name, value]) => `export ${name}=${shellQuote(value)}`).join("\n")}
 cd ${shellQuote(dir)} || exit 126
 (eval ${shellQuote(command)})
@@ -54,18 +56,18 @@ exit
 }\n`;
   const lifeline = child.stdin.getWriter();
   lifeline.write(new TextEncoder().encode(script)).catch(() => {});
-  const cut = (): Promise<void> => lifeline.close().catch(() => {});
+  const end = (): Promise<void> => lifeline.close().catch(() => {});
   let timedOut = false;
   const limit = after(options.deadline - started, () => {
     timedOut = true;
-    cut();
+    end();
   });
 
   const reader = child.stdout.getReader();
   const output = readTail(reader);
   const { code } = await child.status;
   limit[Symbol.dispose]();
-  await cut();
+  await end();
   using _drain = after(DRAIN_MS, () => reader.cancel());
   const [text] = await Promise.all([output, child.stderr.cancel()]);
   return { code: timedOut ? undefined : code, output: text, ms: Date.now() - started };
@@ -86,22 +88,9 @@ export async function endProcessGroup(pid: number): Promise<void> {
   await finish(spawnShell('kill -9 "-$1"', [String(pid)]));
 }
 
-const RESOLVE = `for path; do
-  rest= hops=0
-  while [ ! -d "\${path:-/}" ]; do
-    if [ -L "$path" ] && [ $((hops += 1)) -lt 40 ]; then
-      target=$(readlink "$path")
-      case $target in /*) path=$target ;; *) path=\${path%/*}/$target ;; esac
-    else rest=/\${path##*/}$rest path=\${path%/*}
-    fi
-  done
-  cd -P "\${path:-/}" && path=$PWD
-  printf '%s\\0' "\${path%/}$rest"
-done`;
-
 /** Where each absolute path really lies, once every symlink in it is followed. The paths need not exist. */
 export async function resolveSymlinks(paths: readonly string[]): Promise<string[]> {
-  const { stdout, stderr } = await finish(spawnShell(RESOLVE, paths));
+  const { stdout, stderr } = await finish(spawnShell(source("resolve_symlinks.sh"), paths));
   const resolved = stdout.split("\0").slice(0, -1).map((path) => path || "/");
   if (resolved.length !== paths.length) throw new Error(`Cannot resolve "${paths[0]}": ${stderr.trim()}`);
   return resolved;

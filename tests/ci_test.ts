@@ -93,3 +93,10 @@ Deno.test("a branch that is behind the base's policy is told so, and not blamed 
   assert.match(stdout, /"main" has a newer harness\.yaml/);
   assert.doesNotMatch(stdout, /drops/);
 });
+
+Deno.test("a base whose policy has an entry that is now an error keeps its checks", async () => {
+  using box = new Sandbox();
+  const repo = await box.repo({ "harness.yaml": `${POLICY}permissions: { deny: ["Read(.env)"] }\n` });
+  await repo.commit({ "harness.yaml": "version: 1\n", "a.ts": "BAD" });
+  assert.match((await harness(repo, ["ci", "--base", "HEAD~"])).stdout, /lint +failed/);
+});

@@ -62,7 +62,7 @@ async function run(call: Call): Promise<ExitCode> {
   const commits = transfer.commits?.length ?? 0;
 
   const isBehind = held.length > 0 &&
-    JSON.stringify(await policyAt(range.fork, root).catch(() => null)) ===
+    JSON.stringify(await policyAt(range.fork, root)) ===
       JSON.stringify(await policyAt(range.head, root));
   const notes = isBehind
     ? [`"${ref}" has a newer ${POLICY_FILE}, which holds here too. If its checks need newer files, merge or rebase.`]
@@ -135,9 +135,9 @@ async function policyFor(
   context: RepositoryContext,
 ): Promise<{ policy: Policy; held: string[] }> {
   const { root } = context.repository;
-  const proposed = await policyAt(range.head, root) ?? DEFAULT_POLICY;
+  const proposed = await policyAt(range.head, root, true) ?? DEFAULT_POLICY;
   // A broken file on the base must not block its own repair.
-  const old = onlyNew ? undefined : await policyAt(range.base, root).catch(() => undefined);
+  const old = onlyNew ? undefined : await policyAt(range.base, root);
   let policy = proposed;
   if (old) {
     const covered = (check: Policy["checks"][number]): boolean =>
@@ -154,13 +154,13 @@ async function policyFor(
   return { policy, held };
 }
 
-async function policyAt(commit: string, root: string): Promise<Policy | undefined> {
+/** Without `strict`, a file with errors gives all its keys if they meet the schema, and otherwise nothing. */
+async function policyAt(commit: string, root: string, strict?: boolean): Promise<Policy | undefined> {
   const input = `${commit}:${POLICY_FILE}\n`;
   const found = await git(root, ["cat-file", "--batch", "--follow-symlinks"], { input });
   if (!/^\w+ blob /.test(found)) return undefined;
   const parsed = parsePolicy(found.slice(found.indexOf("\n") + 1).replace(/^\uFEFF/, ""));
-  if (parsed.kind === "problems") {
-    throw new UsageError(`${POLICY_FILE} has errors:\n${printable(parsed.problems.join("\n"))}`);
-  }
-  return parsed.policy;
+  if (parsed.kind !== "problems") return parsed.policy;
+  if (strict) throw new UsageError(`${POLICY_FILE} has errors:\n${printable(parsed.problems.join("\n"))}`);
+  return parsed.meetsSchema ? parsed.rest : undefined;
 }

@@ -53,6 +53,11 @@ export function unreviewed({ target, due }: Coverage, next: string): Objection {
   return { kind: "deny", rule: REQUIRED, reason, next };
 }
 
+/** The refusal for a target that has not passed. `next` says how to get the review that is due, if one is. */
+export function refusalFor(coverage: Coverage, next: string, context: RepositoryContext): Objection {
+  return coverage.due.length > 0 ? unreviewed(coverage, next) : rejection(coverage, context);
+}
+
 export function couldNotReview({ cause, remedy }: CouldNotRun): Objection {
   return {
     kind: "deny",

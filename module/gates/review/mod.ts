@@ -41,7 +41,7 @@ export async function decide(event: GateEvent, context: Context): Promise<Decisi
 
 export async function preview({ kind, outgoing }: OutgoingEvent, context: RepositoryContext): Promise<Preview[]> {
   if (kind !== "push" || !context.policy.review?.on.includes("push")) return [];
-  return [previewOf("review", await (await import("./preview.ts")).previewReview(outgoing, context))];
+  return [previewOf("review", await (await import("./push.ts")).previewReview(outgoing, context))];
 }
 
 export function selfTests(): SelfTest[] {

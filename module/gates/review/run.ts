@@ -4,8 +4,8 @@ import { type CouldNotRun, couldNotRun } from "../../core/outcome.ts";
 import type { RepositoryContext } from "../../gate.ts";
 import type { MarkerKind } from "../../marker/marker.ts";
 import { review, reviewerFor, type Task } from "../../review/reviewer.ts";
-import { type Coverage, coverageOf } from "./coverage.ts";
-import { couldNotReview, rejection, unreviewed } from "./messages.ts";
+import { type Coverage, coverageOf, hasPassed } from "./coverage.ts";
+import { couldNotReview, refusalFor, rejection, unreviewed } from "./messages.ts";
 import { type PendingReview, planReview } from "./plan.ts";
 import { recordIfAnswered } from "./record.ts";
 import { noteRequest, requested, secretsIn } from "./request.ts";
@@ -35,14 +35,9 @@ export async function requireReviews(
   if (!Array.isArray(waiting)) return couldNotReview(waiting);
   if (waiting.length > 0) return askForLaunch(waiting, open[0], context);
 
-  const passed: Coverage[] = [];
-  for (const { target } of open) {
-    const coverage = await coverageOf(target, context);
-    if (coverage.due.length > 0) return unreviewed(coverage, "Run the command again.");
-    if (coverage.blocking.length > 0) return rejection(coverage, context);
-    passed.push(coverage);
-  }
-  return passed;
+  const after = await Promise.all(open.map(({ target }) => coverageOf(target, context)));
+  const failed = after.find((coverage) => !hasPassed(coverage));
+  return failed ? refusalFor(failed, "Run the command again.", context) : after;
 }
 
 function askForLaunch(waiting: readonly WaitingPart[], coverage: Coverage, context: RepositoryContext): Objection {

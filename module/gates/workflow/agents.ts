@@ -2,7 +2,7 @@
 import type { Decision } from "../../core/decision.ts";
 import type { RepositoryContext } from "../../gate.ts";
 import { type AgentEvent, onAgentEvent } from "../../review/subagent.ts";
-import type { MemberWork } from "./reports.ts";
+import type { MemberWork } from "./launch.ts";
 import { readRun } from "./state.ts";
 
 export function onAgent(event: AgentEvent, home: RepositoryContext): Promise<Decision> {
@@ -13,9 +13,9 @@ export function onAgent(event: AgentEvent, home: RepositoryContext): Promise<Dec
       if (mayRunGate(launch.agentType, context)) return (await import("./launch.ts")).assignGate(launch, context);
     },
     async receive(answer, work, context) {
-      const { describeOutcome, recordFailure, recordReport } = await import("./reports.ts");
-      if (answer.kind === "could-not-run") return `harness: ${await recordFailure(work, answer, context)}`;
-      const late = await recordReport(work, answer.report, context) ? "" : "this report came too late to count, and ";
+      const { decideIfAnswered, describeOutcome, recordFailure } = await import("./reports.ts");
+      if (answer.kind === "could-not-run") return `harness: ${await recordFailure(work, work.member, answer, context)}`;
+      const late = await decideIfAnswered(work, context) ? "" : "this report came too late to count, and ";
       return `harness: ${late}${await describeOutcome(work, context)}`;
     },
   }, home);

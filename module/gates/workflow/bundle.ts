@@ -5,7 +5,7 @@ import { CONTRACTS } from "../../review/contracts.ts";
 import type { Task } from "../../review/reviewer.ts";
 import { fence, FENCE_RULE } from "../../review/fence.ts";
 import { maskSecrets } from "../../scan/mask.ts";
-import { digest, shellQuote } from "../../core/text.ts";
+import { shellQuote } from "../../core/text.ts";
 import { artifactText, gateFile } from "./artifacts.ts";
 import { gateNamed, type Member, type Step } from "./resolve.ts";
 import { diffOf } from "./diff.ts";
@@ -24,6 +24,8 @@ export interface Bundle {
   readonly gate: Step;
   /** Identifies the content that a report on this bundle is about. */
   readonly saw: StepInputs;
+  /** The pull request whose diff it holds. */
+  readonly pr?: string;
   readonly skill?: Instructions;
   readonly ticket?: string;
   /** The ticket's title and text, or else the user's request. */
@@ -71,6 +73,7 @@ export async function gather(
   return {
     gate,
     saw,
+    pr,
     skill,
     ticket: run.ticket,
     task: ticket
@@ -90,16 +93,15 @@ export function heading(gate: Step, member: Member): string {
   return `Harness gate "${gate.skill}", run by "${member.name}".`;
 }
 
-/** `round` is the id of the gate's open round. */
 export async function taskFor(
   bundle: Bundle,
   member: Member,
-  round: string,
+  key: string,
   context: RepositoryContext,
 ): Promise<Task> {
-  const { name, agent, reviewer, model } = member;
+  const { agent, reviewer, model } = member;
   return {
-    key: await digest(round, name, JSON.stringify(bundle.saw)),
+    key,
     prompt: await promptFor(bundle, member, context),
     contract: bundle.gate.contract!,
     agent,

@@ -9,10 +9,12 @@ import { gather, heading, taskFor } from "./bundle.ts";
 import type { Member, Step } from "./resolve.ts";
 import { failed } from "./messages.ts";
 import { refreshRun } from "./progress.ts";
-import { type MemberWork, openRound, readRound, waitingMembers } from "./reports.ts";
+import { answerKey, readRound, startWork, waitingMembers, type Work } from "./reports.ts";
 import { inputsOf, isSettled, type Position } from "./position.ts";
 import { nextDemand } from "./status.ts";
 import { Refused } from "./syntax.ts";
+
+export type MemberWork = Work & { readonly member: string };
 
 interface GateMember {
   readonly gate: Step;
@@ -34,14 +36,10 @@ export async function assignGate(
     }
     await requireRunnable(position, gate, context);
     const { run } = position;
-    const pr = readRound(run, gate, context)?.pr;
-    const bundle = await gather(position, gate, pr, context);
-    const round = openRound(run, gate, pr, context);
-    return {
-      task: await taskFor(bundle, member, round, context),
-      repository: context.repository,
-      data: { run: run.id, skill: gate.skill, member: member.name, saw: bundle.saw, round },
-    };
+    const bundle = await gather(position, gate, readRound(run, gate, context)?.pr, context);
+    const work = startWork(run, bundle, context);
+    const task = await taskFor(bundle, member, answerKey(work, member), context);
+    return { task, repository: context.repository, data: { ...work, member: member.name } };
   } catch (error) {
     return failed(error);
   }
@@ -62,7 +60,7 @@ function gateMemberOf(
   if (named || agentType === "harness:code-reviewer") return named;
   const step = nextDemand(position);
   const open = candidates.filter(({ gate, member }) =>
-    waitingMembers(run, gate, inputsOf(position, gate)).includes(member)
+    waitingMembers(run, gate, inputsOf(position, gate), context).includes(member)
   );
   return open.find(({ gate }) => readRound(run, gate, context)) ??
     (agentType.startsWith("harness:")

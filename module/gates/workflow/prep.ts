@@ -8,7 +8,7 @@ import { type Bundle, gather, heading, promptFor, taskFor } from "./bundle.ts";
 import { givesVerdict, type Member, type Step } from "./resolve.ts";
 import { locateAgent } from "./locate.ts";
 import { instruction } from "./messages.ts";
-import { describeOutcome, openRound, recordFailure, recordReport, waitingMembers } from "./reports.ts";
+import { answerKey, decideIfAnswered, describeOutcome, recordFailure, startWork } from "./reports.ts";
 import { tokenOf } from "./run.ts";
 import { type Position, stateOf } from "./position.ts";
 import type { ActionOf, Reply } from "./syntax.ts";
@@ -37,7 +37,7 @@ export async function prep(
   }));
   const [sole] = gate.personas ? [] : gate.members;
   const instructions = bundle.skill ?? (sole && await locateAgent(sole.agent, context));
-  const { next, launch } = await start(position, bundle, pr, context);
+  const { next, launch } = await start(position, bundle, context);
   const texts = {
     ticket_body: bundle.task.source === "ticket" ? bundle.task.text : null,
     request: bundle.task.source === "request" && bundle.task.text || null,
@@ -75,33 +75,34 @@ export async function prep(
 async function start(
   position: Position,
   bundle: Bundle,
-  pr: string | undefined,
   context: RepositoryContext,
 ): Promise<Start> {
   const { run } = position;
-  const { gate, saw } = bundle;
+  const { gate, saw, pr } = bundle;
   if (gate.members.length === 0) {
     return { next: await instruction(position, { kind: "gate", gate }, context), launch: [] };
   }
   if (context.session === "") return { next: `Ask the agent to run /harness:gate-run ${gate.skill}.`, launch: [] };
-  const which = { run: run.id, skill: gate.skill };
   // A new plan may be wanted, but a verdict on the same content is never paid for twice.
   if (pr === undefined && givesVerdict(gate) && stateOf(position, gate) === "passed") {
-    return { next: await describeOutcome(which, context), launch: [] };
+    return { next: await describeOutcome({ run: run.id, skill: gate.skill, saw }, context), launch: [] };
   }
 
-  const round = openRound(run, gate, pr, context);
-  const waiting = waitingMembers(run, gate, saw);
-  const answers = await Promise.all(waiting.map(async (member) => {
-    const work = { ...which, member: member.name, saw, round };
-    const answer = await review(await taskFor(bundle, member, round, context), context)
-      .catch((error) => couldNotRun(messageOf(error), ""));
-    if (answer.kind === "report") await recordReport(work, answer.report, context);
-    return answer.kind === "could-not-run" ? await recordFailure(work, answer, context) : answer;
-  }));
-  const failure = answers.find((answer) => typeof answer === "string");
-  const launch = waiting.filter((_, at) => typeof answers[at] === "object" && answers[at].kind === "needs-launch");
-  if (failure || launch.length === 0) return { next: failure ?? await describeOutcome(which, context), launch: [] };
+  const work = startWork(run, bundle, context);
+  const answers = await Promise.all(
+    gate.members.map(async (member) =>
+      await review(await taskFor(bundle, member, answerKey(work, member), context), context)
+        .catch((error) => couldNotRun(messageOf(error), ""))
+    ),
+  );
+  await decideIfAnswered(work, context);
+  const [failure] = await Promise.all(
+    answers.flatMap((answer, at) =>
+      answer.kind === "could-not-run" ? recordFailure(work, gate.members[at].name, answer, context) : []
+    ),
+  );
+  const launch = gate.members.filter((_, at) => answers[at].kind === "needs-launch");
+  if (failure || launch.length === 0) return { next: failure ?? await describeOutcome(work, context), launch: [] };
   const next = 'Make one Agent call for each entry of "launch", with exactly that input, all in one message. ' +
     "Harness gives each its prompt, takes its report, and tells you the outcome.";
   return { next, launch };

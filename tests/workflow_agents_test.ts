@@ -168,6 +168,7 @@ Deno.test("a gate still gets its diff after git has collected the uncommitted ve
   await agent.write("src/a.ts", "the agent's\n");
   await agent.stop();
   await repo.git("prune");
+  await box.run(["rm", "-rf", `${repo.root}/.git/harness/objects`]);
   assert.match((await agent.prep("qa")).prompt, /-export const a = 1;\n\+the agent's/);
 });
 

@@ -13,7 +13,7 @@ import { condition, shortened } from "./messages.ts";
 import { record, refreshRun } from "./progress.ts";
 import { fingerprint, recordOf, type Run, type StepInputs } from "./run.ts";
 import { refusalOf } from "./sequencer.ts";
-import { type Position, stateOf } from "./position.ts";
+import { stateOf } from "./position.ts";
 import { readRun } from "./state.ts";
 import { whatNext } from "./status.ts";
 

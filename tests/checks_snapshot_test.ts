@@ -12,6 +12,12 @@ function snapshot({ root }, likely) {
   );
 }
 
+/** Runs git where it sees Harness's objects too. */
+async function gitWithOurs({ box, root }, ...args) {
+  const env = { GIT_ALTERNATE_OBJECT_DIRECTORIES: `${root}/.git/harness/objects` };
+  return (await box.run(["git", ...args], { cwd: root, env })).stdout;
+}
+
 Deno.test("a snapshot is the tree that adding everything would give, and leaves the index alone", async () => {
   using box = new Sandbox();
   const repo = await box.repo({
@@ -59,7 +65,7 @@ Deno.test("a conflict is held as it stands on disk", async () => {
   await repo.git("switch", "-q", "main");
   await repo.commit({ "a": "3\n" });
   await assert.rejects(repo.git("merge", "other"));
-  assert.match(await repo.git("show", `${(await snapshot(repo)).tree}:a`), /<<<<<<</);
+  assert.match(await gitWithOurs(repo, "show", `${(await snapshot(repo)).tree}:a`), /<<<<<<</);
 });
 
 Deno.test("a large untracked file is not stored, but a change to it is seen", async () => {
@@ -67,7 +73,7 @@ Deno.test("a large untracked file is not stored, but a change to it is seen", as
   const repo = await box.repo();
   repo.write({ "my data.bin": "x".repeat(9 << 20) });
   const first = await snapshot(repo);
-  assert.ok(Number(await repo.git("cat-file", "-s", `${first.tree}:my data.bin`)) < 200);
+  assert.match(await gitWithOurs(repo, "cat-file", "-s", `${first.tree}:my data.bin`), /^1?\d\d\n$/);
   assert.equal((await snapshot(repo)).tree, first.tree);
   repo.write({ "my data.bin": "y".repeat(9 << 20) });
   assert.deepEqual(await changedPaths(repo.root, first.tree, (await snapshot(repo, first.tree)).tree), ["my data.bin"]);
@@ -79,7 +85,7 @@ Deno.test("many new files make one pack, not an object file each", async () => {
   repo.write(Object.fromEntries(Array.from({ length: 600 }, (_, n) => [`many/${n}`, `file ${n}`])));
   const { head, tree } = await snapshot(repo);
   assert.equal((await changedPaths(repo.root, head, tree)).length, 600);
-  assert.ok(parseInt(await repo.git("count-objects")) < 20);
+  assert.ok([...Deno.readDirSync(`${repo.root}/.git/harness/objects`)].length < 20);
 });
 
 Deno.test("a likely tree is taken only when it is what the work tree holds", async () => {

@@ -48,8 +48,7 @@ async function forAgent(action: RunAction, context: RepositoryContext): Promise<
     const cause = planned.question === undefined ? "" : `, since ${planned.question}`;
     throw new Refused(`That is the user's decision${cause}. They can run it in a terminal of their own.`);
   }
-  // The host decides who runs a gate's agent.
-  return await carryOut(planned, { ...context, spawnsAgents: Deno.env.has("CLAUDE_CODE_SESSION_ID") });
+  return await carryOut(planned, context);
 }
 
 function canWrite({ store }: RepositoryContext): boolean {

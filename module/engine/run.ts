@@ -3,6 +3,8 @@ import type { Decision } from "../core/decision.ts";
 import type { Event } from "../core/event.ts";
 import { type Context, requireHook } from "../gate.ts";
 import type { Repository } from "../git/repository.ts";
+import { useOwnObjects } from "../git/objects.ts";
+import { endApprovedCall } from "../marker/approvals.ts";
 import { dispatch } from "./dispatch.ts";
 import type { IsApproved } from "./walk.ts";
 
@@ -26,6 +28,12 @@ export interface Arrival {
 
 /** The decisions of all gates on the event. `home` is the context of the repository that the hook's grant covers. */
 export async function route({ event, handover, handTo }: Arrival, home: Context): Promise<Decision[]> {
+  if (event.kind === "command") endApprovedCall(home.store, home);
+  // A hook that was killed during a check has left its checkout behind.
+  if (home.store.list({ name: "checkout" }).length > 0) {
+    await (await import("../marker/checkouts.ts")).removeAbandonedCheckouts(home.store);
+  }
+  if (home.repository) useOwnObjects(home.repository);
   const partial = handover?.share === "part";
   const start = partial ? home.repository : await home.findRepository(event.cwd) ?? home.repository;
   const project = partial ? handover.project : start?.root ?? home.project;

@@ -3,14 +3,23 @@ import { isKnownGitDir, objectEnvironment } from "./objects.ts";
 
 export type GitOptions = Pick<SpawnOptions, "env" | "input">;
 
-/** Starts git in `dir`. It takes no optional lock, so asking it a question never rewrites the user's index. */
+const ENVIRONMENT = {
+  // A question must not rewrite the user's index.
+  GIT_OPTIONAL_LOCKS: "0",
+  // A push sends the real objects, whatever `git replace` shows in their place.
+  GIT_NO_REPLACE_OBJECTS: "1",
+  GIT_TERMINAL_PROMPT: "0",
+  LC_ALL: "C",
+};
+
+/** Starts git in `dir`. Variables in `options.env` win over those that it sets itself. */
 export function spawnGit(dir: string, args: readonly string[], options: GitOptions = {}): Deno.ChildProcess {
   // `safe.bareRepository` guards against a bare repository among a project's files. Git checks out none below ".git".
   const inGitDir = isKnownGitDir(dir) || /\/\.git(?:\/|$)/.test(dir) ? ["-c", "safe.bareRepository=all"] : [];
   const objects = objectEnvironment(dir, fromSubcommand(args), options.env);
   return spawn("git", ["-C", dir, "-c", "core.quotePath=false", ...inGitDir, ...args], {
     input: options.input,
-    env: { GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0", LC_ALL: "C", ...objects, ...options.env },
+    env: { ...ENVIRONMENT, ...objects, ...options.env },
   });
 }
 

@@ -1,14 +1,26 @@
 // The work tree as a git tree, so that "what is on disk" can be compared, hashed and checked out like any commit.
-import type { RepositoryContext } from "../gate.ts";
-import { largeFiles } from "../process/alias.ts";
+import type { Store } from "../marker/store.ts";
 import { ABSENT, fileChanges } from "./changes.ts";
+import { ownObjectsDir, useOwnObjects } from "./objects.ts";
 import { ScratchIndex } from "./plan/scratch_index.ts";
+import type { Repository } from "./repository.ts";
 import { git, splitNul, tryGit } from "./run.ts";
+import { readStatus, type StatusEntry } from "./status.ts";
+import { chooseUntracked, withoutSpecialFiles } from "./untracked.ts";
 
-/** An untracked file above this size is held as a note of its size and age, so that it is neither read nor stored. */
-const LARGE_FILE_BYTES = 8 * 1024 * 1024;
 /** From this many files on, their objects go into one pack instead of a file each. */
 const PACKED_FROM = 500;
+
+/** The symlink that stands for the untracked files which a snapshot leaves out. No work tree has it. */
+export const LEFT_OUT = "(more untracked files)";
+
+/** What a snapshot needs of a gate's context. */
+export interface WorkTree {
+  readonly repository: Repository;
+  readonly store: Store;
+  /** When all work must have ended, as from `Date.now()`. */
+  readonly deadline: number;
+}
 
 export interface Snapshot {
   /** The commit that is checked out; undefined on an unborn branch. */
@@ -17,87 +29,87 @@ export interface Snapshot {
   readonly tree: string;
   /** Submodules with uncommitted edits. The tree holds only the commit that each is on. */
   readonly editedSubmodules: readonly string[];
+  /** When it was taken, as from `Date.now()`. */
+  readonly at: number;
 }
 
-/** How the tracked files differ from the index. */
-interface Status {
-  /** Whether the index, too, is as in HEAD. */
-  readonly clean: boolean;
-  readonly modified: string[];
-  /** As `update-index --index-info` reads them. */
-  readonly removals: string[];
-  readonly editedSubmodules: string[];
+/** The last snapshot of each work tree, by its root. A `Store` object lasts for one event or one `harness` command. */
+const latest = new WeakMap<Store, Map<string, Snapshot>>();
+
+/** The snapshot that another gate has taken for the same event, unless it is older than `notBefore`; else a new one. */
+export async function sharedSnapshot(workTree: WorkTree, notBefore: number = 0): Promise<Snapshot> {
+  const snapshot = latest.get(workTree.store)?.get(workTree.repository.root);
+  return snapshot && snapshot.at >= notBefore ? snapshot : await snapshotWorkTree(workTree);
 }
 
-/** Writes objects, but never the user's index. If the work tree is all staged and holds the `likely` tree, not even those. */
-export async function snapshotWorkTree(context: RepositoryContext, likely?: string): Promise<Snapshot> {
-  const { root, gitDir } = context.repository;
+/** Reads the work tree afresh. It writes no object when everything is staged and is HEAD's tree or the `likely` one. */
+export async function snapshotWorkTree(workTree: WorkTree, likely?: string): Promise<Snapshot> {
+  const { repository, store } = workTree;
+  const { root } = repository;
+  const at = Date.now();
+  useOwnObjects(repository);
   // One `git status` could give the untracked files too, but it would look for them only after the rest.
   const [status, others, revisions, isStaged] = await Promise.all([
-    readStatus(root),
+    readStatus(root, { untracked: "no" }),
     git(root, ["ls-files", "-z", "--others", "--exclude-standard"]),
     tryGit(root, ["rev-parse", "HEAD", "HEAD^{tree}", "--"]),
     likely && tryGit(root, ["diff-index", "--cached", "--quiet", "--ignore-submodules=none", likely, "--"]),
   ]);
   const [head, headTree] = revisions?.split("\n") ?? [];
-  const { editedSubmodules } = status;
   const untracked = splitNul(others).filter((path) => !path.endsWith("/"));
-  if (status.modified.length + status.removals.length + untracked.length === 0) {
-    const tree = status.clean ? headTree : isStaged === undefined ? undefined : likely;
-    if (tree) return { head, tree, editedSubmodules };
-  }
+  const unstaged = status.filter((entry) => entry.unstaged !== ".");
+  const indexTree = status.length === 0 ? headTree : isStaged === undefined ? undefined : likely;
+  const tree = unstaged.length + untracked.length === 0 && indexTree || await writeTree(unstaged, untracked, workTree);
+  const editedSubmodules = status.filter((entry) => entry.isEditedSubmodule).map(({ path }) => path);
+  const snapshot = { head, tree, editedSubmodules, at };
+  latest.getOrInsert(store, new Map()).set(root, snapshot);
+  return snapshot;
+}
 
-  using scratch = context.store.scratch();
-  const scratchIndex = new ScratchIndex(context.repository, `${scratch.path}/index`, `${gitDir}/index`);
-  async function index(args: readonly string[], records?: readonly string[]): Promise<string> {
-    const input = records?.map((record) => `${record}\0`).join("");
-    const { code, stdout, stderr } = await scratchIndex.run(args, { input });
-    if (code !== 0) throw new Error(`Cannot read the work tree "${root}": ${stderr.trim()}`);
+/** The tree of a copy of the index to which these files have been added. */
+async function writeTree(
+  unstaged: readonly StatusEntry[],
+  untracked: readonly string[],
+  workTree: WorkTree,
+): Promise<string> {
+  const { repository, store } = workTree;
+  using scratch = store.scratch();
+  const index = new ScratchIndex(repository, `${scratch.path}/index`, `${repository.gitDir}/index`);
+  // The clean filter of Git LFS keeps a copy of each file that it sees.
+  const settings = ["-c", "core.safecrlf=false", "-c", `lfs.storage=${ownObjectsDir(repository)}/lfs`];
+
+  async function run(args: readonly string[], input?: string): Promise<string> {
+    const { code, stdout, stderr } = await index.run([...settings, ...args], { input });
+    if (code !== 0) throw new Error(`Cannot read the work tree "${repository.root}": ${stderr.trim()}`);
     return stdout.trim();
   }
-  const notes = await noteLargeFiles(untracked, root);
-  const entries = [
-    ...status.removals,
-    ...[...notes].map(([path, blob]) => `100644 ${blob}\t${path}`),
-  ];
-  if (entries.length > 0) await index(["update-index", "--replace", "-z", "--index-info"], entries);
-  const paths = [...status.modified, ...untracked.filter((path) => !notes.has(path))];
-  if (paths.length > 0) {
-    const packing = paths.length < PACKED_FROM ? [] : ["-c", "core.bigFileThreshold=0"];
-    const update = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
-    await index(["-c", "core.safecrlf=false", ...packing, ...update], paths);
+
+  async function update(flags: readonly string[], records: readonly string[]): Promise<void> {
+    if (records.length === 0) return;
+    const packing = records.length < PACKED_FROM ? [] : ["-c", "core.bigFileThreshold=0"];
+    await run([...packing, "update-index", "--replace", "-z", ...flags], `${records.join("\0")}\0`);
   }
+
+  const { stored, notes, leftOut } = await chooseUntracked(untracked, workTree);
+  const texts = [...notes, ...leftOut ? [[LEFT_OUT, leftOut]] : []];
+  for (const [at, [, text]] of texts.entries()) Deno.writeTextFileSync(`${scratch.path}/${at}`, text);
+  const files = texts.map((_, at) => `${scratch.path}/${at}`);
+  const blobs = files.length > 0 ? (await run(["hash-object", "-w", "--no-filters", ...files])).split("\n") : [];
+  const isRemoved = ({ kind, unstaged }: StatusEntry): boolean => kind === "changed" && unstaged === "D";
+  await update(["--index-info"], [
+    ...unstaged.filter(isRemoved).map(({ stagedId, path }) => `0 ${stagedId}\t${path}`),
+    ...texts.map(([path], at) => `${path === LEFT_OUT ? "120000" : "100644"} ${blobs[at]}\t${path}`),
+  ]);
+
+  const paths = [...unstaged.filter((entry) => !isRemoved(entry)).map(({ path }) => path), ...stored];
+  const add = (some: readonly string[]): Promise<void> => update(["--add", "--remove", "--stdin"], some);
+  // A tracked file that a sandbox hides behind /dev/null keeps what the index has.
+  await add(paths).catch(async () => add(await withoutSpecialFiles(paths, workTree)));
   // A name that is not UTF-8 does not survive being read, but a pattern still finds it.
-  const patterns = [...paths, ...status.removals.map((entry) => entry.slice(entry.indexOf("\t") + 1))]
+  const patterns = [...unstaged.map(({ path }) => path), ...stored]
     .filter((path) => path.includes("\uFFFD")).map((path) => `:(glob)${path.replace(/[\uFFFD*?[\\]+/g, "*")}`);
-  if (patterns.length > 0) await scratchIndex.runOn(["add", "--all", "--ignore-errors"], patterns);
-  return { head, tree: await index(["write-tree"]), editedSubmodules };
-}
-
-async function readStatus(root: string): Promise<Status> {
-  const flags = ["--porcelain=v2", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules=none"];
-  const records = splitNul(await git(root, ["status", ...flags])).filter((record) => !record.startsWith("#"));
-  const status: Status = { clean: records.length === 0, modified: [], removals: [], editedSubmodules: [] };
-  for (const record of records) {
-    const fields = record.split(" ");
-    const [kind, states, submodule] = fields;
-    const isConflict = kind === "u";
-    const path = fields.slice(isConflict ? 10 : 8).join(" ");
-    if (!isConflict && states[1] === "D") status.removals.push(`0 ${fields[7]}\t${path}`);
-    else if (isConflict || states[1] !== ".") status.modified.push(path);
-    if (/[MU]/.test(submodule)) status.editedSubmodules.push(path);
-  }
-  return status;
-}
-
-/** The large or unreadable files among `paths`, each with the blob that stands for it. */
-async function noteLargeFiles(paths: readonly string[], root: string): Promise<Map<string, string>> {
-  const notes = new Map<string, string>();
-  for (const [path, stamp] of await largeFiles(root, paths, LARGE_FILE_BYTES)) {
-    const input = `An untracked file that is large or unreadable. Its size in bytes and its last change: ${stamp}\n`;
-    notes.set(path, await git(root, ["hash-object", "-w", "--stdin"], { input }));
-  }
-  return notes;
+  if (patterns.length > 0) await index.runOn([...settings, "add", "--all", "--ignore-errors"], patterns);
+  return await run(["write-tree"]);
 }
 
 export interface PathChange {

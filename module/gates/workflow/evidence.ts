@@ -1,5 +1,5 @@
 // The engine's own check of a claim: the artifact, the gate's output, and `verify`.
-import { usefulEnd } from "../../scan/output.ts";
+import { endOf, maskOutput } from "../../scan/output.ts";
 import { fillTemplate } from "../../process/template.ts";
 import type { RepositoryContext } from "../../gate.ts";
 import { resolveSymlinks, runProjectCommand } from "../../process/alias.ts";
@@ -18,6 +18,7 @@ import type { ClaimCheck } from "./sequencer.ts";
 import type { Position } from "./position.ts";
 
 const VERIFY_SECONDS = 900;
+const OUTPUT_LENGTH = 3000;
 /** What a shell says of a program that it cannot start. */
 const CANNOT_START = [126, 127];
 
@@ -100,7 +101,7 @@ async function verify(gate: Step, artifact: string, context: RepositoryContext):
   const { code, output, ms } = await runProjectCommand(context.repository.root, script, { deadline, env });
   if (code === 0) return undefined;
   const ending = code === undefined ? `timed out after ${Math.round(ms / 1000)} s` : `failed with exit code ${code}`;
-  const shown = usefulEnd(output);
+  const shown = endOf(await maskOutput(context.repository.root, output), OUTPUT_LENGTH);
   const text = `\`${gate.verify.trim()}\` ${ending}${shown ? `:\n${shown}` : "."}`;
   if (code === undefined || CANNOT_START.includes(code)) return { kind: "could-not-run", text };
   // A reviewer may say no through its `verify`.

@@ -14,6 +14,8 @@ import { POLICY_FILE } from "../../policy/policy.ts";
 
 export const keys: GateModule["keys"] = () => import("./keys.ts");
 
+export const diagnose: GateModule["diagnose"] = async (context) => (await import("./diagnose.ts")).diagnose(context);
+
 export async function decide(event: GateEvent, context: Context): Promise<Decision[]> {
   if (!inRepository(context)) return [];
   switch (event.kind) {

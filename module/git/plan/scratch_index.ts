@@ -1,4 +1,5 @@
 import { ifExists } from "../../marker/files.ts";
+import { useOwnObjects } from "../objects.ts";
 import type { Repository } from "../repository.ts";
 import { runGit } from "../run.ts";
 import type { Finished } from "../../process/spawn.ts";
@@ -12,13 +13,14 @@ export interface IndexOptions {
   readonly input?: string;
 }
 
-/** An index of our own, on which the line's commands are played. */
+/** An index of our own, in which files can be staged without touching the user's. */
 export class ScratchIndex {
   #source: string | undefined;
 
   /** It starts as a copy of the index at `source`, or empty. The copy is made at first use. */
   constructor(readonly repository: Repository, readonly path: string, source?: string) {
     this.#source = source;
+    useOwnObjects(repository);
   }
 
   run(args: readonly string[], { dir, input }: IndexOptions = {}): Promise<Finished> {

@@ -2,12 +2,13 @@
 import { combine, type Decision } from "../core/decision.ts";
 import type { Event, EventOf } from "../core/event.ts";
 import { type Context, inRepository } from "../gate.ts";
+import { beginVisits, noteWrites, orNotice, type Reach, throughGates } from "./turn.ts";
 import { inOrder, type IsApproved, type Placed, walk } from "./walk.ts";
 
 export async function dispatch(event: Event, context: Context, isApproved: IsApproved): Promise<Decision[]> {
   switch (event.kind) {
     case "command":
-      return await (await import("./command.ts")).onCommand(event, context, isApproved);
+      return await inOrder([() => onCommand(event, context, isApproved)], isApproved);
     case "permission":
       return await onPermission(event, await rechecked(context));
     case "command-done":
@@ -16,22 +17,48 @@ export async function dispatch(event: Event, context: Context, isApproved: IsApp
     case "edit-done": {
       const { own, foreign } = await (await import("./places.ts")).placeFiles(event.paths, context);
       const events = own.map(({ context, paths }): Placed => [{ ...event, paths }, context]);
-      return await inOrder([() => walk(events, isApproved), () => context.handOver(foreign)], isApproved);
+      const steps = [() => walk(events, isApproved), () => context.handOver(foreign)];
+      const reached = own.map(({ context, paths }) => ({ context, writes: paths }));
+      return await inOrder(event.kind === "edit" ? withinTurn(event, reached, steps) : steps, isApproved);
     }
-    case "session-start": {
-      const { prune } = await import("../marker/prune.ts");
-      context.store.attempt("prune old markers", () => prune(context.store));
+    case "session-start":
+      await prune(context);
       return await walk([[event, await rechecked(context)]]);
-    }
     case "prompt":
-      return await walk([[event, await rechecked(context)]], isApproved);
+      return await throughGates(event, await rechecked(context), isApproved);
     case "stop":
-      return event.planMode ? [] : await walk([[event, context]]);
+      await prune(context);
+      return await throughGates(event, context);
     case "other":
       return [];
     default:
       return await walk([[event, context]]);
   }
+}
+
+type Steps = readonly (() => Promise<Decision[]>)[];
+
+/** The steps of judging a call, between those that keep track of the turn. */
+function withinTurn(event: Event, reached: readonly Reach[], steps: Steps): Steps {
+  return [() => beginVisits(event, reached), ...steps, () => {
+    noteWrites(event, reached);
+    return Promise.resolve([]);
+  }];
+}
+
+async function onCommand(event: EventOf<"command">, context: Context, isApproved: IsApproved): Promise<Decision[]> {
+  const command = { ...event, line: await (await import("./line.ts")).readLine(event, context) };
+  const { own, foreign } = await (await import("./places.ts")).placeLine(command.line, context);
+  const steps = [
+    async () => (await import("./command.ts")).onCommand(command, context, isApproved),
+    ...foreign.map((repository) => () => orNotice(repository, () => context.handOver([repository]))),
+  ];
+  return await inOrder(withinTurn(event, own, steps), isApproved);
+}
+
+async function prune({ store }: Context): Promise<void> {
+  const { prune } = await import("../marker/prune.ts");
+  store.attempt("prune old data", () => prune(store));
 }
 
 /** The context after a comparison of the policy file's content, which can have changed while its age has not. */

@@ -1,11 +1,12 @@
 // Finds the repository that a host's event starts in, and hands the event over when that lies outside the hook's grant.
-import type { Decision } from "../core/decision.ts";
+import { type Decision, isObjection } from "../core/decision.ts";
 import type { Event } from "../core/event.ts";
 import { type Context, requireHook } from "../gate.ts";
 import type { Repository } from "../git/repository.ts";
 import { useOwnObjects } from "../git/objects.ts";
 import { endApprovedCall } from "../marker/approvals.ts";
 import { dispatch } from "./dispatch.ts";
+import { inOtherWorkTrees, noteReportedVisits, reportVisits, shareVisits } from "./turn.ts";
 import type { IsApproved } from "./walk.ts";
 
 /** What a hook is told by the one that hands it an event. */
@@ -41,16 +42,40 @@ export async function route({ event, handover, handTo }: Arrival, home: Context)
     handover?.waived ?? (await import("./settle.ts")).waiversFor(event, home);
   const isApproved: IsApproved = async ({ rule, final }) => !final && (await waived()).includes(rule);
 
+  const handed = new Set<string>();
+
+  /** Each clone gets the event once. */
   async function handOver(repositories: readonly Repository[], share: Handover["share"] = "part"): Promise<Decision[]> {
-    if (repositories.length === 0 || partial) return [];
+    const clones = repositories.filter(({ commonDir }) => !handed.has(commonDir));
+    if (clones.length === 0 || partial) return [];
     requireHook(home);
-    return await handTo(repositories, { share, project, waived: await waived() });
+    for (const { commonDir } of clones) handed.add(commonDir);
+    const decisions = await handTo(clones, { share, project, waived: await waived() });
+    noteReportedVisits(decisions, clones, home);
+    return decisions;
   }
 
-  if (start && start.commonDir !== home.repository?.commonDir) {
-    if (handover) throw new Error(`the hook's grant does not cover the repository "${start.root}"`);
-    return await handOver([start], "whole");
+  const isTurnEvent = event.kind === "prompt" || event.kind === "stop";
+  const own = { ...home, project, partial, handOver };
+
+  async function atStart(): Promise<Decision[]> {
+    if (partial && isTurnEvent) return [];
+    if (start && start.commonDir !== home.repository?.commonDir) {
+      if (handover) throw new Error(`the hook's grant does not cover the repository "${start.root}"`);
+      return await handOver([start], "whole");
+    }
+    const context = start && start.root !== home.repository?.root ? await home.at(start) : home;
+    return await dispatch(event, { ...context, project, partial, handOver }, isApproved);
   }
-  const context = start && start.root !== home.repository?.root ? await home.at(start) : home;
-  return await dispatch(event, { ...context, project, partial, handOver }, isApproved);
+
+  if (event.kind === "stop") {
+    if (event.planMode) return [];
+    shareVisits(event, home);
+  }
+  const decisions = [...await atStart()];
+  if (isTurnEvent && !event.agent && (event.kind === "stop" || !decisions.some(isObjection))) {
+    decisions.push(...await inOtherWorkTrees(event, own, partial ? undefined : start));
+  }
+  if (event.kind === "command") shareVisits(event, home);
+  return handover ? [...decisions, reportVisits(own)] : decisions;
 }

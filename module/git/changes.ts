@@ -1,4 +1,4 @@
-// A change as pairs of file versions, which is what a review is about and what a pass belongs to.
+// The difference between two trees, as the version of each file before and after.
 import { git, splitNul } from "./run.ts";
 
 /** Git reads the whole index even to compare two trees, unless there is none. */
@@ -41,4 +41,20 @@ export function parseRaw(output: string): FileChange[] {
 /** The version's blob; undefined for no file, and for a submodule. */
 export function blobOf(version: Version): string | undefined {
   return version.startsWith("160000") ? undefined : version.split(" ")[1];
+}
+
+/** The changes from before `earlier` to after `later`, in order of path. A file that is back as it was drops out. */
+export function mergeChanges(earlier: readonly FileChange[], later: readonly FileChange[]): readonly FileChange[] {
+  if (later.length === 0) return earlier;
+  const byPath = new Map(earlier.map((change) => [change.path, change]));
+  for (const change of later) {
+    byPath.set(change.path, { ...change, before: (byPath.get(change.path) ?? change).before });
+  }
+  return [...byPath.values()].filter(({ before, after }) => before !== after).sort((a, b) => a.path < b.path ? -1 : 1);
+}
+
+/** As `mergeChanges`, but only for the files that `earlier` has. */
+export function followChanges(earlier: readonly FileChange[], later: readonly FileChange[]): readonly FileChange[] {
+  const paths = new Set(earlier.map(({ path }) => path));
+  return mergeChanges(earlier, later.filter(({ path }) => paths.has(path)));
 }

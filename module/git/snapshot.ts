@@ -1,6 +1,6 @@
 // The work tree as a git tree, so that "what is on disk" can be compared, hashed and checked out like any commit.
 import type { Store } from "../marker/store.ts";
-import { ABSENT, fileChanges } from "./changes.ts";
+import { ABSENT, type FileChange, fileChanges } from "./changes.ts";
 import { ownObjectsDir, useOwnObjects } from "./objects.ts";
 import { ScratchIndex } from "./plan/scratch_index.ts";
 import type { Repository } from "./repository.ts";
@@ -126,11 +126,11 @@ const KINDS: Readonly<Record<string, PathChange["kind"]>> = {
 
 /** Every path that differs between two trees or commits. Without `from`, every path of `to`. */
 export async function pathChanges(dir: string, from: string | undefined, to: string): Promise<PathChange[]> {
-  if (from === to) return [];
-  return (await fileChanges(dir, from, to)).map(({ path, after }) => ({
-    path,
-    kind: KINDS[after.split(" ")[0]] ?? "file",
-  }));
+  return from === to ? [] : (await fileChanges(dir, from, to)).map(toPathChange);
+}
+
+export function toPathChange({ path, after }: FileChange): PathChange {
+  return { path, kind: KINDS[after.split(" ")[0]] ?? "file" };
 }
 
 /** The paths of `pathChanges`, relative to the repository's root. A rename gives both names. */

@@ -1,12 +1,14 @@
 // The checks at the end of a turn that changed files.
-import { worktreeId } from "../../policy/state.ts";
 import { type Decision, NONE } from "../../core/decision.ts";
-import type { RepositoryContext } from "../../gate.ts";
-import { git, splitNul } from "../../git/run.ts";
-import { changedPaths, type PathChange, pathChanges, type Snapshot, snapshotWorkTree } from "../../git/snapshot.ts";
 import type { EventOf } from "../../core/event.ts";
-import type { MarkerKind } from "../../marker/marker.ts";
 import { digest } from "../../core/text.ts";
+import type { RepositoryContext } from "../../gate.ts";
+import { attributeChanges, type Writes } from "../../git/attribution.ts";
+import { emptyTree, type FileChange, followChanges, mergeChanges } from "../../git/changes.ts";
+import { sharedSnapshot, type Snapshot, toPathChange } from "../../git/snapshot.ts";
+import { unfinishedWrites } from "../../git/turns.ts";
+import type { MarkerKind } from "../../marker/marker.ts";
+import { worktreeId } from "../../policy/state.ts";
 import type { Result } from "./execute.ts";
 import { accounts, named, withVerdict } from "./report.ts";
 import { runChecks } from "./run.ts";
@@ -20,13 +22,16 @@ const MOST_IN_A_TURN = 20;
 const NOISE = /\d+\.\d+|\d+ ?[mµn]?s\b|\d+:\d\d:\d\d|0x[\da-f]+/g;
 
 interface Turn {
+  /** The last snapshot: its commit, its tree, and when it was taken, as from `Date.now()`. */
   readonly head?: string;
-  /** The work tree as the turn found it. */
-  readonly tree?: string;
-  /** When it began, as from `Date.now()`. */
+  readonly tree: string;
   readonly began: number;
-  /** Set while its checks wait for a subagent, so that a new prompt does not write its changes off. */
+  /** What the agent had changed by then. */
+  readonly changes?: readonly FileChange[];
+  /** Set while the checks wait for a subagent, whose writes go on after the stop. */
   readonly deferred?: boolean;
+  /** Set while `changes` have yet to pass, after a failure or an interruption. */
+  readonly owed?: boolean;
   /** Each time that the agent was sent back: the content, and a hash of how it failed. */
   readonly blocks: readonly { readonly tree: string; readonly failure: string }[];
 }
@@ -43,23 +48,46 @@ export async function decideTurn(event: EventOf<"prompt" | "stop">, context: Rep
   return [];
 }
 
+/** A turn that was cut short leaves its changes to the next one. */
 async function noteTurnStart(event: EventOf<"prompt">, context: RepositoryContext): Promise<void> {
-  if (event.agent || context.store.read(TURN, turnId(context))?.data.deferred) return;
-  const { head, tree } = await snapshotWorkTree(context);
-  context.store.write(TURN, turnId(context), { data: { head, tree, began: Date.now(), blocks: [] } });
+  if (event.agent) return;
+  const { store, repository, session } = context;
+  const now = await sharedSnapshot(context);
+  const last = store.read(TURN, turnId(context))?.data;
+  const writes = last?.deferred || await unfinishedWrites(store, repository, session);
+  const isUnfinished = last?.owed || writes === true || writes.length > 0;
+  const changes = last && isUnfinished ? await changesUpTo(now, last, writes, context) : [];
+  store.write(TURN, turnId(context), { data: { ...startingAt(now), changes, owed: changes.length > 0 } });
+}
+
+function startingAt({ head, tree, at }: Snapshot): Turn {
+  return { head, tree, began: at, blocks: [] };
+}
+
+/** All that the agent has changed in the turn, committed or not. */
+async function changesUpTo(
+  now: Snapshot,
+  { head, tree, began, changes = [] }: Turn,
+  writes: Writes,
+  { repository }: RepositoryContext,
+): Promise<readonly FileChange[]> {
+  const known = { seen: { head, tree, at: began }, changes };
+  const { own, others, leftOnBranch } = await attributeChanges(repository, known, { now, writes });
+  return mergeChanges(followChanges(changes, [...others, ...leftOnBranch]), own);
 }
 
 async function checkAtStop(event: EventOf<"stop">, context: RepositoryContext): Promise<Decision> {
-  const now = await snapshotWorkTree(context);
-  const fresh: Turn = { head: now.head, tree: now.tree, began: Date.now(), blocks: [] };
-  // Without a record of the turn's start, all that is uncommitted counts.
-  const turn = context.store.read(TURN, turnId(context))?.data ?? { ...fresh, tree: now.head };
+  const now = await sharedSnapshot(context);
   const save = (data: Turn): unknown => context.store.write(TURN, turnId(context), { data });
-  const jobs = jobsFor(checksOn("stop", context), await changesOf(turn, now, context));
-  if (event.running.length > 0 || turn.deferred) {
-    save({ ...turn, deferred: event.running.length > 0 && jobs.length > 0 });
-  }
-  if (jobs.length === 0 || event.running.length > 0) return NONE;
+  // Without a record of the turn's start, all that is uncommitted counts.
+  const last = context.store.read(TURN, turnId(context))?.data ??
+    { ...startingAt(now), tree: now.head ?? await emptyTree(context.repository.root) };
+  const changes = await changesUpTo(now, last, true, context);
+  const jobs = jobsFor(checksOn("stop", context), changes.map(toPathChange));
+  const isWaiting = event.running.length > 0;
+  const turn = { ...startingAt(now), changes, blocks: last.blocks, deferred: isWaiting && jobs.length > 0 };
+  save(turn);
+  if (jobs.length === 0 || isWaiting) return NONE;
 
   const results = await runChecks({ ...now, jobs }, context, { snapshot: now });
   const [failed, stuck] = [withVerdict("rejected", results), withVerdict("could-not-run", results)];
@@ -71,13 +99,13 @@ async function checkAtStop(event: EventOf<"stop">, context: RepositoryContext): 
   const failure = await digest(...failed.map(({ job, output }) => job.check.name + output?.replace(NOISE, "")));
   const blocks = [...turn.blocks, { tree: now.tree, failure }];
   if (blocks.length > MOST_IN_A_TURN || sinceProgress(blocks) > MOST_WITHOUT_PROGRESS) {
-    save(fresh);
+    save(startingAt(now));
     const lead = `harness: the agent was sent back ${turn.blocks.length} times, and the turn ends with ${
       named(failed)
     }`;
     return { kind: "none", notice: `${lead} still failing. \`harness check\` shows why.` };
   }
-  save({ ...turn, deferred: false, blocks });
+  save({ ...turn, owed: true, blocks });
   const next = `${
     accounts(failed)
   }\n\nFix the cause before you end the turn. If your changes are not the cause, say so.`;
@@ -94,22 +122,4 @@ function sinceProgress(blocks: Turn["blocks"]): number {
     blocks.slice(0, at).every(({ tree, failure }) => tree !== block.tree && failure !== block.failure)
   );
   return blocks.length - last;
-}
-
-/** What the turn changed, committed or not. What came with a pull or another branch is not its work. */
-async function changesOf(
-  turn: Turn,
-  now: Snapshot,
-  { repository: { root } }: RepositoryContext,
-): Promise<PathChange[]> {
-  const changes = await pathChanges(root, turn.tree, now.tree);
-  if (turn.head === now.head || !turn.head || !now.head) return changes;
-  const since = `--max-age=${Math.floor(turn.began / 1000)}`;
-  const flags = ["-z", "--format=", "--name-only", "--no-renames", "--no-show-signature", "--cc", since];
-  const [uncommitted, committed] = await Promise.all([
-    changedPaths(root, now.head, now.tree),
-    git(root, ["log", ...flags, `${turn.head}..${now.head}`, "--"]),
-  ]);
-  const own = new Set([...uncommitted, ...splitNul(committed)]);
-  return changes.filter(({ path }) => own.has(path));
 }

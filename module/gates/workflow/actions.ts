@@ -3,14 +3,14 @@ import { UsageError } from "../../core/verb.ts";
 import { suggest } from "../../core/nearest.ts";
 import { hasWorkflows } from "./resolve.ts";
 import type { RepositoryContext } from "../../gate.ts";
+import type { Baseline } from "../../git/attribution.ts";
 import { shellQuote } from "../../core/text.ts";
 import { gateNamed, type Step } from "./resolve.ts";
 import { continues, endRun, prepareStart, startRun } from "./lifecycle.ts";
 import { cause, damaged, instruction, needsArtifact } from "./messages.ts";
-import { look } from "./look.ts";
-import { record, refreshRun } from "./progress.ts";
+import { currentBaseline, record, refreshRun } from "./progress.ts";
 import type { Ticket } from "./request.ts";
-import { recordOf, type Seen } from "./run.ts";
+import { recordOf } from "./run.ts";
 import { type Refusal, refusalOf, type StepEvent } from "./sequencer.ts";
 import { awaited, demandAtEdit, demandAtStop, type Position, stateOf, strayPaths } from "./position.ts";
 import { readRun, updateRun } from "./state.ts";
@@ -22,7 +22,7 @@ export interface Plan {
   readonly action: RunAction;
   readonly issue?: Ticket;
   /** The work tree as it was when the order was planned. */
-  readonly seen?: Seen;
+  readonly seen?: Baseline;
   /** Set when it is the user's decision: what would be left behind, as a clause. */
   readonly question?: string;
 }
@@ -39,7 +39,7 @@ export async function plan(action: RunAction, context: RepositoryContext): Promi
     throw new Refused(`${reason}. ${next}`);
   }
   if (!leaves) return { action };
-  if (current.kind === "idle") return { action, issue, seen: await look(context) };
+  if (current.kind === "idle") return { action, issue, seen: await currentBaseline(context) };
   const demand = action.kind === "start" && continues(current.run, action) ? undefined : demandAtStop(current);
   return { action, issue, seen: current.run.seen, question: demand && cause(current, demand) };
 }

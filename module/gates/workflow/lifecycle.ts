@@ -5,7 +5,8 @@ import type { RepositoryContext } from "../../gate.ts";
 import { defaultWorkflow, resolveWorkflow } from "./resolve.ts";
 import { beginRun } from "./progress.ts";
 import { closeRequest, keepTicket, type Ticket } from "./request.ts";
-import type { Run, Seen } from "./run.ts";
+import type { Baseline } from "../../git/attribution.ts";
+import type { Run } from "./run.ts";
 import type { Position } from "./position.ts";
 import { readRun, writeRun } from "./state.ts";
 import type { ActionOf } from "./syntax.ts";
@@ -41,7 +42,7 @@ export async function prepareStart(start: Start, context: RepositoryContext): Pr
 
 export async function startRun(
   start: Start,
-  { issue, seen }: { readonly issue?: Ticket; readonly seen: Seen },
+  { issue, seen }: { readonly issue?: Ticket; readonly seen: Baseline },
   context: RepositoryContext,
 ): Promise<Position> {
   const { workflow, ticket } = start;

@@ -1,9 +1,13 @@
 // Brings a run up to date with the work tree, and checks what has been claimed.
 import type { RepositoryContext } from "../../gate.ts";
+import { attributeChanges, type Baseline, type Writes } from "../../git/attribution.ts";
+import type { FileChange } from "../../git/changes.ts";
+import { sharedSnapshot, snapshotWorkTree } from "../../git/snapshot.ts";
+import { unfinishedWrites } from "../../git/turns.ts";
+import { POLICY_FILE } from "../../policy/policy.ts";
 import { alteration } from "./artifacts.ts";
 import { resolveWorkflow, type Step } from "./resolve.ts";
-import { look } from "./look.ts";
-import { newRun, recordOf, type Run, type Seen } from "./run.ts";
+import { newRun, recordOf, type Run } from "./run.ts";
 import { advance, type RunEvent } from "./sequencer.ts";
 import { type Position, stateOf } from "./position.ts";
 import { readRun, type Stored, updateRun, withRunLock, writeRun } from "./state.ts";
@@ -23,7 +27,7 @@ export function record(context: RepositoryContext, position: Position, event: Ru
   return updateRun(context, position, (current) => advance(current, event));
 }
 
-export function beginRun(workflow: string, seen: Seen): Run {
+export function beginRun(workflow: string, seen: Baseline): Run {
   return newRun(crypto.randomUUID().slice(0, 8), workflow, seen);
 }
 
@@ -33,7 +37,7 @@ export function refreshRun(context: RepositoryContext, { byAgent, check, late }:
     if (stored.kind === "idle" || stored.kind === "damaged") return stored;
     let position = stored.kind === "running" ? stored : await startDefault(stored, context, late);
     if (stored.kind === "running" || late || stored.left) {
-      position = await noteChanges(position, context, byAgent || position.run.working);
+      position = record(context, position, await observe(position.run, context, byAgent || undefined));
     }
     for (const gate of check ? position.workflow.gates : []) {
       if (!recordOf(position.run, gate.skill).result) continue;
@@ -48,7 +52,7 @@ async function startDefault(
   context: RepositoryContext,
   late?: boolean,
 ): Promise<Position> {
-  const seen = await look(context);
+  const seen = await currentBaseline(context);
   let run = beginRun(workflow, late && seen.head ? { head: seen.head, tree: seen.head, at: seen.at } : seen);
   // Work that was done under a workflow which has since been renamed or replaced still needs its gates.
   if (left?.changes.length) {
@@ -58,15 +62,26 @@ async function startDefault(
   return { run, workflow: resolveWorkflow(context.policy, workflow) };
 }
 
-async function noteChanges(position: Position, context: RepositoryContext, byAgent: boolean): Promise<Position> {
-  const observation = await whatMoved(position.run, context, byAgent);
-  return observation ? record(context, position, observation) : position;
+/** The work tree as it is now. Another gate's snapshot serves, unless a hook has recorded one after `notBefore`. */
+export async function currentBaseline(context: RepositoryContext, notBefore?: number): Promise<Baseline> {
+  const { head, tree, at } = await sharedSnapshot(context, notBefore);
+  return { head, tree, at };
 }
 
-export async function whatMoved(run: Run, context: RepositoryContext, byAgent: boolean): Promise<RunEvent | undefined> {
-  const seen = await look(context, run.seen);
-  if (seen === run.seen) return undefined;
-  return await (await import("./observe.ts")).observe(run, seen, { root: context.repository.root, byAgent });
+/** What has changed since the run's last snapshot. Without `writes`, only an interrupted turn's changes are the agent's. */
+export async function observe(run: Run, context: RepositoryContext, writes?: Writes): Promise<RunEvent> {
+  const seen = await currentBaseline(context, run.seen.at);
+  writes ??= await interruptedWrites(run, context);
+  const { own, others } = await attributeChanges(context.repository, run, { now: seen, writes });
+  const isWork = ({ path }: FileChange): boolean => path !== POLICY_FILE;
+  // Work that stays behind on a branch can still be pushed, so the run goes on owing its gates for it.
+  return { kind: "observed", seen, own: own.filter(isWork), others };
+}
+
+/** A run outlives its session, so a turn that another session left unfinished counts too. */
+async function interruptedWrites(run: Run, { store, repository, session }: RepositoryContext): Promise<Writes> {
+  const writes = await unfinishedWrites(store, repository, run.working ? undefined : session);
+  return writes !== true && writes.length > 0 ? writes : writes === true || run.working || [];
 }
 
 async function checkGate(known: Position, gate: Step, context: RepositoryContext): Promise<Position> {
@@ -79,7 +94,10 @@ async function checkGate(known: Position, gate: Step, context: RepositoryContext
   const check = await (await import("./evidence.ts")).checkClaim(position, gate, context);
   position = record(context, position, { kind: "checked", skill: gate.skill, claim, ...check });
   // What `verify` itself wrote, such as a coverage file, must not reopen the gate that it has just passed.
-  if (gate.verify) position = await noteChanges(position, context, false);
+  if (gate.verify) {
+    await snapshotWorkTree(context);
+    position = record(context, position, await observe(position.run, context, []));
+  }
   const { failure } = check;
   const outcome = !failure ? "passed" : failure.kind === "could-not-run" ? failure.kind : "rejected";
   await context.log({ gate: "workflow", outcome, name: gate.skill, detail: failure?.text, ms: Date.now() - started });

@@ -1,16 +1,6 @@
 // One pass through a workflow, as plain data.
+import type { Baseline } from "../../git/attribution.ts";
 import type { FileChange } from "../../git/changes.ts";
-
-/** The work tree when it was last looked at. */
-export interface Seen {
-  readonly head?: string;
-  /** A tree, or a commit that has it. */
-  readonly tree: string;
-  /** The files that differed from the index, and a fingerprint of them with all of `git status`. */
-  readonly glance?: { readonly dirty: readonly string[]; readonly fingerprint: string };
-  /** As from `Date.now()`. */
-  readonly at: number;
-}
 
 /** Fingerprints of all that a gate's result depends on. */
 export interface StepInputs {
@@ -64,7 +54,7 @@ export interface Run {
   /** Whether `harness flow` named it, which is more than being the default. */
   readonly chosen: boolean;
   readonly ticket?: string;
-  readonly seen: Seen;
+  readonly seen: Baseline;
   /** What the agent has changed since the run began, committed or not, in order of path. */
   readonly changes: readonly FileChange[];
   /** The files of the agent's commits, which may have left the work tree with their branch. */
@@ -78,7 +68,7 @@ export interface Run {
   readonly release?: string;
 }
 
-export function newRun(id: string, workflow: string, seen: Seen): Run {
+export function newRun(id: string, workflow: string, seen: Baseline): Run {
   return { id, workflow, chosen: false, seen, changes: [], gates: {}, working: false, turnBlocks: 0 };
 }
 

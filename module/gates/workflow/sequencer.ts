@@ -1,16 +1,8 @@
 // How a run moves: a pure function of the workflow, the run and what happened.
-import type { FileChange } from "../../git/changes.ts";
+import type { Baseline } from "../../git/attribution.ts";
+import { type FileChange, followChanges, mergeChanges } from "../../git/changes.ts";
 import { gateNamed, type ResolvedWorkflow, type Step } from "./resolve.ts";
-import {
-  type Artifact,
-  recordOf,
-  type Result,
-  type Run,
-  type Seen,
-  type StepInputs,
-  type StepRecord,
-  tokenOf,
-} from "./run.ts";
+import { type Artifact, recordOf, type Result, type Run, type StepInputs, type StepRecord, tokenOf } from "./run.ts";
 import { awaited, type Demand, demandAtStop, inputsOf, type Position, sameInputs, stateOf } from "./position.ts";
 
 /** What a turn may be sent back for beyond its gates' own limits, and all that a step which is no gate gets. */
@@ -45,7 +37,7 @@ export type RunEvent =
   | (StepEvent & { readonly skill: string })
   | {
     readonly kind: "observed";
-    readonly seen: Seen;
+    readonly seen: Baseline;
     readonly own: readonly FileChange[];
     readonly others: readonly FileChange[];
   }
@@ -55,8 +47,10 @@ export type RunEvent =
 export function advance(position: Position, event: RunEvent): Run {
   const { workflow, run } = position;
   switch (event.kind) {
-    case "observed":
-      return { ...withChanges(carryPasses(position, event.others), event.own), seen: event.seen };
+    case "observed": {
+      const carried = carryPasses(position, event.others);
+      return { ...carried, changes: mergeChanges(carried.changes, event.own), seen: event.seen };
+    }
     case "prompted":
       return { ...run, working: false, turnBlocks: 0, release: undefined };
     case "released":
@@ -166,22 +160,11 @@ export function withRecord(run: Run, skill: string, change: Partial<StepRecord>)
   return { ...run, gates: { ...run.gates, [skill]: { ...recordOf(run, skill), ...change } } };
 }
 
-function withChanges(run: Run, changes: readonly FileChange[]): Run {
-  if (changes.length === 0) return run;
-  const byPath = new Map(run.changes.map((change) => [change.path, change]));
-  for (const change of changes) {
-    byPath.set(change.path, { ...change, before: (byPath.get(change.path) ?? change).before });
-  }
-  const kept = [...byPath.values()].filter(({ before, after }) => before !== after);
-  return { ...run, changes: kept.sort((a, b) => a.path < b.path ? -1 : 1) };
-}
-
 /** Follows others' changes to the files that the agent has changed, and lets every result that held before hold on. */
 function carryPasses(position: Position, others: readonly FileChange[]): Run {
   const { workflow, run } = position;
-  const touched = new Set(run.changes.map(({ path }) => path));
-  let next = withChanges(run, others.filter(({ path }) => touched.has(path)));
-  if (next === run) return run;
+  let next = { ...run, changes: followChanges(run.changes, others) };
+  if (next.changes === run.changes) return run;
   for (const gate of workflow.gates) {
     const { result } = recordOf(run, gate.skill);
     if (!result || !sameInputs(result.saw, inputsOf(position, gate))) continue;

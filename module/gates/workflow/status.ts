@@ -1,9 +1,10 @@
 // Where the work tree's run stands, for people and for the agent. Nothing here changes it.
+import { messageOf } from "../../core/text.ts";
 import type { RepositoryContext } from "../../gate.ts";
 import { alteration } from "./artifacts.ts";
 import { resolveWorkflow } from "./resolve.ts";
 import { cause, condition, damaged, guidance, instruction } from "./messages.ts";
-import { whatMoved } from "./progress.ts";
+import { observe } from "./progress.ts";
 import { newRun, recordOf } from "./run.ts";
 import { advance } from "./sequencer.ts";
 import {
@@ -55,7 +56,10 @@ export async function describeRun(context: RepositoryContext): Promise<RunStatus
   let position = positionOf(stored, context);
   if (!position) return describeStoredRun(context);
   if (stored.kind === "running") {
-    const observation = await whatMoved(position.run, context, position.run.working);
+    // A sandbox may allow no snapshot. The run is then shown as the last hook left it.
+    const observation = await observe(position.run, context).catch((error) => {
+      context.store.problems.add(`Cannot look for changes since the last hook: ${messageOf(error)}`);
+    });
     if (observation) position = { ...position, run: advance(position, observation) };
     for (const gate of position.workflow.gates) {
       const altered = await alteration(position, gate, context);

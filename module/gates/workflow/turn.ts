@@ -23,7 +23,7 @@ export async function atPrompt(event: EventOf<"prompt">, context: RepositoryCont
     const position = record(context, current, { kind: "prompted" });
     if (position.run.changes.length > 0) await (await import("./pushed.ts")).endIfPushed(position, context);
   }
-  (await import("./request.ts")).notePrompt(event.text, context);
+  if (event.text !== "") (await import("./request.ts")).notePrompt(event.text, context);
   return NONE;
 }
 

@@ -102,12 +102,12 @@ async function pathsCommittedSince(root: string, before: Baseline, head: string)
       .map((line) => line.split(" "));
   const [added, unshared, reflog] = await Promise.all([
     log("--format=%H", ...range),
-    log("--no-merges", "--format=%H %at", ...range, "--remotes", "FETCH_HEAD"),
+    log("--no-merges", "--format=%H %at %ct", ...range, "--remotes", "FETCH_HEAD"),
     log("-g", `--since=@${since - 1}`, "--format=%H %gs", "HEAD"),
   ]);
   // A rebase keeps the author's date. The reflog adds what was amended, or has been pushed already.
   const written = new Set([
-    ...unshared.filter(([, authored]) => Number(authored) >= since),
+    ...unshared.filter(([, ...dates]) => dates.every((date) => Number(date) >= since)),
     ...reflog.filter(([, ...action]) => WRITES_A_COMMIT.test(action.join(" "))),
   ].map(([commit]) => commit));
   const input = added.flat().filter((commit) => written.has(commit)).map((commit) => `${commit}\n`).join("");

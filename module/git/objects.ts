@@ -1,4 +1,5 @@
 // The git objects that Harness makes lie in its own store, where the user's git never sees them.
+import { makePrivateDir } from "../marker/files.ts";
 import type { Repository } from "./repository.ts";
 
 /** Commands that make objects and touch neither an index nor a ref. */
@@ -49,7 +50,7 @@ export function objectEnvironment(
   const writes = writesIndex || WRITES_OBJECTS.test(command) || (command === "hash-object" && args.includes("-w"));
   if (!writes) return readingEnvironment(repository);
   const own = ownObjectsDir(repository);
-  Deno.mkdirSync(`${own}/pack`, { recursive: true, mode: 0o700 });
+  makePrivateDir(`${own}/pack`);
   return { GIT_OBJECT_DIRECTORY: own, GIT_ALTERNATE_OBJECT_DIRECTORIES: quoted(`${repository.commonDir}/objects`) };
 }
 
@@ -64,5 +65,5 @@ function isReadable(dir: string): boolean {
 
 /** Git splits a list of alternates at each colon outside double quotes. */
 function quoted(path: string): string {
-  return `"${path.replace(/["\\]/g, "\\$&")}"`;
+  return path.includes(":") ? `"${path.replace(/["\\]/g, "\\$&")}"` : path;
 }

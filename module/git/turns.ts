@@ -17,9 +17,11 @@ export const VISITS: MarkerKind<Readonly<Record<string, Visit>>> = { name: "turn
 /** What these sessions may have written in turns that no stop has ended. Without `session`, every session counts. */
 export async function unfinishedWrites(store: Store, { root }: Repository, session?: string): Promise<Writes> {
   const markers = session === undefined ? store.list(VISITS) : [store.read(VISITS, session)];
-  const wrote = markers.flatMap((marker) => marker?.data[root]?.wrote ?? []);
-  const paths = wrote.filter((each) => each !== true);
-  if (paths.length < wrote.length) return true;
+  const paths: string[] = [];
+  for (const wrote of markers.map((marker) => marker?.data[root]?.wrote ?? [])) {
+    if (wrote === true) return true;
+    paths.push(...wrote);
+  }
   if (paths.length === 0) return [];
   const real = await (await import("../process/alias.ts")).resolveSymlinks(paths);
   return real.filter((path) => isWithin(root, path)).map((path) => relative(root, path));

@@ -2,7 +2,7 @@
 import { basename } from "../core/paths.ts";
 import { digest, shellQuote } from "../core/text.ts";
 import { runProjectCommand } from "../process/alias.ts";
-import { splitNul } from "./run.ts";
+import { splitNul, tryGit } from "./run.ts";
 import type { WorkTree } from "./snapshot.ts";
 
 /** Of more untracked files than this, a snapshot stores a sample, and as many again that have changed lately. */
@@ -38,6 +38,13 @@ export async function chooseUntracked(paths: readonly string[], workTree: WorkTr
     else notes.set(path, `${NOTE} ${description}\n`);
   }
   return { stored, notes, leftOut };
+}
+
+/** Whether the blob is at hand, and is a file's content and not the note that stands for a large one. */
+export async function hasContent(root: string, blob: string): Promise<boolean> {
+  const size = await tryGit(root, ["cat-file", "-s", blob]);
+  if (size === undefined || Number(size) > 2 * NOTE.length) return size !== undefined;
+  return !(await tryGit(root, ["cat-file", "blob", blob]))?.startsWith(NOTE);
 }
 
 /** The paths at which git can store what it finds. */

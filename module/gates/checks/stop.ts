@@ -22,11 +22,12 @@ const MOST_IN_A_TURN = 20;
 const NOISE = /\d+\.\d+|\d+ ?[mµn]?s\b|\d+:\d\d:\d\d|0x[\da-f]+/g;
 
 interface Turn {
-  /** The last snapshot: its commit, its tree, and when it was taken, as from `Date.now()`. */
+  /** As from `Date.now()`. */
+  readonly began: number;
+  /** The commit and the tree of the last snapshot. */
   readonly head?: string;
   readonly tree: string;
-  readonly began: number;
-  /** What the agent had changed by then. */
+  /** What the agent had changed up to that snapshot. */
   readonly changes?: readonly FileChange[];
   /** Set while the checks wait for a subagent, whose writes go on after the stop. */
   readonly deferred?: boolean;
@@ -85,7 +86,14 @@ async function checkAtStop(event: EventOf<"stop">, context: RepositoryContext): 
   const changes = await changesUpTo(now, last, true, context);
   const jobs = jobsFor(checksOn("stop", context), changes.map(toPathChange));
   const isWaiting = event.running.length > 0;
-  const turn = { ...startingAt(now), changes, blocks: last.blocks, deferred: isWaiting && jobs.length > 0 };
+  const turn = {
+    ...last,
+    head: now.head,
+    tree: now.tree,
+    changes,
+    owed: false,
+    deferred: isWaiting && jobs.length > 0,
+  };
   save(turn);
   if (jobs.length === 0 || isWaiting) return NONE;
 

@@ -1,6 +1,7 @@
 // The reports that gates leave, kept among the store's files.
 import type { RepositoryContext } from "../../gate.ts";
 import { isWithin } from "../../core/paths.ts";
+import { digest } from "../../core/text.ts";
 import { givesVerdict, type Step } from "./resolve.ts";
 import { type Artifact, fingerprint, recordOf, type Run } from "./run.ts";
 import type { RunEvent } from "./sequencer.ts";
@@ -37,7 +38,7 @@ export async function alteration(
     const fallback = isWithin(context.repository.root, source) && gate.output ? undefined : text;
     text = await readWorkFile("/", source).catch(() => "") ?? fallback;
   }
-  if (text !== undefined && fingerprint(text) === artifact.fingerprint) return undefined;
+  if (text !== undefined && await digest(text) === artifact.fingerprint) return undefined;
   // A plan that was touched up only needs reading again, but nobody may touch up a reviewer's verdict.
   const recheck = text !== undefined && !(gate.members.length > 0 && givesVerdict(gate));
   return recheck && result.kind === "claimed" ? undefined : { kind: "altered", skill: gate.skill, recheck };

@@ -12,6 +12,7 @@ import { maskSecrets } from "../../scan/mask.ts";
 import { messageOf } from "../../core/text.ts";
 import { gateFile, keepArtifact } from "./artifacts.ts";
 import { readReport } from "./contracts.ts";
+import { oldFingerprint } from "./migrate.ts";
 import { givesVerdict, type Step } from "./resolve.ts";
 import { fingerprint, recordOf, type Run } from "./run.ts";
 import type { ClaimCheck } from "./sequencer.ts";
@@ -41,7 +42,7 @@ export async function checkClaim({ run }: Position, gate: Step, context: Reposit
   if (text === undefined) return { failure: await verify(gate, "", context) };
 
   const artifact = keepArtifact(context, claim.artifact?.file ?? gateFile(run, gate, context.session), text);
-  const earlier = context.store.read(USED_REPORTS, fingerprint(text))?.data;
+  const earlier = firstRunOf(text, context);
   // Two reviews may well say the same, but two tasks do not have one plan.
   const reused = !byAgent && earlier !== undefined && earlier !== run.id && (gate.isRead || gate.entry) &&
     !givesVerdict(gate);
@@ -73,9 +74,14 @@ async function findOutput(
   if (written.includes(path)) return real;
   // Git cannot tell when an ignored file was written, so there it must at least differ from earlier runs' reports.
   const ignored = (await runGit(root, ["check-ignore", "-q", "--", path])).code === 0;
-  const earlier = ignored && context.store.read(USED_REPORTS, fingerprint(await readArtifact(real)))?.data;
+  const earlier = ignored && firstRunOf(await readArtifact(real), context);
   if (ignored && (earlier === undefined || earlier === run.id)) return real;
   throw new Error(`"${path}" has not been written in this run`);
+}
+
+/** The id of the run in which this report first passed. */
+function firstRunOf(text: string, { store }: RepositoryContext): string | undefined {
+  return (store.read(USED_REPORTS, fingerprint(text)) ?? store.read(USED_REPORTS, oldFingerprint(text)))?.data;
 }
 
 async function readArtifact(path: string): Promise<string> {

@@ -1,7 +1,6 @@
 // What the agent and the user are told. Each message names one next step.
 import type { Objection } from "../../core/decision.ts";
 import { type RepositoryContext, userCommand } from "../../gate.ts";
-import { ABSENT, blobOf } from "../../git/changes.ts";
 import { count, listSome, messageOf, shellQuote } from "../../core/text.ts";
 import type { Step } from "./resolve.ts";
 import { recordOf, tokenOf } from "./run.ts";
@@ -9,7 +8,6 @@ import { type Demand, inputsOf, type Position, stateOf } from "./position.ts";
 
 /** Codex cuts a Stop hook's reason at about 10 KB. */
 const NOTE_LENGTH = 6000;
-const MOST_UNDO_COMMANDS = 10;
 
 export const PAUSE_HINT = "If you need an answer from the user first, run `harness gate pause` and ask.";
 
@@ -82,7 +80,7 @@ export async function instruction(position: Position, demand: Demand, context: R
       return `Run \`harness flow ${shellQuote(position.workflow.name)} NUMBER\` with the number of the GitHub issue. ` +
         "Ask the user if you do not have it.";
     case "undo":
-      return undoInstruction(position, demand.paths, context);
+      return await (await import("./undo.ts")).undoInstruction(position, demand.paths, context);
     case "breaker":
       return `Stop, and tell the user what stands in the way. ${breakerRemedy(demand.gate, context)}`;
     case "gate":
@@ -95,24 +93,6 @@ export function breakerRemedy({ skill }: Step, context: RepositoryContext): stri
     userCommand(context, `gate reset ${shellQuote(skill)}`)
   }\`, ` +
     `or leave the workflow with \`${userCommand(context, "flow done")}\`.`;
-}
-
-function undoInstruction({ run }: Position, paths: readonly string[], context: RepositoryContext): string {
-  const shown = paths.slice(0, MOST_UNDO_COMMANDS);
-  const commands = run.changes.filter(({ path }) => shown.includes(path)).map(({ path, before }) => {
-    const target = shellQuote(`${context.repository.root}/${path}`);
-    const blob = blobOf(before);
-    return blob
-      ? `  git cat-file blob ${blob.slice(0, 12)} > ${target}`
-      : before === ABSENT
-      ? `  rm ${target}`
-      : `  move the submodule ${target} back`;
-  });
-  return [
-    "Undo the changes that you made:",
-    ...commands,
-    `Leave alone any that you did not make, and tell the user: \`${userCommand(context, "gate reset")}\` accepts them.`,
-  ].join("\n");
 }
 
 async function gateInstruction(position: Position, gate: Step, context: RepositoryContext): Promise<string> {

@@ -30,14 +30,18 @@ export interface Position {
 
 export function inputsOf({ run }: Position, gate: Step): StepInputs {
   const { members, contract, verify, output, reads } = gate;
-  const files = gate.entry ? [] : run.changes.filter(({ path }) => gate.concerns(path));
+  const changes = coveredChanges(run, gate);
   return {
-    gate: fingerprint(
-      JSON.stringify([members.map(({ name, agent }) => [name, agent]), contract, verify, output, reads]),
-    ),
-    files: fingerprint(files.map(({ path, after }) => `${after} ${path}`).join("\0")),
+    gate: JSON.stringify([members.map(({ name, agent }) => [name, agent]), contract, verify, output, reads]),
+    files: changes && fingerprint(changes),
     read: reads === undefined ? "" : recordOf(run, reads).result?.artifact?.fingerprint ?? "",
   };
+}
+
+/** The agent's changes that reopen the gate, as one text. An entry gate has none. */
+export function coveredChanges(run: Run, gate: Step): string {
+  const changes = gate.entry ? [] : run.changes.filter(({ path }) => gate.concerns(path));
+  return changes.map(({ path, after }) => `${after} ${path}`).join("\0");
 }
 
 export function sameInputs(a: StepInputs, b: StepInputs): boolean {

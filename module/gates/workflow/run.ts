@@ -1,16 +1,16 @@
-// One pass through a workflow, as plain data.
+// A run is one use of a workflow in a work tree, from its start to the push. This is its stored form.
 import type { Baseline } from "../../git/attribution.ts";
 import type { FileChange } from "../../git/changes.ts";
 
-/** Fingerprints of all that a gate's result depends on. */
+/** All that a gate's result depends on. The result holds while these stay the same. */
 export interface StepInputs {
-  /** The gate's own definition. */
+  /** The gate's own definition, as JSON. */
   readonly gate: string;
-  /** The agent's changes that concern it. */
+  /** A hash of the agent's changes that the gate covers, or "" for none. */
   readonly files: string;
-  /** The report that it reads. */
+  /** A hash of the report that the gate reads, or "" for none. */
   readonly read: string;
-  /** All that a reviewer was shown, which is more than reopens the gate: a test outside its `when` may be the fix. */
+  /** A hash of the whole diff that a reviewer got. A fix for its rejection may lie outside the gate's `when`. */
   readonly shown?: string;
 }
 
@@ -66,10 +66,14 @@ export interface Run {
   readonly turnBlocks: number;
   /** Lets this turn end with a gate open. It is what the user is then told. */
   readonly release?: string;
+  /** Absent from a run that 0.1.0 stored, until `migrate` has converted it. */
+  readonly hash?: "sha256";
+  /** The tokens of such a run, which the agent may already hold. */
+  readonly tokens?: Readonly<Record<string, string>>;
 }
 
 export function newRun(id: string, workflow: string, seen: Baseline): Run {
-  return { id, workflow, chosen: false, seen, changes: [], gates: {}, working: false, turnBlocks: 0 };
+  return { id, workflow, chosen: false, seen, changes: [], gates: {}, working: false, turnBlocks: 0, hash: "sha256" };
 }
 
 export function recordOf(run: Run, skill: string): StepRecord {
@@ -78,15 +82,15 @@ export function recordOf(run: Run, skill: string): StepRecord {
 
 /** Ties a claim to one gate of one run. Being derived, it is the same for every hook that asks. */
 export function tokenOf(run: Run, skill: string): string {
-  return fingerprint(`${skill} ${run.id}`).slice(0, 8);
+  return run.tokens && Object.hasOwn(run.tokens, skill)
+    ? run.tokens[skill]
+    : fingerprint(`${skill} ${run.id}`).slice(0, 8);
 }
 
-/** Two rounds of FNV-1a. It tells texts apart, not forgeries; SHA-256 is only to be had asynchronously. */
+/**
+ * The same hash as `digest(text)`, for code that holds the store's lock and so cannot wait. Its first call loads
+ * `node:crypto`, which takes longer than all the rest of judging an edit, so an edit that passes must not need it.
+ */
 export function fingerprint(text: string): string {
-  let [forwards, backwards] = [0x811c9dc5, 0x811c9dc5];
-  for (let at = 0; at < text.length; at++) {
-    forwards = Math.imul(forwards ^ text.charCodeAt(at), 0x01000193);
-    backwards = Math.imul(backwards ^ text.charCodeAt(text.length - 1 - at), 0x01000193);
-  }
-  return [forwards, backwards].map((half) => (half >>> 0).toString(16).padStart(8, "0")).join("");
+  return process.getBuiltinModule("node:crypto").createHash("sha256").update(JSON.stringify([text])).digest("hex");
 }

@@ -2,6 +2,7 @@
 import { worktreeId } from "../../policy/state.ts";
 import type { RepositoryContext } from "../../gate.ts";
 import type { MarkerKind } from "../../marker/marker.ts";
+import { migrate } from "./migrate.ts";
 import { defaultWorkflow, resolveWorkflow } from "./resolve.ts";
 import type { Run } from "./run.ts";
 import type { Position } from "./position.ts";
@@ -17,25 +18,32 @@ export type Stored =
   | { readonly kind: "damaged" }
   | ({ readonly kind: "running" } & Position);
 
-export function readRun({ store, policy, repository }: RepositoryContext): Stored {
+export function readRun(context: RepositoryContext): Stored {
+  const { store, policy, repository } = context;
   const id = worktreeId(repository);
   const existed = store.has(RUN, id);
   const run = store.read(RUN, id)?.data;
   if (run === undefined ? existed && store.has(RUN, id) : !isRun(run)) return { kind: "damaged" };
   const workflow = defaultWorkflow(policy);
   if (run && Object.hasOwn(policy.workflows, run.workflow) && (run.chosen || run.workflow === workflow)) {
-    return { kind: "running", run, workflow: resolveWorkflow(policy, run.workflow) };
+    return { kind: "running", ...positionOf(run, context) };
   }
   return workflow === undefined ? { kind: "idle" } : { kind: "unstarted", workflow, left: run };
 }
 
 /** The runs of the clone's other work trees. */
-export function otherRuns({ store, policy, repository }: RepositoryContext): Position[] {
+export function otherRuns(context: RepositoryContext): Position[] {
+  const { store, policy, repository } = context;
   return store.list(RUN)
     .filter(({ subject, data }) =>
       subject !== worktreeId(repository) && isRun(data) && Object.hasOwn(policy.workflows, data.workflow)
     )
-    .map(({ data: run }) => ({ run, workflow: resolveWorkflow(policy, run.workflow) }));
+    .map(({ data }) => positionOf(data, context));
+}
+
+function positionOf(run: Run, { policy, store }: RepositoryContext): Position {
+  const workflow = resolveWorkflow(policy, run.workflow);
+  return { workflow, run: run.hash ? run : migrate({ workflow, run }, store) };
 }
 
 function isRun(run: Run | null): boolean {

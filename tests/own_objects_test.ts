@@ -115,7 +115,7 @@ Deno.test("status gives back any file name, with its state", async () => {
   using box = new Sandbox();
   const repo = await box.repo();
   const name = fc.string({ unit: fc.constantFrom(..." \t\n\"'\\?!#-1u設"), minLength: 1, maxLength: 8 });
-  const [names] = fc.sample(fc.uniqueArray(name, { minLength: 60, maxLength: 60 }), { seed: 10, numRuns: 1 });
+  const [names] = await fc.sample(fc.uniqueArray(name, { minLength: 60, maxLength: 60 }), { seed: 10, numRuns: 1 });
   const [staged, untracked] = [names.slice(0, 30), names.slice(30)];
   repo.write(Object.fromEntries(names.map((path) => [path, "1"])));
   await repo.git("--literal-pathspecs", "add", "--", ...staged);

@@ -48,7 +48,7 @@ function withinTurn(event: Event, reached: readonly Reach[], steps: Steps): Step
 
 async function onCommand(event: EventOf<"command">, context: Context, isApproved: IsApproved): Promise<Decision[]> {
   const command = { ...event, line: await (await import("./line.ts")).readLine(event, context) };
-  const { own, foreign } = await (await import("./places.ts")).placeLine(command.line, context);
+  const { own, foreign } = await (await import("./line_places.ts")).placeLine(command.line, context);
   const steps = [
     async () => (await import("./command.ts")).onCommand(command, context, isApproved),
     ...foreign.map((repository) => () => orNotice(repository, () => context.handOver([repository]))),

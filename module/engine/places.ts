@@ -1,15 +1,9 @@
-// Finds the work trees that an edit or a command reaches.
-import { dirname, isWithin, resolve } from "../core/paths.ts";
+// Finds the work trees that an edit reaches.
+import { dirname, isWithin } from "../core/paths.ts";
 import type { Context } from "../gate.ts";
 import type { Repository } from "../git/repository.ts";
 import type { MarkerKind } from "../marker/marker.ts";
 import { worktreeId } from "../policy/state.ts";
-import type { Invocation, Line } from "../shell/types.ts";
-import type { Reach } from "./turn.ts";
-
-/** The most folders that are looked up for one line, beyond those that its commands run in. */
-const MOST_NAMED_FOLDERS = 32;
-const MOST_FOLDERS = 256;
 
 export interface Places {
   /** The files in each work tree of this hook's clone, and those that lie in no repository. */
@@ -37,59 +31,6 @@ export async function placeFiles(paths: readonly string[], context: Context): Pr
     own.getOrInsert(repository?.root, { context: { ...place, project, partial }, paths: [] }).paths.push(path);
   }
   return { own: [...own.values()], foreign: [...foreign.values()] };
-}
-
-/** The work trees that a line's commands run in, change to or name, and whether it may write in each. */
-export async function placeLine(
-  line: Line,
-  context: Context,
-): Promise<{ readonly own: readonly Reach[]; readonly foreign: readonly Repository[] }> {
-  const [{ changesNothing, writtenPaths }, { placeOf }] = [
-    await import("../shell/effects.ts"),
-    await import("../shell/place.ts"),
-  ];
-  const { repository: home } = context;
-  const isInside = (path: string): boolean => home !== undefined && isWithin(home.root, path);
-  const [runsIn, named] = [new Map<string, boolean>(), new Map<string, boolean>()];
-  for (const invocation of line.invocations.filter(({ remote }) => !remote)) {
-    const writes = !changesNothing(invocation);
-    const note = (folders: Map<string, boolean>, dir?: string): unknown =>
-      dir !== undefined && folders.set(dir, writes || folders.get(dir) === true);
-    note(runsIn, invocation.git?.workTree ?? placeOf(invocation));
-    const written = writtenPaths(invocation);
-    for (const word of written) {
-      const target = (await import("../shell/target.ts")).targetOf(word, invocation.cwd);
-      note(named, target && (!target.follows && isInside(target.base) ? dirname(target.base) : target.base));
-    }
-    if (/^(?:cd|pushd)$/.test(invocation.program)) note(named, pathsIn(invocation).at(-1));
-    // Any other program may write what it is given, as in `prettier --write ../app` or `make -C app`.
-    else if (writes && !invocation.git) {
-      for (const path of pathsIn(invocation)) if (!isInside(path)) note(named, path);
-    }
-  }
-
-  const own = new Map<string, Reach>();
-  const foreign: Repository[] = [];
-  const folders = [...[...runsIn].slice(0, MOST_FOLDERS), ...[...named].slice(0, MOST_NAMED_FOLDERS)];
-  for (const [dir, writes] of folders) {
-    const repository = await context.findRepository(dir).catch(() => undefined);
-    if (!repository) continue;
-    if (repository.commonDir !== home?.commonDir) foreign.push(repository);
-    else if (!own.get(repository.root)?.writes) {
-      const place = repository.root === home.root ? context : await context.at(repository);
-      own.set(repository.root, { context: place, writes: writes || undefined });
-    }
-  }
-  return { own: [...own.values()], foreign };
-}
-
-/** The words of a command that could be paths, made absolute. For `--prefix=app` it is the value. */
-function pathsIn({ name, args, cwd }: Invocation): string[] {
-  return [...name?.text.match(/^\.*[^/]+\//) ? [name] : [], ...args].flatMap(({ text, known }) => {
-    const path = text.replace(/^--?[\w-]+=/, "");
-    const couldBePath = known && /^[^-][^\n:]{0,1000}$/.test(path) && (cwd !== undefined || path.startsWith("/"));
-    return couldBePath ? resolve(cwd ?? "/", path) : [];
-  });
 }
 
 /** Folders that git has lately placed in a work tree, and not in a repository nested in it, each with when. */

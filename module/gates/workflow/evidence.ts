@@ -8,10 +8,10 @@ import { readWorkFile } from "../../git/worktree.ts";
 import type { MarkerKind } from "../../marker/marker.ts";
 import { isWithin, relative } from "../../core/paths.ts";
 import { ABSENT } from "../../git/changes.ts";
+import { verdictOf } from "../../review/findings.ts";
 import { maskSecrets } from "../../scan/mask.ts";
 import { messageOf } from "../../core/text.ts";
 import { gateFile, keepArtifact } from "./artifacts.ts";
-import { readReport } from "./contracts.ts";
 import { oldFingerprint } from "./migrate.ts";
 import { givesVerdict, type Step } from "./resolve.ts";
 import { fingerprint, recordOf, type Run } from "./run.ts";
@@ -48,7 +48,8 @@ export async function checkClaim({ run }: Position, gate: Step, context: Reposit
     !givesVerdict(gate);
   const failure = reused
     ? { kind: "fault", text: `"${source}" is the report of an earlier run. Write one for this task.` } as const
-    : breach(gate, text, context) ?? await verify(gate, source ?? context.store.filePath(artifact.file), context);
+    : await contractFailure(gate, text, context) ??
+      await verify(gate, source ?? context.store.filePath(artifact.file), context);
   if (!failure && earlier === undefined) context.store.write(USED_REPORTS, artifact.fingerprint, { data: run.id });
   return { artifact, source, failure };
 }
@@ -91,10 +92,15 @@ async function readArtifact(path: string): Promise<string> {
   return text;
 }
 
-function breach({ contract = "text" }: Step, text: string, { policy }: RepositoryContext): ClaimCheck["failure"] {
-  const parsed = readReport(contract, text, policy.review?.block_at);
+/** Why the report does not pass under the gate's contract. */
+async function contractFailure(
+  { contract = "text" }: Step,
+  text: string,
+  { policy }: RepositoryContext,
+): Promise<ClaimCheck["failure"]> {
+  const parsed = (await import("../../review/contracts.ts")).readReport(contract, text);
   if (parsed.kind === "malformed") return { kind: "fault", text: `The report cannot be accepted: ${parsed.problem}.` };
-  const { objections } = parsed.value;
+  const { objections } = verdictOf(parsed.value, policy.review?.block_at);
   return objections.length > 0 ? { kind: "verdict", text: maskSecrets(objections.join("\n")) } : undefined;
 }
 

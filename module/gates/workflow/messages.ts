@@ -143,7 +143,9 @@ async function ownWork({ run }: Position, gate: Step, context: RepositoryContext
   if (read) lines.push(`Start from the report of "${reads}" in ${context.store.filePath(read.file)}.`);
   if (file) lines.push(`Write ${file}${file.includes("{slug}") ? ", with a short name for {slug}" : ""}.`);
   else if (needsArtifact(gate)) lines.push("Write your report to a file outside the project.");
-  if (contract && contract !== "text") lines.push((await import("./contracts.ts")).contractText(contract));
+  if (contract && contract !== "text") {
+    lines.push((await import("../../review/contracts.ts")).CONTRACTS[contract].instructions);
+  }
   if (verify) lines.push(`Harness will check it with: ${verify}`);
   return lines;
 }

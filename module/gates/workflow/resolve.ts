@@ -2,8 +2,7 @@
 import { globMatcher } from "../../policy/globs.ts";
 import type { Persona, StepSettings, Workflow } from "./keys.ts";
 import type { Policy } from "../../policy/policy.ts";
-
-export type Contract = NonNullable<StepSettings["expect"]>;
+import type { Contract } from "../../review/contracts.ts";
 
 /** The plugin's own agents, each with the contract of its report. */
 export const BUILT_IN_AGENTS: ReadonlyMap<string, Contract> = new Map([

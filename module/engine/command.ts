@@ -19,18 +19,26 @@ export function onCommand(event: EventOf<"command">, context: Context, isApprove
     // The hook that handed the line over has judged all of it. This clone's policy adds its rules for what runs here.
     const own = context.policyState.source === null ? [] : line.invocations.filter((each) => isOwn(places.get(each)));
     const command = { ...event, line, ownLine: context.partial ? { invocations: own } : line };
+    function outgoing(): Promise<typeof import("./outgoing.ts")> {
+      requireHook(context);
+      return import("./outgoing.ts");
+    }
 
     return await inOrder([
       () => walk([[command, context]], isApproved),
-      async () => {
-        if (!line.invocations.some(sendsContent)) return [];
-        requireHook(context);
-        return await walk(await (await import("./outgoing.ts")).eventsOfLine(line, context), isApproved);
-      },
+      ...line.invocations.some(sendsContent)
+        ? [
+          async () => context.partial ? [] : await (await outgoing()).refuseUnreadable(line, context),
+          async () => await walk(await (await outgoing()).eventsOfLine(line, context), isApproved),
+        ]
+        : [],
       () => context.handOver([...places.values()].filter((each) => !isOwn(each))),
       async () => {
-        if (!line.invocations.some(({ program }) => program === "harness")) return [];
+        const calls = line.invocations.filter(({ program }) => program === "harness");
+        if (calls.length === 0) return [];
         requireHook(context);
+        const repo = calls.flatMap(({ env }) => env.get("GH_REPO") ?? []).at(-1);
+        if (repo) (await import("../github/gh.ts")).useGhRepo(repo.text);
         return await walk([[{ ...command, kind: "harness-command" }, context]], isApproved);
       },
     ], isApproved);
@@ -38,8 +46,9 @@ export function onCommand(event: EventOf<"command">, context: Context, isApprove
 }
 
 function sendsContent(invocation: Invocation): boolean {
-  const { git, program, remote } = invocation;
-  return !remote && (program === "gh" || git?.command === "commit" || pushes(invocation));
+  const { git, program, args, remote } = invocation;
+  const mayBePullRequest = program === "gh" && args.some(({ text }) => /^(?:create|new|ready|merge)$/.test(text));
+  return !remote && (mayBePullRequest || git?.command === "commit" || pushes(invocation));
 }
 
 /** The repository in which each invocation runs, for those that run in one. */

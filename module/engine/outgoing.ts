@@ -1,7 +1,12 @@
 // Turns commits and pushes into events, for hosts' hooks, git's hooks and the CLI alike.
+import type { Decision } from "../core/decision.ts";
 import type { Context, OutgoingEvent, RepositoryContext } from "../gate.ts";
 import type { Outgoing } from "../git/outgoing.ts";
 import { planOutgoing } from "../git/plan/mod.ts";
+import { newWorkTrees } from "../git/plan/new_work_trees.ts";
+import { commitsOrSends } from "../git/plan/simulate.ts";
+import { whyUnreadable } from "../git/repository.ts";
+import { placeOf } from "../shell/place.ts";
 import type { Line } from "../shell/types.ts";
 
 export function outgoingEvent(outgoing: readonly Outgoing[]): OutgoingEvent {
@@ -14,4 +19,27 @@ export async function eventsOfLine(line: Line, context: Context): Promise<[Outgo
   return await Promise.all(
     [...groups.values()].map(async (group) => [outgoingEvent(group), await context.at(group[0].repository)]),
   );
+}
+
+/** Refuses a commit, a push or a pull request in a repository that git does not open for a hook. */
+export async function refuseUnreadable(line: Line, context: Context): Promise<Decision[]> {
+  const made = await newWorkTrees(line, context);
+  for (const invocation of line.invocations.filter((each) => commitsOrSends(each) && !made.has(each))) {
+    const dir = placeOf(invocation);
+    const found = dir === undefined ? undefined : await context.findRepository(dir);
+    // Git passes over a `.git` that it may not enter, and another user's git would not.
+    const isOtherUser = invocation.via.some((program) => /^(?:sudo|su|doas|runuser|pkexec|run0)$/.test(program));
+    const cause = dir !== undefined && (!found || isOtherUser) && await whyUnreadable(dir, found?.root);
+    if (!cause) continue;
+    return [{
+      kind: "deny",
+      rule: "harness.unreadable-repository",
+      reason:
+        `git cannot open the repository at "${dir}", so what this would commit or send cannot be checked: ${cause}`,
+      next: cause.includes("dubious ownership")
+        ? "Tell the user. If they trust that repository, they can add it to `safe.directory` in their global git config."
+        : "Mend that in a command of its own, or tell the user.",
+    }];
+  }
+  return [];
 }

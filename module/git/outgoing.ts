@@ -69,9 +69,11 @@ export interface PlannedPullRequest extends Transfer {
   readonly verb: "create" | "ready" | "merge";
   /** The number, URL or branch that names the pull request, or the `--head` of a new one. */
   readonly selector?: string;
+  /** Set when `selector` is GraphQL's id for the pull request. */
+  readonly byNodeId?: boolean;
   /** `--base` */
   readonly base?: string;
-  /** `--repo` */
+  /** `--repo`, or the `GH_REPO` that the line sets. */
   readonly repo?: string;
   /** Set when only running the line would tell the value of `selector`, `base` or `repo`. */
   readonly nameUnknown?: boolean;

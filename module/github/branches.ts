@@ -1,5 +1,8 @@
 // Which branch a change is measured against, from what the clone already knows of its remotes.
-import { git, tryGit } from "../git/run.ts";
+import { type Config, remotesIn, setting } from "../git/config.ts";
+import { gitFacts } from "../git/facts/mod.ts";
+import { tryGit } from "../git/run.ts";
+import { ghRepo } from "./gh.ts";
 
 export interface Remote {
   readonly name: string;
@@ -11,39 +14,34 @@ export interface Branches {
   readonly remotes: readonly Remote[];
   /** The branch that is checked out; "" for none. */
   readonly current: string;
-  /** The commit of each local and remote-tracking branch, by its full name. */
+  /** The commit of each ref, by its full name. */
   readonly tips: ReadonlyMap<string, string>;
   /** The branch that each remote's HEAD names. */
   readonly defaults: ReadonlyMap<string, string>;
-  readonly config: ReadonlyMap<string, string>;
+  readonly config: Config;
 }
 
 const USUAL_REMOTES = ["origin", "github", "upstream"];
 const USUAL_DEFAULTS = ["main", "master", "trunk", "develop"];
 
-/** `repo` is gh's `--repo`, whose remote then comes first. */
-export async function readBranches(dir: string, repo?: string): Promise<Branches> {
-  const [refs, settings] = await Promise.all([
-    git(dir, ["for-each-ref", "--format=%(refname)\t%(objectname)\t%(symref)\t%(HEAD)", "refs/heads", "refs/remotes"]),
-    tryGit(dir, ["config", "--get-regexp", "^remote\\..*\\.(url|gh-resolved)$|^branch\\..*\\.gh-merge-base$"]),
+/** `repo` is gh's `--repo` or `GH_REPO`, whose remote then comes first. */
+export async function readBranches(dir: string, repo: string = ghRepo()): Promise<Branches> {
+  const facts = gitFacts();
+  const [refs, config, head, defaults] = await Promise.all([
+    facts.refs({ dir }),
+    facts.config({ dir }),
+    facts.head({ dir }),
+    facts.defaultBranches({ dir }),
   ]);
-  const rows = refs.split("\n").map((line) => line.split("\t"));
-  const config = new Map([...(settings ?? "").matchAll(/^(\S+) (.*)$/gm)].map(([, key, value]) => [key, value]));
-  const rank = (remote: Remote): number =>
-    repo && isRemoteOf(remote, repo)
-      ? 5
-      : config.has(`remote.${remote.name}.gh-resolved`)
-      ? 4
-      : USUAL_REMOTES.indexOf(remote.name);
-  const remotes = [...config].filter(([key]) => key.endsWith(".url"))
-    .map(([key, url]) => ({ name: key.slice("remote.".length, -".url".length), url }))
+  if (!refs) throw new Error(`Cannot read the refs of "${dir}"`);
+  function rank(remote: Remote): number {
+    if (repo && isRemoteOf(remote, repo)) return USUAL_REMOTES.length + 1;
+    return config.has(`remote.${remote.name}.gh-resolved`) ? USUAL_REMOTES.length : USUAL_REMOTES.indexOf(remote.name);
+  }
+  const remotes = remotesIn(config).map((name) => ({ name, url: setting(config, `remote.${name}.url`) ?? "" }))
     .sort((a, b) => rank(b) - rank(a));
-  const defaults = new Map(remotes.flatMap(({ name }) => {
-    const target = rows.find(([ref]) => ref === `refs/remotes/${name}/HEAD`)?.[2];
-    return target ? [[name, target.slice(`refs/remotes/${name}/`.length)]] : [];
-  }));
-  const current = shortName(rows.find(([, , , mark]) => mark === "*")?.[0] ?? "");
-  return { remotes, current, tips: new Map(rows.map(([ref, id]) => [ref, id])), defaults, config };
+  const tips = new Map([...refs].map(([name, { commit }]) => [name, commit]));
+  return { remotes, current: shortName(head?.branch ?? ""), tips, defaults, config };
 }
 
 /** `repo` is `OWNER/NAME`, with or without a host before it. */
@@ -63,7 +61,7 @@ export function remoteTip({ remotes, tips, defaults }: Branches, name?: string):
 
 /** Where a pull request from `branch` would go: its `gh-merge-base`, or the default branch. */
 export function targetOf(branches: Branches, branch: string): string | undefined {
-  return remoteTip(branches, branches.config.get(`branch.${branch}.gh-merge-base`));
+  return remoteTip(branches, setting(branches.config, `branch.${branch}.gh-merge-base`));
 }
 
 /** The local default branch, for a clone that has fetched nothing. */
@@ -77,7 +75,7 @@ export async function forkPoint(dir: string, target: string | undefined, tip: st
   return target && await tryGit(dir, ["merge-base", target, tip]);
 }
 
-/** A ref without `refs/heads/`. */
+/** A ref without `refs/heads/` or `refs/tags/`. */
 export function shortName(ref: string): string {
   return ref.replace(/^refs\/(?:heads|tags)\//, "");
 }

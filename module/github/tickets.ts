@@ -1,30 +1,25 @@
-// Tickets and pull requests, through the user's `gh`.
-import type { RepositoryContext } from "../gate.ts";
-import { ghJson } from "./gh.ts";
-import { runLimited } from "../process/limited.ts";
-import { maskSecrets } from "../scan/mask.ts";
-import { excerpt } from "../core/text.ts";
-import type { Ticket } from "../gates/workflow/request.ts";
+// The text of tickets and pull requests.
+import { type Answer, type GhContext, ghJson, ghText, textAt } from "./gh.ts";
 
-const DIFF_TIMEOUT_MS = 60_000;
-
-export async function fetchIssue(ticket: string, context: RepositoryContext): Promise<Ticket> {
-  const answer = await ghJson(["issue", "view", "--json", "title,body", "--", ticket], context);
-  if (answer.kind === "could-not-run") {
-    throw new Error(`Cannot fetch the ticket "${ticket}": ${answer.cause}.\n${answer.remedy}`);
-  }
-  return { title: String(answer.value.title ?? ""), body: String(answer.value.body ?? "") };
+export async function fetchIssue(ticket: string, context: GhContext): Promise<{ title: string; body: string }> {
+  const issue = valueOf(
+    await ghJson(["issue", "view", "--json", "title,body", "--", ticket], context),
+    `the ticket "${ticket}"`,
+  );
+  return { title: textAt(issue, "title"), body: textAt(issue, "body") };
 }
 
-export async function fetchPullRequestDiff(number: string, context: RepositoryContext): Promise<string> {
-  const deadline = Math.min(context.deadline, Date.now() + DIFF_TIMEOUT_MS);
-  const result = await runLimited("gh", ["pr", "diff", "--color=never", number], {
-    cwd: context.repository.root,
-    deadline,
-  });
-  if (typeof result === "object" && result.code === 0) return maskSecrets(result.stdout);
-  const cause = typeof result === "object"
-    ? excerpt(result.stderr, 300)
-    : `gh ${result === "missing" ? "is not on PATH" : "timed out"}`;
-  throw new Error(`Cannot fetch the pull request "${number}": ${cause}`);
+/** Secrets in it are not masked. */
+export async function pullRequestDiff(number: string, context: GhContext): Promise<string> {
+  return valueOf(await ghText(["pr", "diff", "--color=never", "--", number], context), `the pull request "${number}"`);
+}
+
+/** @deprecated Use `pullRequestDiff`, and mask its result. */
+export async function fetchPullRequestDiff(number: string, context: GhContext): Promise<string> {
+  return (await import("../scan/mask.ts")).maskSecrets(await pullRequestDiff(number, context));
+}
+
+function valueOf<T>(answer: Answer<T>, what: string): T {
+  if (answer.kind === "could-not-run") throw new Error(`Cannot fetch ${what}: ${answer.cause}.\n${answer.remedy}`);
+  return answer.value;
 }

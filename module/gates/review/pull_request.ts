@@ -4,13 +4,11 @@ import type { Outgoing, PlannedPullRequest } from "../../git/outgoing.ts";
 import { tryGit } from "../../git/run.ts";
 import { excerpt } from "../../core/text.ts";
 import { forkPoint, isRemoteOf, readBranches, remoteTip, targetOf } from "../../github/branches.ts";
-import { ghJson } from "../../github/gh.ts";
+import { ghJson, ghRepo, textAt } from "../../github/gh.ts";
+import { type PullRequestName, viewPullRequest } from "../../github/pull_requests.ts";
 import { type CouldNotRun, couldNotRun } from "../../core/outcome.ts";
 import { runLimited } from "../../process/limited.ts";
-import { isFields } from "../../core/json.ts";
 import { type Subject, UNKNOWABLE } from "./subject.ts";
-
-type Naming = Pick<PlannedPullRequest, "selector" | "repo">;
 
 const FETCH_MS = 90_000;
 
@@ -29,11 +27,12 @@ export function plannedSubject(
     ? undefined
     : earlier.findLast((each) => each.kind === "pr" && each.verb === "create");
   const request = created?.kind === "pr" ? created : planned;
+  if (request.nameUnknown) return Promise.resolve(UNKNOWABLE);
   return request.verb === "create" ? newSubject(request, pushed, context) : openSubject(request, context, pushed);
 }
 
 async function newSubject(
-  { selector, base, repo, head }: PlannedPullRequest,
+  { selector, base, repo = ghRepo(), head }: PlannedPullRequest,
   pushed: ReadonlyMap<string, string>,
   context: RepositoryContext,
 ): Promise<Subject | CouldNotRun> {
@@ -50,8 +49,7 @@ async function newSubject(
   if (!target) {
     const answer = await ghJson(["repo", "view", "--json", "defaultBranchRef", ...repo ? ["--", repo] : []], context);
     if (answer.kind === "could-not-run") return answer;
-    const { defaultBranchRef } = answer.value;
-    const name = String(isFields(defaultBranchRef) ? defaultBranchRef.name : "");
+    const name = textAt(answer.value, "defaultBranchRef", "name");
     target = remoteTip(branches, name);
     if (!target) return unfetched(name);
   }
@@ -64,16 +62,14 @@ function unfetched(branch: string): CouldNotRun {
 
 /** Asks GitHub about a pull request, and fetches its commits if this clone lacks them. No ref moves. */
 export async function openSubject(
-  { selector, repo }: Naming,
+  name: PullRequestName,
   context: RepositoryContext,
   pushed: ReadonlyMap<string, string> = new Map(),
 ): Promise<Subject | CouldNotRun> {
   const { root } = context.repository;
-  const fields = "url,headRefName,headRefOid,baseRefName,baseRefOid";
-  const naming = [...repo ? [`--repo=${repo}`] : [], ...selector ? ["--", selector] : []];
-  const answer = await ghJson(["pr", "view", "--json", fields, ...naming], context);
+  const answer = await viewPullRequest(name, context);
   if (answer.kind === "could-not-run") return answer;
-  const [url, branch, headId, baseName, baseId] = fields.split(",").map((field) => String(answer.value[field] ?? ""));
+  const { url, branch, head: headId, baseBranch: baseName, base: baseId } = answer.value;
   const home = url.replace(/\/pull\/\d+$/, "");
   const branches = await readBranches(root, home);
   const tip = pushed.get(`refs/heads/${branch}`) ?? headId;

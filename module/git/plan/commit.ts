@@ -1,4 +1,5 @@
-import { isWithin, relative } from "../../core/paths.ts";
+import { isWithin, relative, resolve } from "../../core/paths.ts";
+import { Store } from "../../marker/store.ts";
 import type { Options } from "../../shell/options.ts";
 import type { Word } from "../../shell/types.ts";
 import { joinWords, literal, unknown } from "../../shell/word.ts";
@@ -97,14 +98,15 @@ async function messageOf(simulation: Simulation, options: Options): Promise<Word
   return joinWords([...parts, ...options.values("trailer")], "\n\n");
 }
 
-/**
- * The commit that the index holds now, for a pre-commit hook. Git inherits `GIT_INDEX_FILE`, through which that hook
- * is shown `commit -a` and paths.
- */
+/** The commit that the index holds now, for a pre-commit hook. `GIT_INDEX_FILE` shows that hook `commit -a` and paths. */
 export async function stagedCommit(repository: Repository, message: string = ""): Promise<PlannedCommit> {
+  const { root, gitDir, commonDir } = repository;
+  using scratch = new Store(`${commonDir}/harness`, "git").scratch();
+  const source = resolve(root, Deno.env.get("GIT_INDEX_FILE") ?? `${gitDir}/index`);
   const [tree, parent] = await Promise.all([
-    git(repository.root, ["write-tree"]),
-    commitNamed(repository.root, "HEAD"),
+    new ScratchIndex(repository, `${scratch.path}/index`, source).writeTree(),
+    commitNamed(root, "HEAD"),
   ]);
+  if (!tree) throw new Error(`Cannot read the index of "${root}": it has conflicts`);
   return { kind: "commit", repository, parent, merged: mergeHeads(repository), tree, likelyTree: tree, message };
 }

@@ -37,10 +37,12 @@ export async function textOfFile(file: Word, reader: Invocation, line: Line): Pr
   return joinWords([onDisk === undefined ? unknown("") : literal(onDisk), ...parts], "\n");
 }
 
-/** A word, with the files in its place when it is the output of `cat`. */
+/** A word, followed by the files that a `cat` inside it prints. */
 export async function textOfWord(word: Word, line: Line): Promise<Word> {
-  const source = word.listedBy;
-  if (source?.program !== "cat" || source.remote) return word;
-  const files = await Promise.all(source.args.map((file) => textOfFile(file, source, line)));
-  return joinWords([word, ...files], "\n");
+  const isInside = ({ program, args }: Invocation): boolean =>
+    program === "cat" && /\bcat\b/.test(word.text) && args.every(({ text }) => word.text.includes(text));
+  const sources = word.listedBy ? [word.listedBy] : word.known ? [] : line.invocations.filter(isInside);
+  const files = sources.filter(({ program, remote }) => program === "cat" && !remote)
+    .flatMap((source) => source.args.map((file) => textOfFile(file, source, line)));
+  return joinWords([word, ...await Promise.all(files)], "\n");
 }

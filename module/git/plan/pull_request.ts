@@ -38,6 +38,7 @@ export async function simulatePullRequest(
     repository,
     verb,
     selector: selector?.text,
+    ...options.has("node-id") && { byNodeId: true },
     base: base?.text,
     repo: repo?.text,
     head,

@@ -39,7 +39,11 @@ export async function stage(
   const { checkout, files, dir } = simulation;
   const unsettled = files.touches(reachOf(simulation, pathspecs));
   if (unsettled) checkout.indexUnknown = true;
-  const { code, stderr } = await checkout.index.runOn(["add", ...flags], pathspecs, dir);
+  let { code, stderr } = await checkout.index.runOn(["add", ...flags], pathspecs, dir);
+  // A host's sandbox mounts /dev/null over some files. Outside it, where the line will be judged, they are not there.
+  if (stderr.includes("can only add regular files")) {
+    ({ code, stderr } = await checkout.index.runOn(["add", "--ignore-errors", ...flags], pathspecs, dir));
+  }
   // Code 1 is for ignored paths, and git adds the rest. What else fails here may work once the line runs.
   if (code > 1 && !stderr.includes("did not match any file")) checkout.indexUnknown = true;
   if (code > 1 && unsettled && pathspecs.length > 1) {

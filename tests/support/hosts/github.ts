@@ -21,6 +21,7 @@ export interface Pull extends Issue {
   headRefName: string;
   baseRefName?: string;
   headRefOid?: string;
+  baseRefOid?: string;
   isDraft?: boolean;
   state?: "OPEN" | "MERGED" | "CLOSED";
   /** What `gh pr diff` prints. */
@@ -32,11 +33,14 @@ export interface GitHub extends AsyncDisposable {
   readonly pulls: Pull[];
   /** The GraphQL operation, or the method and path, of every request. */
   readonly calls: string[];
+  /** The `OWNER/NAME` of each GraphQL query that names a repository. */
+  readonly repositories: string[];
   /** Gives the path of the bare repository. */
   connect(repo: Repo): Promise<string>;
 }
 
 interface Variables {
+  id?: string;
   number?: number;
   pr_number?: number;
   headRefName?: string;
@@ -55,7 +59,12 @@ const REPOSITORY = {
 };
 
 export function startGitHub(box: Sandbox, seed: { issues?: Issue[]; pulls?: Pull[] } = {}): GitHub {
-  const state = { issues: [...seed.issues ?? []], pulls: [...seed.pulls ?? []], calls: [] as string[] };
+  const state = {
+    issues: [...seed.issues ?? []],
+    pulls: [...seed.pulls ?? []],
+    calls: [] as string[],
+    repositories: [] as string[],
+  };
   const socket = `${box.dir}/github.sock`;
   Deno.symlinkSync(ghBinary(), `${box.dir}/bin/gh`);
   writeFiles(`${box.home}/.config/gh`, {
@@ -70,10 +79,14 @@ export function startGitHub(box: Sandbox, seed: { issues?: Issue[]; pulls?: Pull
       const { query, variables } = await request.json();
       const operation = /^\s*(?:query|mutation) (\w+)/m.exec(query)?.[1] ?? "";
       state.calls.push(operation);
+      if (variables?.owner) state.repositories.push(`${variables.owner}/${variables.repo ?? variables.name}`);
       return Response.json(answer(state, operation, variables));
     }
     state.calls.push(`${request.method} ${pathname}`);
     const pull = state.pulls.find(({ number }) => pathname === `/repos/${SLUG}/pulls/${number}`);
+    if (pull && !request.headers.get("accept")?.includes("diff")) {
+      return Response.json({ base: { sha: pull.baseRefOid } });
+    }
     return pull ? new Response(pull.diff ?? "") : Response.json({ message: "Not Found" }, { status: 404 });
   });
   return { ...state, connect, [Symbol.asyncDispose]: () => server.shutdown() };
@@ -106,6 +119,10 @@ function answer({ issues, pulls }: Pick<GitHub, "issues" | "pulls">, operation: 
       const pull = pulls.find(({ number }) => number === variables.pr_number);
       if (!pull) return notFound(`a PullRequest with the number of ${variables.pr_number}`);
       return { data: { repository: { pullRequest: pullNode(pull) } } };
+    }
+    case "PullRequestByNode": {
+      const node = pulls.map(pullNode).find(({ id }) => id === variables.id);
+      return node ? { data: { node } } : notFound(`a node with the global id of "${variables.id}"`);
     }
     case "PullRequestForBranch": {
       const nodes = pulls.filter(({ headRefName }) => headRefName === variables.headRefName).map(pullNode);

@@ -1,6 +1,6 @@
 // Where a push goes: compared with real git, and judged by the guard.
 import assert from "assert";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { gitFacts } from "../module/git/facts/mod.ts";
 import { simulateBranching } from "../module/git/plan/branching.ts";
 import { resolvePush } from "../module/git/plan/destinations.ts";

@@ -46,9 +46,7 @@ export async function apiRequestOf(invocation: Invocation, line: Line): Promise<
     if (!pair || at < 0) continue;
     let value = dropStart(pair, at + 1);
     if (flag === "F" && value.text.startsWith("@")) value = await read(dropStart(value, 1));
-    else if (flag === "F" && /^(?:\{branch\}|:branch)$/.test(value.text)) {
-      value = unknown("$(git branch --show-current)");
-    } else value = await textOfWord(value, line);
+    else value = await textOfWord(value, line);
     fields.push([pair.text.slice(0, at).replace(/\[([^\]]*)\]/g, ".$1"), value]);
   }
   const input = options.value("input");

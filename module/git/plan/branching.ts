@@ -4,7 +4,7 @@ import { type Options, parseOptions } from "../../shell/options.ts";
 import type { GitCall, Invocation, Word } from "../../shell/types.ts";
 import { literal } from "../../shell/word.ts";
 import { setting } from "../config.ts";
-import { branchName, type HeadState, moveHead, revision, withCurrentBranch } from "./head.ts";
+import { branchName, type HeadState, moveHead, revision, withPrinted } from "./head.ts";
 
 /** What a command does to the files, where that matters to a later commit. */
 type Effect = "changes-files" | undefined;
@@ -24,16 +24,32 @@ const SIMULATORS: ReadonlyMap<string, Simulator> = new Map(Object.entries({
   config: simulateConfig,
   remote: simulateRemote,
 }));
+const PRINTS_BRANCH =
+  /^(?:branch --show-current|rev-parse --abbrev-ref (?:HEAD|@)|symbolic-ref (?:(?:-q|--quiet|--short) )*HEAD(?: --short)?)$/;
+const PRINTS_COMMIT = /^rev-parse (?:--short |--verify )?(?:HEAD|@)$/;
 const TRACKING = "t|track=? no-track";
 
 /** Whether `simulateBranching` has anything to do for the invocation. */
 export function isBranching(invocation: Invocation): boolean {
-  return SIMULATORS.has(invocation.git?.command ?? "") || switchesBlindly(invocation);
+  return SIMULATORS.has(invocation.git?.command ?? "") || switchesBlindly(invocation) || printsHead(invocation);
+}
+
+export function printsHead(invocation: Invocation): boolean {
+  return [PRINTS_BRANCH, PRINTS_COMMIT].some((pattern) => pattern.test(gitWords(invocation)));
+}
+
+function gitWords({ git }: Invocation): string {
+  return git ? [git.command, ...git.args.slice(0, 5).map(({ text }) => text)].join(" ") : "";
 }
 
 /** Applies the invocation to `state`. */
 export async function simulateBranching(invocation: Invocation, state: HeadState): Promise<Effect> {
   const { git } = invocation;
+  if (printsHead(invocation)) {
+    const branch = state.branchUnknown ? undefined : branchName(state.branch ?? "HEAD");
+    const output = PRINTS_COMMIT.test(gitWords(invocation)) ? state.head : branch;
+    if (output) state.printed.set(invocation, output);
+  }
   if (switchesBlindly(invocation)) switchTo(state, { branchUnknown: true });
   return git && await SIMULATORS.get(git.command)?.(git, state) || undefined;
 }
@@ -59,7 +75,7 @@ async function simulateSwitch(call: GitCall, state: HeadState): Promise<Effect> 
   const isSwitch = call.command === "switch";
   const creates = isSwitch ? "b|c|create= B|C|force-create=" : "b= B=";
   const options = optionsOf(call, `${creates} orphan= d|detach f|force|discard-changes p|patch conflict= ${TRACKING}`);
-  const first = options.operands.at(0) && withCurrentBranch(options.operands[0], state);
+  const first = options.operands.at(0) && withPrinted(options.operands[0], state);
   const { head } = state;
   const created = options.value("b") ?? options.value("B") ?? options.value("orphan") ??
     (first && options.has("track")
@@ -142,7 +158,7 @@ async function simulateBranch(call: GitCall, state: HeadState): Promise<void> {
   const lists = "l|list|a|all|r|remotes|contains|no-contains|merged|no-merged|points-at sort= format=";
   const spec = `d|D|delete m|M|move c|C|copy u|set-upstream-to= unset-upstream ${TRACKING} ${lists}`;
   const options = optionsOf(call, spec);
-  const names = options.operands.map((word) => withCurrentBranch(word, state).text);
+  const names = options.operands.map((word) => withPrinted(word, state).text);
   const current = branchName(state.branch ?? "");
   const upstream = options.value("u");
   if (upstream) await setUpstream(names[0] ?? current, upstream.text, state);
@@ -176,7 +192,7 @@ async function simulateRebase(call: GitCall, state: HeadState): Promise<void> {
   const options = optionsOf(call, "onto= s|strategy= X|strategy-option= x|exec= root continue skip abort");
   const named = options.operands.at(options.has("root") ? 0 : 1);
   const { facts, place } = state.refs;
-  if (named) switchTo(state, await switchTarget(withCurrentBranch(named, state), state) ?? {});
+  if (named) switchTo(state, await switchTarget(withPrinted(named, state), state) ?? {});
   else if (options.has("continue", "skip", "abort") && !state.branch && place) {
     const branch = await facts.rebasedBranch(place);
     if (branch) switchTo(state, { branch });

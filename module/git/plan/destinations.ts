@@ -3,7 +3,7 @@ import { type Options, parseOptions } from "../../shell/options.ts";
 import type { Invocation, Word } from "../../shell/types.ts";
 import { knownStart } from "../../shell/word.ts";
 import { type Config, isOn, remotesIn, setting } from "../config.ts";
-import { branchName, type HeadState, partlyKnown, revision, withCurrentBranch } from "./head.ts";
+import { branchName, type HeadState, partlyKnown, revision, withPrinted } from "./head.ts";
 import type { Ref } from "./refs.ts";
 
 /** A ref on the remote that a push sets or deletes. */
@@ -156,7 +156,7 @@ function pushesUpstream(config: Config): boolean {
 /** The refspecs on the line. */
 async function namedRefspecs(scope: Scope): Promise<Refspec[]> {
   const { options, state } = scope;
-  const words = options.operands.slice(1).map((word) => withCurrentBranch(word, state));
+  const words = options.operands.slice(1).map((word) => withPrinted(word, state));
   const refspecs = options.has("tags") ? [refspec("refs/tags/*")] : [];
   for (let word; (word = words.shift());) {
     const tag = word.text === "tag" ? words.shift() : undefined;

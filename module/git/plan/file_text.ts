@@ -39,10 +39,8 @@ export async function textOfFile(file: Word, reader: Invocation, line: Line): Pr
 
 /** A word, followed by the files that a `cat` inside it prints. */
 export async function textOfWord(word: Word, line: Line): Promise<Word> {
-  const isInside = ({ program, args }: Invocation): boolean =>
-    program === "cat" && /\bcat\b/.test(word.text) && args.every(({ text }) => word.text.includes(text));
-  const sources = word.listedBy ? [word.listedBy] : word.known ? [] : line.invocations.filter(isInside);
-  const files = sources.filter(({ program, remote }) => program === "cat" && !remote)
+  const sources = new Set([word.listedBy ?? [], word.outputs?.map(({ listedBy }) => listedBy) ?? []].flat());
+  const files = [...sources].filter(({ program, remote }) => program === "cat" && !remote)
     .flatMap((source) => source.args.map((file) => textOfFile(file, source, line)));
   return joinWords([word, ...await Promise.all(files)], "\n");
 }

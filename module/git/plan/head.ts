@@ -1,5 +1,5 @@
 // Where a work tree's HEAD is, at one point of a line.
-import type { Word } from "../../shell/types.ts";
+import type { Invocation, Word } from "../../shell/types.ts";
 import type { Refs } from "./refs.ts";
 
 export interface HeadState {
@@ -14,16 +14,15 @@ export interface HeadState {
   headUnknown: boolean;
   /** The commit that the index rests on. It stays behind when HEAD moves to an unknown commit. */
   base: string | undefined;
+  /** What earlier commands such as `git branch --show-current` have printed. */
+  readonly printed: Map<Invocation, string>;
 }
-
-const PRINTS_BRANCH =
-  /^(?:branch --show-current|rev-parse --abbrev-ref (?:HEAD|@)|symbolic-ref (?:(?:-q|--quiet|--short) )*HEAD(?: --short)?)$/;
 
 /** HEAD before the line runs, in the work tree at `place`. */
 export async function readHead(refs: Refs, place: Refs["place"] = refs.place): Promise<HeadState> {
   const found = place && await refs.facts.head(place);
   const { branch, commit } = found ?? {};
-  return { refs, branch, branchUnknown: !found, head: commit, headUnknown: !found, base: commit };
+  return { refs, branch, branchUnknown: !found, head: commit, headUnknown: !found, base: commit, printed: new Map() };
 }
 
 /** Moves HEAD, and its branch with it. Undefined stands for an unknown commit. */
@@ -47,20 +46,12 @@ export function branchName(ref: string): string {
   return ref.replace(/^refs\/heads\//, "");
 }
 
-/** The word, with the current branch or HEAD in place of each substitution that prints it. */
-export function withCurrentBranch(word: Word, { branch }: HeadState): Word {
-  if (word.known) return word;
-  const source = word.listedBy?.git;
-  const text = word.text.replace(
-    /\$\(([^()]*)\)|`([^`]*)`|\$\{\w+\}|\$\w+/g,
-    (all, inner?: string, quoted?: string) => {
-      const command = source
-        ? [source.command, ...source.args.map(({ text }) => text)].join(" ")
-        : /^\s*git (.*?)(?: 2>\s*\/dev\/null)?\s*$/.exec(inner ?? quoted ?? "")?.[1] ?? "";
-      if (PRINTS_BRANCH.test(command)) return branch ? branchName(branch) : "HEAD";
-      return /^rev-parse (?:--short |--verify )?HEAD$/.test(command) ? "HEAD" : all;
-    },
-  );
+/** The word, with each substitution that has printed a branch or HEAD filled in. */
+export function withPrinted(word: Word, { printed }: HeadState): Word {
+  let { text } = word;
+  for (const { source, listedBy } of word.outputs ?? []) {
+    text = text.replace(source, () => printed.get(listedBy) ?? source);
+  }
   return text === word.text ? word : partlyKnown(text);
 }
 

@@ -1,9 +1,10 @@
 // The calls of gh that open a pull request, mark one ready or merge one.
 import type { Invocation, Word } from "../../shell/types.ts";
+import { literal } from "../../shell/word.ts";
 import type { PlannedPullRequest } from "../outgoing.ts";
 import type { Checkout } from "./checkout.ts";
 import { type GhCall, parseGh } from "./gh.ts";
-import { withCurrentBranch } from "./head.ts";
+import { branchName, withPrinted } from "./head.ts";
 import { NO_TRANSFER, transferOf, UNKNOWN_TRANSFER } from "./updates.ts";
 
 type PullRequestCall = GhCall & Pick<PlannedPullRequest, "verb">;
@@ -24,7 +25,9 @@ export async function simulatePullRequest(
   const { verb, options } = call;
   const { repository, refs } = checkout;
   const given = verb === "create" ? options.value("head") : selectorIn(options.operands[0]);
-  const [selector, base] = [given, options.value("base")].map((word) => word && withCurrentBranch(word, checkout));
+  // `gh api` puts the current branch in for `{branch}`.
+  const named = given?.text === "{branch}" && checkout.branch ? literal(branchName(checkout.branch)) : given;
+  const [selector, base] = [named, options.value("base")].map((word) => word && withPrinted(word, checkout));
   const repo = options.value("repo") ?? invocation.env.get("GH_REPO");
   const head = refs.unknown ? undefined : checkout.head;
   // Without `--head`, `gh pr create` offers to push the commits that no remote has.

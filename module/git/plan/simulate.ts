@@ -5,7 +5,7 @@ import type { Invocation, Line } from "../../shell/types.ts";
 import { gitFacts } from "../facts/mod.ts";
 import type { Outgoing } from "../outgoing.ts";
 import type { Repository } from "../repository.ts";
-import { isBranching, simulateBranching } from "./branching.ts";
+import { isBranching, printsHead, simulateBranching } from "./branching.ts";
 import { type Checkout, openCheckout } from "./checkout.ts";
 import { simulateCommit } from "./commit.ts";
 import { WrittenFiles } from "./files.ts";
@@ -57,7 +57,7 @@ export async function simulateLine(line: Line, locate: Locate, context: PlanCont
 
   for (const invocation of simulated) {
     if (invocation.remote) continue;
-    if (changesNothing({ ...invocation, redirects: [] })) {
+    if (changesNothing({ ...invocation, redirects: [] }) && !printsHead(invocation)) {
       files.notePaths(invocation);
       continue;
     }
@@ -78,7 +78,8 @@ export async function simulateLine(line: Line, locate: Locate, context: PlanCont
       }
       checkouts.set(repository.root, checkout);
       const dir = call ? call.dir : invocation.cwd;
-      if (releases || dir === undefined || invocation.env.has("GIT_INDEX_FILE")) refs.unknown = true;
+      const isHidden = dir === undefined || invocation.env.has("GIT_INDEX_FILE");
+      if (releases || isHidden && !printsHead(invocation)) refs.unknown = true;
       if (!call) await simulateBranching(invocation, checkout);
       const planned = call
         ? await simulateGit(
@@ -87,7 +88,7 @@ export async function simulateLine(line: Line, locate: Locate, context: PlanCont
         )
         : await simulatePullRequest(invocation, checkout);
       outgoing.push(...[planned ?? []].flat());
-    } else if (call && call.command !== "push" && !CHANGE_NOTHING_SENT.test(call.command)) {
+    } else if (call && call.command !== "push" && !printsHead(invocation) && !CHANGE_NOTHING_SENT.test(call.command)) {
       // A commit in a submodule changes what the project around it would stage.
       files.paths.push(call.dir ?? "/");
     }

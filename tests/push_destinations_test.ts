@@ -98,7 +98,7 @@ Deno.test("the resolver agrees with `git push --dry-run` over generated configur
   });
   const numRuns = Number(Deno.env.get("HARNESS_RUNS") ?? 150);
   let compared = 0;
-  for (const { settings, stored, before, flag, remote, refspecs } of fc.sample(cases, { seed: 10, numRuns })) {
+  for (const { settings, stored, before, flag, remote, refspecs } of await fc.sample(cases, { seed: 10, numRuns })) {
     const store = stored ? settings.map((pair) => `git config --add '${pair.replace("=", "' '")}'`) : [];
     await sh(repo, ["rm -r .git; cp -R ../saved .git", ...store].join("\n"));
     const given = stored ? "" : settings.map((pair) => `-c '${pair}'`).join(" ");

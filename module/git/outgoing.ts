@@ -6,15 +6,15 @@ export interface PlannedCommit {
   readonly repository: Repository;
   /** The commit that it will sit on; undefined for a root commit. */
   readonly parent: string | undefined;
-  /** The tree that it will hold, already in the object store; undefined when an earlier command makes it unknowable. */
+  /** The tree that it will hold, already written as an object; undefined when an earlier command makes it unknown. */
   readonly tree: string | undefined;
   /** The best guess at `tree`: what it would be if those earlier commands changed nothing. */
   readonly likelyTree: string;
   /** Parts that only running the line would reveal stand as their source text. */
   readonly message: string;
-  /** When `tree` is unknowable: the files that earlier commands plainly write, relative to the root. */
+  /** When `tree` is unknown: the files that earlier commands plainly write, relative to the root. */
   readonly written?: readonly string[];
-  /** Set when `message` is not the whole of it. */
+  /** Set when `message` holds only part of the message. */
   readonly messageUnknown?: boolean;
   /** The other parents of a merge. */
   readonly merged?: readonly string[];
@@ -77,7 +77,7 @@ export interface PlannedPullRequest extends Transfer {
   readonly repo?: string;
   /** Set when only running the line would tell the value of `selector`, `base` or `repo`. */
   readonly nameUnknown?: boolean;
-  /** What HEAD will be by then; undefined when that is unknowable. */
+  /** What HEAD will be by then; undefined when that is unknown. */
   readonly head: string | undefined;
 }
 

@@ -12,7 +12,7 @@ import { type Subject, UNKNOWABLE } from "./subject.ts";
 
 const FETCH_MS = 90_000;
 
-/** `line` is all that the command line sends, since a push before it moves a pull request's head. */
+/** The commits of a planned pull request. `line` is all that the command sends: an earlier push moves the head. */
 export function plannedSubject(
   planned: PlannedPullRequest,
   line: readonly Outgoing[],

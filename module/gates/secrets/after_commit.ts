@@ -12,6 +12,7 @@ import { ADVICE, refuseLeaks, TOO_LARGE } from "./refusal.ts";
 /** For each work tree, the commits that HEAD and the branches were on before the line. */
 const TIPS: MarkerKind<Readonly<Record<string, readonly string[]>>> = { name: "secrets" };
 
+/** Has `checkNewCommits` scan this work tree once the tool call has ended. */
 export async function scanAfterCommand(root: string, context: Context): Promise<void> {
   const { stdout } = await runGit(root, ["rev-parse", "--revs-only", "--branches", "HEAD"]);
   const note = { ...noteAfter(context.store, context.call, TIPS), [root]: stdout.match(/\w+/g) ?? [] };

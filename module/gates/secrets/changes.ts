@@ -22,7 +22,10 @@ export interface Change {
 export async function leaksInChange(repository: Repository, change: Change, context: ScanContext): Promise<Leak[]> {
   const from = change.from ?? await emptyTree(repository.gitDir);
   const added = await addedSecrets(repository, { from, to: change.to }, context);
-  return toLeaks(await newToAll(added, { repository, to: change.to, merged: change.merged ?? [] }, context), context);
+  return toLeaks(
+    await newToAllParents(added, { repository, to: change.to, merged: change.merged ?? [] }, context),
+    context,
+  );
 }
 
 /** The secrets that any of these commits adds, in its files or its message. Throws `TooLarge` past the limit. */
@@ -42,7 +45,7 @@ export async function leaksInCommits(
   for (const record of splitNul(log)) {
     const end = record.indexOf("\n");
     const [to, , ...merged] = record.slice(0, end).split(" ");
-    secrets.push(await newToAll(byCommit.get(to) ?? [], { repository, to, merged }, context));
+    secrets.push(await newToAllParents(byCommit.get(to) ?? [], { repository, to, merged }, context));
     secrets.push(secretsIn(record.slice(end + 1), "the message", to));
   }
   return toLeaks(secrets.flat(), context);
@@ -64,7 +67,8 @@ export async function leaksInTags(
   return toLeaks(secrets, context);
 }
 
-async function newToAll(
+/** Keeps the secrets that none of the other parents of a merge already holds. */
+async function newToAllParents(
   secrets: Secret[],
   { repository, to, merged }: { repository: Repository; to: string; merged: readonly string[] },
   context: ScanContext,
@@ -77,7 +81,7 @@ async function newToAll(
   return secrets;
 }
 
-/** A value that the same commit takes away elsewhere has only moved, so it is left out. */
+/** The secrets on added lines. One that the same commit removes elsewhere has only moved, so it is left out. */
 async function addedSecrets(
   repository: Repository,
   change: Parameters<typeof readHunks>[1],

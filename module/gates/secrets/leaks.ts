@@ -15,7 +15,7 @@ export interface Leak {
   readonly fingerprint: string;
 }
 
-/** A leak that still has its value. It never leaves module/secrets. */
+/** A leak that still has its value, which must never leave this gate. */
 export interface Secret extends Omit<Leak, "fingerprint"> {
   readonly value: string;
 }

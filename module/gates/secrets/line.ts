@@ -3,7 +3,7 @@ import type { Context } from "../../gate.ts";
 import type { Line } from "../../shell/types.ts";
 
 /** Judges what belongs to no existing clone: the text that `gh` posts, and work trees that the line has yet to make. */
-export async function checkBeyondClone(line: Line, context: Context): Promise<Decision> {
+export async function checkLine(line: Line, context: Context): Promise<Decision> {
   const posts = line.invocations.some(({ program }) => program === "gh");
   const creates = line.invocations.some(({ git }) => /^(?:init|clone|worktree)$/.test(git?.command ?? ""));
   return combine([

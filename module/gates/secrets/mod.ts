@@ -26,7 +26,7 @@ export async function decide(event: GateEvent, context: Context): Promise<Decisi
   if (event.kind === "command-done") return [await (await import("./after_commit.ts")).checkNewCommits(context)];
   if (event.kind !== "command" || context.partial) return [];
   requireHook(context);
-  return [await (await import("./line.ts")).checkBeyondClone(event.line, context)];
+  return [await (await import("./line.ts")).checkLine(event.line, context)];
 }
 
 export async function preview(event: OutgoingEvent, context: Context): Promise<Preview[]> {

@@ -27,7 +27,7 @@ export async function checkNewWorkTrees(line: Line, context: Context): Promise<D
   return combine(decisions);
 }
 
-/** Plays the line with a scratch git dir over the folder's files. */
+/** Simulates the line with a scratch git dir over the folder's files. */
 async function checkInitialised(
   { root }: NewWorkTree,
   { line, own }: { readonly line: Line; readonly own: ReadonlySet<Invocation> },

@@ -24,7 +24,7 @@ export async function checkOutgoing(outgoing: readonly Outgoing[], context: Cont
     decisions.push(TOO_LARGE);
   }
   const unsure = commits.filter(({ tree, messageUnknown }) => tree === undefined || messageUnknown);
-  // The tool call of a denied line never ends, so a note for it would only linger.
+  // The tool call of a denied line never ends, so nothing would remove its marker.
   if (context.call && !unknown) {
     for (const root of new Set(unsure.map(({ repository }) => repository.root))) await scanAfterCommand(root, context);
   }
@@ -43,9 +43,9 @@ async function firstRefusal(
   }
   let scanned = new Set<string>();
   for (const send of sends) {
-    const fresh = new Set(send.commits ?? send.updates?.flatMap(({ commits }) => commits)).difference(scanned);
-    scanned = scanned.union(fresh);
-    const leaks = await leaksInSend(send, [...fresh], context);
+    const unscanned = new Set(send.commits ?? send.updates?.flatMap(({ commits }) => commits)).difference(scanned);
+    scanned = scanned.union(unscanned);
+    const leaks = await leaksInSend(send, [...unscanned], context);
     const lead = `this ${send.kind === "push" ? "push" : "pull request"} would publish`;
     if (leaks.length > 0) return refuseLeaks(leaks, { rule: "secrets.push", lead, advice: ADVICE.history }, context);
   }
@@ -54,7 +54,7 @@ async function firstRefusal(
 
 /** Commits and tags in which a scan found nothing. A push that a later gate refused comes back with the same. */
 const CLEAN: MarkerKind<null> = { name: "secret-scan" };
-/** Short, so that an upgrade's new formats soon count. */
+/** How long a clean scan counts. It is short, so that formats which an upgrade adds soon apply. */
 const CLEAN_MS = 60 * 60_000;
 
 async function leaksInSend(
@@ -81,7 +81,7 @@ async function leaksInSend(
 async function leaksInPlanned(commit: PlannedCommit, context: Context): Promise<Leak[]> {
   const { repository, parent, merged, likelyTree, message, rewritten = [] } = commit;
   const inFiles = await leaksInChange(repository, { from: parent, to: likelyTree, merged }, context);
-  // The line may be the very one that takes the secret out. The scan afterwards settles it.
+  // The line may be the very one that takes the secret out. The scan after the command covers those files.
   const stays = ({ place }: Leak): boolean => !rewritten.some((pattern) => covers(pattern, place));
   return [...inFiles.filter(stays), ...await toLeaks(secretsIn(message, "the commit message"), context)];
 }

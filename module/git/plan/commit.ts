@@ -26,7 +26,7 @@ const STAND_IN = Object.fromEntries(["AUTHOR", "COMMITTER"].flatMap((role) => [
   [`GIT_${role}_DATE`, "@4000000000 +0000"],
 ]));
 
-/** Undefined for a dry run. With `followed`, HEAD moves on to a stand-in, for the rest of the line to build on. */
+/** The commit that a `git commit` makes, if any. With `followed`, a stand-in commit becomes HEAD for later commands. */
 export async function simulateCommit(simulation: Simulation, followed: boolean): Promise<PlannedCommit | undefined> {
   const { checkout, files } = simulation;
   const { repository } = checkout;

@@ -11,20 +11,20 @@ export class WrittenFiles {
   anywhere = false;
   /** Absolute paths that are plainly written or removed. A wildcard counts as its folder. */
   readonly paths: string[] = [];
-  /** Those of them that may lose content, with their wildcards. */
+  /** The written paths that may lose content, with their wildcards kept. */
   readonly rewritten: string[] = [];
-  /** Folders that `mkdir` makes. An empty one is nothing to git. */
+  /** Folders that `mkdir` makes. They are kept apart from `paths`, since git ignores an empty folder. */
   readonly folders: string[] = [];
   /** Patterns that the line adds to the .gitignore of each folder. */
   readonly ignored: { readonly dir: string; readonly pattern: string }[] = [];
 
-  /** Notes a program that changes something: the paths that it names, or else anything. */
+  /** Records the paths that a program writes. One that names none may write anywhere. */
   note(invocation: Invocation): void {
     if (writtenPaths({ ...invocation, redirects: [] }).length === 0) this.anywhere = true;
     this.notePaths(invocation);
   }
 
-  /** Notes only the paths that it names. */
+  /** Records only the paths that the invocation names. */
   notePaths(invocation: Invocation): void {
     for (const word of writtenPaths(invocation)) {
       const path = pathNamed(word, invocation.cwd);

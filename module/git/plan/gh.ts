@@ -15,7 +15,7 @@ const TEXT = "t|title= b|body= F|body-file=";
 const PEOPLE = "a|assignee= l|label= m|milestone= p|project= T|template= recover= attach=";
 const EDITS = "add-assignee= remove-assignee= add-label= remove-label= add-project= remove-project= m|milestone=";
 
-/** The same letter means different things to different verbs. */
+/** The options of each verb, since the same letter means different things to different verbs. */
 const SPECS: Readonly<Record<string, string>> = {
   "pr create": `${TEXT} ${PEOPLE} B|base= H|head= r|reviewer=`,
   "pr edit": `${TEXT} ${EDITS} B|base= add-reviewer= remove-reviewer=`,

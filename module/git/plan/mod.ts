@@ -10,15 +10,15 @@ export { describedPush } from "./updates.ts";
 
 /**
  * The commits, pushes and pull requests that a line will make in the context's clone, in order. It writes objects, but
- * never the user's index, refs or files. A command whose folder cannot be known counts as this clone's, and unknown.
+ * never the user's index, refs or files. A command whose folder cannot be known counts as this clone's, with unknown content.
  */
 export async function planOutgoing(line: Line, context: PlanContext): Promise<Outgoing[]> {
   const own = context.repository;
   if (!own) return [];
-  const fresh = await newWorkTrees(line, context);
+  const made = await newWorkTrees(line, context);
   return simulateLine(line, async (invocation) => {
     const dir = placeOf(invocation);
-    if (fresh.has(invocation)) return undefined;
+    if (made.has(invocation)) return undefined;
     if (dir === undefined) return context.handedOver ? undefined : own;
     const repository = await context.findRepository(dir);
     if (repository?.commonDir !== own.commonDir) return undefined;

@@ -8,7 +8,7 @@ import { textOfFile } from "./file_text.ts";
 
 export const PATHSPEC_OPTIONS = "pathspec-from-file= pathspec-file-nul";
 
-/** The pathspecs that git will get. Those that cannot be known are left out, and the index is then marked as lost. */
+/** The pathspecs that git will get. Those that cannot be known are left out, and the index is then marked unknown. */
 export async function pathspecsOf(simulation: Simulation, options: Options, words: readonly Word[]): Promise<string[]> {
   const file = options.value("pathspec-from-file");
   if (file) {
@@ -24,7 +24,7 @@ export async function pathspecsOf(simulation: Simulation, options: Options, word
   return plain.length === known.length ? plain : [...plain, ...await expand(simulation, known.filter(isExpanded))];
 }
 
-/** To a shell, unlike git, `*` matches neither a dot file nor across folders. */
+/** Has a shell expand the globs, since its `*`, unlike git's, matches neither a dot file nor across folders. */
 async function expand({ dir, context }: Simulation, globs: readonly Word[]): Promise<string[]> {
   const { runProjectCommand } = await import("../../process/alias.ts");
   const patterns = globs.map(({ text }) => text.replace(/[^\w*?[\]!/.-]/gu, "\\$&"));

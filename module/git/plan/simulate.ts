@@ -29,12 +29,13 @@ const SIMULATORS: ReadonlyMap<string, (simulation: Simulation) => void | Promise
   merge: simulateIntegration,
   rebase: simulateIntegration,
 }));
-const CHANGE_NOTHING_SENT =
+/** Git commands that change neither the index, the files nor a branch. */
+const IRRELEVANT =
   /^(?:fetch|gc|prune|repack|maintenance|fsck|notes|worktree|clone|init|archive|bundle|format-patch|hash-object|write-tree|commit-tree|merge-tree|reflog|credential|pack-refs|difftool)$/;
 const CHANGE_CONTENT =
   /^(?:stash|apply|clean|submodule|update-index|read-tree|checkout-index|sparse-checkout|mergetool|rerere|lfs)$/;
 const MOVE_HEAD = /^(?:cherry-pick|revert|am)$/;
-/** Ordinary programs move no refs. These are made to. */
+/** Programs that make commits or tags. Any other program is taken to move no ref. */
 const RELEASE_TOOLS =
   /^(?:(?:npm|pnpm|yarn|lerna|bun pm) version (?!.*--no-git-tag-version)|cargo release|cz bump|gh (?:pr checkout|repo sync)|standard-version|release-it|semantic-release|bumpp|bump2?version)/;
 
@@ -46,6 +47,7 @@ export function commitsOrSends(invocation: Invocation): boolean {
   return !remote && (git?.command === "commit" || pushes(invocation) || pullRequestCall(invocation) !== undefined);
 }
 
+/** The commits, pushes and pull requests of the invocations that `locate` places in the clone. */
 export async function simulateLine(line: Line, locate: Locate, context: PlanContext): Promise<Outgoing[]> {
   const simulated = line.invocations.slice(0, line.invocations.findLastIndex(commitsOrSends) + 1);
   if (simulated.length === 0) return [];
@@ -70,7 +72,7 @@ export async function simulateLine(line: Line, locate: Locate, context: PlanCont
       const indexPath = `${scratch.path}/index-${checkouts.size}`;
       const [checkout] = await Promise.all([
         checkouts.get(repository.root) ?? openCheckout(repository, refs, indexPath),
-        // A push needs these next, and they can be read meanwhile.
+        // A push needs the settings and the refs, so they are read in parallel.
         ...call?.command === "push" ? [refs.config(), refs.all()] : [],
       ]);
       if (call?.command === "push" && !await refs.isReadable()) {
@@ -88,11 +90,11 @@ export async function simulateLine(line: Line, locate: Locate, context: PlanCont
         )
         : await simulatePullRequest(invocation, checkout);
       outgoing.push(...[planned ?? []].flat());
-    } else if (call && call.command !== "push" && !printsHead(invocation) && !CHANGE_NOTHING_SENT.test(call.command)) {
+    } else if (call && call.command !== "push" && !printsHead(invocation) && !IRRELEVANT.test(call.command)) {
       // A commit in a submodule changes what the project around it would stage.
       files.paths.push(call.dir ?? "/");
     }
-    // What `git rm` deletes is simulated exactly.
+    // The files that `git rm` deletes are already recorded in the checkout.
     if (call || program === "gh") {
       files.notePaths(call?.command === "rm" && repository ? { ...invocation, git: undefined } : invocation);
     }
@@ -115,7 +117,7 @@ async function simulateGit(
   if (simulator) await simulator(simulation);
   else if (isBranching(simulation.invocation) && command !== "stash") return undefined;
   else if (fetchesIntoRef) simulation.checkout.refs.unknown = true;
-  else if (!CHANGE_NOTHING_SENT.test(command)) {
+  else if (!IRRELEVANT.test(command)) {
     markContentUnknown(simulation);
     if (MOVE_HEAD.test(command)) moveHead(simulation.checkout, undefined);
     else if (!CHANGE_CONTENT.test(command)) simulation.checkout.refs.unknown = true;

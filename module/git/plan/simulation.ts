@@ -21,7 +21,7 @@ export interface Simulation {
   readonly line: Line;
   readonly invocation: Invocation;
   readonly call: GitCall;
-  /** Where it runs. */
+  /** The folder in which the command runs. */
   readonly dir: string;
   readonly checkout: Checkout;
   readonly files: WrittenFiles;
@@ -32,7 +32,7 @@ export function optionsOf({ call }: Simulation, spec: string): Options {
   return parseOptions(call.args, spec, { negation: true });
 }
 
-/** For a command that changes the index and the files in a way that is not simulated. */
+/** Records that a command changes the index and the files in a way that is not simulated. */
 export function markContentUnknown({ checkout, files }: Simulation): void {
   checkout.indexUnknown = true;
   files.anywhere = true;

@@ -1,4 +1,4 @@
-// The commands that change the index, simulated on the scratch one.
+// The commands that change the index, simulated on a scratch index.
 import { basename, isWithin, relative, resolve } from "../../core/paths.ts";
 import { literal } from "../../shell/word.ts";
 import { emptyTree } from "../changes.ts";
@@ -56,7 +56,7 @@ export async function stage(
   if (files.ignored.length > 0 && !flags.includes("--force")) await unstageIgnored(simulation);
 }
 
-/** Takes back new files that the line has just told git to ignore. */
+/** Unstages new files that the line has just told git to ignore. */
 async function unstageIgnored({ checkout, files }: Simulation): Promise<void> {
   const { index, base, repository } = checkout;
   const excludes = files.ignored.filter(({ dir }) => isWithin(repository.root, dir)).map(({ dir, pattern }) => {

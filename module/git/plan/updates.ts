@@ -4,11 +4,11 @@ import type { Repository } from "../repository.ts";
 import { git } from "../run.ts";
 import { commitsNamed } from "./refs.ts";
 
-/** What the other side already has. */
+/** What the remote already has. */
 export interface Published {
   /** The remotes whose tracking refs count; "*" is all of them. */
   readonly remotes?: readonly string[];
-  /** Further commits, such as a base. Those that this clone lacks are passed over. */
+  /** Further commits, such as a base. Those that this clone lacks are ignored. */
   readonly commits?: readonly string[];
 }
 
@@ -24,11 +24,11 @@ export const UNKNOWN_TRANSFER: Transfer = { updates: undefined, commits: [] };
 export async function transferOf(
   repository: Repository,
   targets: readonly Target[],
-  known: Published,
+  published: Published,
 ): Promise<Transfer> {
   if (targets.length === 0) return NO_TRANSFER;
-  const input = [...targets.map(({ tip }) => tip), ...(known.commits ?? []).map((id) => `^${id}`), ""].join("\n");
-  const remotes = (known.remotes ?? []).map((remote) => `--remotes=${remote}`);
+  const input = [...targets.map(({ tip }) => tip), ...(published.commits ?? []).map((id) => `^${id}`), ""].join("\n");
+  const remotes = (published.remotes ?? []).map((remote) => `--remotes=${remote}`);
   const walk = ["rev-list", "--date-order", "--parents", "--ignore-missing", "--stdin", "--not", ...remotes];
   const rows = (await git(repository.gitDir, ["--no-replace-objects", ...walk], { input })).match(/.+/g) ?? [];
   const parents = new Map(rows.map((row) => row.split(" ")).map(([id, ...rest]) => [id, rest]));
@@ -37,7 +37,7 @@ export async function transferOf(
   const hasBases = !contained.isSubsetOf(parents);
 
   const updates = new Map<string, RefUpdate>();
-  // Of the refs on one commit, a branch names it best. Notes hold no code.
+  // Where a branch and a tag share a commit, the branch gives the name. Notes hold no code to check.
   for (const { ref, tip } of targets.toSorted((a, b) => Number(isBranch(b)) - Number(isBranch(a)))) {
     if (!parents.has(tip) || contained.has(tip) || updates.has(tip) || ref.startsWith("refs/notes/")) continue;
     const reached = new Set(hasBases ? [tip] : []);
@@ -46,11 +46,6 @@ export async function transferOf(
     updates.set(tip, { ref, tip, bases, base: bases[0], commits });
   }
   return { updates: [...updates.values()], commits };
-}
-
-/** @deprecated Use the `updates` of the push or pull request. */
-export async function refUpdates(repository: Repository, targets: Target[], known: Published): Promise<RefUpdate[]> {
-  return [...(await transferOf(repository, targets, known)).updates!];
 }
 
 function isBranch({ ref }: Target): boolean {
@@ -66,11 +61,11 @@ async function newestFirst({ gitDir }: Repository, commits: readonly string[]): 
 
 /** One line of a pre-push hook's input. */
 export interface PushedRef {
-  /** The name on the other side. */
+  /** The name on the remote. */
   readonly ref: string;
   /** A commit or an annotated tag; all zeros for a deletion. */
   readonly id: string;
-  /** What the other side has there now; all zeros for a new ref. */
+  /** What the remote has there now; all zeros for a new ref. */
   readonly remoteId?: string;
 }
 
@@ -88,6 +83,6 @@ export async function describedPush(
     if (tip) targets.push({ ref, tip });
     if (tip && tip !== id) tags.push(id);
   }
-  const known = { ...publishedOn(remote), commits: refs.flatMap(({ remoteId }) => remoteId ?? []) };
-  return { kind: "push", repository, remote, targets, tags, ...await transferOf(repository, targets, known) };
+  const published = { ...publishedOn(remote), commits: refs.flatMap(({ remoteId }) => remoteId ?? []) };
+  return { kind: "push", repository, remote, targets, tags, ...await transferOf(repository, targets, published) };
 }

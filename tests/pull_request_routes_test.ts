@@ -61,6 +61,7 @@ test("a pull request through `gh api` or an alias needs the review that `gh pr` 
         variables: { in: { headRefName: "topic", baseRefName: "main" } },
       })
     }\nEOF`,
+    `N=$(gh pr view --json number -q .number); gh api -X PUT "${PULLS}/$N/merge"`,
     "gh land 1",
     "gh ship 1",
     "gh alias set go 'pr ready' && gh go",

@@ -12,6 +12,8 @@ export interface ApiRequest {
   readonly method: string;
   /** The path, without host, leading slash or query. */
   readonly endpoint: string;
+  /** The commands whose output is part of the path. */
+  readonly outputs: Word["outputs"];
   /** The parameters from the query, `-f`, `-F` and `--input`. A nested one has a name such as "input.title". */
   readonly fields: readonly (readonly [name: string, value: Word])[];
 }
@@ -57,7 +59,7 @@ export async function apiRequestOf(invocation: Invocation, line: Line): Promise<
     if (json === undefined) fields.push([endpoint === "graphql" ? "query" : "input", body]);
     else fields.push(...flatten(json, "", body.known ? literal : partlyKnown));
   }
-  return { method, endpoint, fields };
+  return { method, endpoint, outputs: options.operands[0].outputs, fields };
 }
 
 function flatten(value: unknown, name: string, toWord: (text: string) => Word): [string, Word][] {
@@ -98,7 +100,7 @@ function restCommands(request: ApiRequest): Word[][] {
   const repo = slug && !/[{:$`]/.test(slug) ? [literal("--repo"), literal(slug)] : [];
   if (!number) return [[...creation(field(request, "head"), field(request, "base")), ...repo]];
   if (!/^\d+$|[$`]/.test(number) || !merge && field(request, "draft")?.text !== "false") return [];
-  return [[...words(merge ? "pr merge" : "pr ready"), partlyKnown(number), ...repo]];
+  return [[...words(merge ? "pr merge" : "pr ready"), { ...partlyKnown(number), outputs: request.outputs }, ...repo]];
 }
 
 function graphqlCommands(request: ApiRequest): Word[][] {

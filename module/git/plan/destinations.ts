@@ -145,8 +145,13 @@ function refspec(text: string): Refspec {
   return parseRefspec({ text, known: true });
 }
 
-function isPattern({ source, destination }: Refspec): boolean {
-  return source.known && source.text.includes("*") || source.text === "" && destination?.text === "";
+/** Whether it is `:`, which sends the branches that both sides have. */
+function isMatching({ source, destination }: Refspec): boolean {
+  return source.text === "" && destination?.text === "";
+}
+
+function isPattern(each: Refspec): boolean {
+  return each.source.known && each.source.text.includes("*") || isMatching(each);
 }
 
 function pushesUpstream(config: Config): boolean {
@@ -189,8 +194,10 @@ async function mapped(bare: Refspec, { state, config, configured }: Scope): Prom
 function impliedRefspecs({ state, config, options, configured }: Scope, mirror: boolean): readonly Refspec[] {
   if (options.has("all")) return [refspec("refs/heads/*")];
   if (options.has("delete")) return [];
-  if (configured.length > 0) return configured;
-  if (mirror) return [refspec("refs/*")];
+  // For a mirror, `:` stands for every ref.
+  const own = configured.filter((each) => !mirror || !isMatching(each));
+  if (mirror && (own.length === 0 || own.length < configured.length)) return [...own, refspec("refs/*")];
+  if (own.length > 0) return own;
   const mode = setting(config, "push.default");
   if (mode === "matching") return [refspec(":")];
   if (mode === "nothing" || !state.branch && !state.branchUnknown) return [];
@@ -237,7 +244,7 @@ function fullName(name: string, source: string | undefined, { all, remote }: Sco
 /** Each local ref goes by the first wildcard that matches it, or else by `:` if the remote has that branch. */
 async function matchedDestinations(patterns: readonly Refspec[], scope: Scope): Promise<Destination[]> {
   const { all, remote, options, state } = scope;
-  const matching = patterns.find(({ source }) => source.text === "");
+  const matching = patterns.find((each) => isMatching(each) && each.plus) ?? patterns.find(isMatching);
   const set = (ref: string, { plus }: Refspec, source: Destination["source"]): Destination => (
     { ref, known: true, action: "set", source, forced: plus || isForced(ref, options), matched: true }
   );

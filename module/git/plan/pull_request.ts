@@ -41,7 +41,7 @@ export async function simulatePullRequest(
     repository,
     verb,
     selector: selector?.text,
-    ...options.has("node-id") && { byNodeId: true },
+    ...options.has("node-id") && given === options.operands[0] && { byNodeId: true },
     base: base?.text,
     repo: repo?.text,
     head,
@@ -50,8 +50,10 @@ export async function simulatePullRequest(
   };
 }
 
-/** The output of `gh pr view SELECTOR` names the same pull request as its selector. */
+/** The output of `gh pr view SELECTOR` names the pull request that its selector does, and `gh pr create`'s the new one. */
 function selectorIn(word: Word | undefined): Word | undefined {
-  const source = word?.listedBy && parseGh(word.listedBy);
-  return source?.noun === "pr" && source.verb === "view" ? source.options.operands[0] : word;
+  const output = word?.outputs?.find(({ source }) => source === word.text);
+  const call = output && parseGh(output.listedBy);
+  if (call?.noun !== "pr" || call.options.has("repo")) return word;
+  return call.verb === "view" ? call.options.operands[0] : call.verb === "create" ? undefined : word;
 }

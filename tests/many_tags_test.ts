@@ -46,5 +46,5 @@ Deno.test("a push names each commit once, however many refs hold it", async () =
   await addTagged(repo, "one", 1000);
   const refs = (await repo.git("show-ref")).split("\n").map((row) => row.split(" ")).map(([id, ref]) => ({ id, ref }));
   const push = await describedPush((await findRepository(repo.root))!, "origin", refs);
-  assert.deepEqual([push.commits?.length, push.updates?.map(({ ref }) => ref)], [1000, ["refs/heads/one"]]);
+  assert.deepEqual([push.commits.length, push.updates?.map(({ ref }) => ref)], [1000, ["refs/heads/one"]]);
 });

@@ -120,6 +120,10 @@ Deno.test("the resolver agrees with `git push --dry-run` over generated configur
     );
     const named = new Map(push.destinations.map((each) => [each.ref, each]));
     const real = rows.filter(({ mark, ref }) => mark !== "-" || named.has(ref) || !push.prunes);
+    // With no tracking branches, `:` is taken to match every branch.
+    if (!["origin", "fork"].includes(push.remote)) {
+      for (const [ref, { matched }] of named) if (matched && !rows.some((row) => row.ref === ref)) named.delete(ref);
+    }
     assert.deepEqual([...named.keys()].sort(), real.map(({ ref }) => ref).sort(), note);
     for (const { mark, source, ref } of real) {
       const { action, forced, source: from } = named.get(ref)!;

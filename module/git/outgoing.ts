@@ -33,11 +33,9 @@ export interface Target {
 /** A pushed tip that brings new commits, and that no other pushed tip contains. */
 export interface RefUpdate extends Target {
   /** The ancestors of `tip` that the remote has, less those that another of them contains. Newest first. */
-  readonly bases?: readonly string[];
+  readonly bases: readonly string[];
   /** The first of `bases`; undefined when the remote has nothing of this history. */
   readonly base: string | undefined;
-  /** @deprecated Use the `commits` of the push. */
-  readonly commits: readonly string[];
 }
 
 /** What a remote is about to get. Its size is in step with the history, however many refs share that history. */
@@ -45,7 +43,7 @@ export interface Transfer {
   /** The tips to check and review. Undefined when an earlier command or an unknown word hides what is sent. */
   readonly updates: readonly RefUpdate[] | undefined;
   /** Every commit that the remote is not known to have, once, newest first. */
-  readonly commits?: readonly string[];
+  readonly commits: readonly string[];
 }
 
 /** A push that a line will make. Dry runs and deletions are none. */
@@ -55,7 +53,7 @@ export interface PlannedPush extends Transfer {
   /** A remote's name, or a URL. */
   readonly remote: string;
   /** Every ref that the push sets, with or without new commits. */
-  readonly targets?: readonly Target[];
+  readonly targets: readonly Target[];
   /** The ids of the annotated tags that leave, whether or not their commits are new. */
   readonly tags?: readonly string[];
   /** Set when the line first takes in the remote's commits: `updates` then has the new work, but not the tree that leaves. */

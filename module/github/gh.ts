@@ -27,7 +27,9 @@ export function useGhRepo(repo: string): void {
 
 /** The repository that `GH_REPO` selects; "" for none. */
 export function ghRepo(): string {
-  return repoOfCommand ?? Deno.env.get("GH_REPO") ?? "";
+  // A hook that an older release installed may not read the variable.
+  const mayRead = Deno.permissions.querySync({ name: "env", variable: "GH_REPO" }).state === "granted";
+  return repoOfCommand ?? (mayRead && Deno.env.get("GH_REPO") || "");
 }
 
 /** Runs `gh` for its output. Put a user's word last, after `--`. */

@@ -8,34 +8,34 @@ import { ghJson, ghRepo, textAt } from "../../github/gh.ts";
 import { type PullRequestName, viewPullRequest } from "../../github/pull_requests.ts";
 import { type CouldNotRun, couldNotRun } from "../../core/outcome.ts";
 import { runLimited } from "../../process/limited.ts";
-import { type Subject, UNKNOWABLE } from "./subject.ts";
+import { type ReviewTarget, UNKNOWABLE } from "./target.ts";
 
 const FETCH_MS = 90_000;
 
 /** The commits of a planned pull request. `line` is all that the command sends: an earlier push moves the head. */
-export function plannedSubject(
+export function plannedTarget(
   planned: PlannedPullRequest,
   line: readonly Outgoing[],
   context: RepositoryContext,
-): Promise<Subject | CouldNotRun> {
+): Promise<ReviewTarget | CouldNotRun> {
   const earlier = line.slice(0, line.indexOf(planned));
   if (earlier.some((each) => each.kind === "push" && !each.updates)) return Promise.resolve(UNKNOWABLE);
   const pushed = new Map(
-    earlier.flatMap((each) => each.kind === "push" ? each.targets ?? [] : []).map(({ ref, tip }) => [ref, tip]),
+    earlier.flatMap((each) => each.kind === "push" ? each.targets : []).map(({ ref, tip }) => [ref, tip]),
   );
   const created = planned.selector
     ? undefined
     : earlier.findLast((each) => each.kind === "pr" && each.verb === "create");
   const request = created?.kind === "pr" ? created : planned;
   if (request.nameUnknown) return Promise.resolve(UNKNOWABLE);
-  return request.verb === "create" ? newSubject(request, pushed, context) : openSubject(request, context, pushed);
+  return request.verb === "create" ? newTarget(request, pushed, context) : openTarget(request, context, pushed);
 }
 
-async function newSubject(
+async function newTarget(
   { selector, base, repo = ghRepo(), head }: PlannedPullRequest,
   pushed: ReadonlyMap<string, string>,
   context: RepositoryContext,
-): Promise<Subject | CouldNotRun> {
+): Promise<ReviewTarget | CouldNotRun> {
   const { root } = context.repository;
   const branches = await readBranches(root, repo);
   const branch = selector?.replace(/^[^:]*:/, "") ?? branches.current;
@@ -61,11 +61,11 @@ function unfetched(branch: string): CouldNotRun {
 }
 
 /** Asks GitHub about a pull request, and fetches its commits if this clone lacks them. No ref moves. */
-export async function openSubject(
+export async function openTarget(
   name: PullRequestName,
   context: RepositoryContext,
   pushed: ReadonlyMap<string, string> = new Map(),
-): Promise<Subject | CouldNotRun> {
+): Promise<ReviewTarget | CouldNotRun> {
   const { root } = context.repository;
   const answer = await viewPullRequest(name, context);
   if (answer.kind === "could-not-run") return answer;

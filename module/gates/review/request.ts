@@ -58,7 +58,7 @@ export async function requested(pr: string | undefined, context: RepositoryConte
   const waiting = await noted(context, pr);
   if (waiting.length > 0) return waiting;
   const target = pr
-    ? await (await import("./pull_request.ts")).openSubject({ selector: pr }, context)
+    ? await (await import("./pull_request.ts")).openTarget({ selector: pr }, context)
     : await branchTarget(context.repository);
   return "cause" in target ? target : [await coverageOf(target, context)];
 }

@@ -30,7 +30,7 @@ export async function targetsOf(
   const targets: (ReviewTarget | CouldNotRun)[] = [];
   for (const each of outgoing) {
     if (each.kind === "pr" && on.includes(each.verb === "merge" ? "merge" : "pr")) {
-      targets.unshift(await (await import("./pull_request.ts")).plannedSubject(each, outgoing, context));
+      targets.unshift(await (await import("./pull_request.ts")).plannedTarget(each, outgoing, context));
     }
     if (each.kind === "push" && on.includes("push")) {
       const pushed = each.updates?.map(({ ref, tip, base, bases }) => ({ branch: shortName(ref), tip, base, bases }));

@@ -43,7 +43,7 @@ async function firstRefusal(
   }
   let scanned = new Set<string>();
   for (const send of sends) {
-    const unscanned = new Set(send.commits ?? send.updates?.flatMap(({ commits }) => commits)).difference(scanned);
+    const unscanned = new Set(send.commits).difference(scanned);
     scanned = scanned.union(unscanned);
     const leaks = await leaksInSend(send, [...unscanned], context);
     const lead = `this ${send.kind === "push" ? "push" : "pull request"} would publish`;

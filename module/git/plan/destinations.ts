@@ -28,8 +28,8 @@ export interface ResolvedPush {
   /** Where git connects, after `pushurl` and `insteadOf`. None for a name that is no remote. */
   readonly urls: readonly string[];
   readonly destinations: readonly Destination[];
-  /** Whether the settings chose the destinations, since the line names none. */
-  readonly implied: boolean;
+  /** Whether neither the line nor `remote.NAME.push` gives a refspec. */
+  readonly byDefault: boolean;
   /** Whether `--force` or a `+` overwrites refs without a lease. */
   readonly overwrites: boolean;
   /** Whether `--mirror` or `--prune` deletes the remote's refs that this clone lacks. */
@@ -88,7 +88,8 @@ export async function resolvePush(invocation: Invocation, state: HeadState): Pro
     const destinations = await destinationsOf(refspecs, scope);
     const overwrites = options.has("force") || refspecs.some(({ plus }) => plus);
     const prunes = mirror || options.has("prune") && (implied || refspecs.some(isPattern));
-    pushes.push({ remote, remoteKnown, urls, destinations, implied, overwrites, prunes });
+    const byDefault = implied && configured.length === 0;
+    pushes.push({ remote, remoteKnown, urls, destinations, byDefault, overwrites, prunes });
     for (const { source, ref } of options.has("set-upstream") ? destinations : []) {
       if (!source?.name?.startsWith(HEADS)) continue;
       state.refs.configure(`branch.${branchName(source.name)}.remote`, spelt);

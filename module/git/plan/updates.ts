@@ -43,7 +43,7 @@ export async function transferOf(
     const reached = new Set(hasBases ? [tip] : []);
     for (const id of reached) for (const parent of parents.get(id) ?? []) reached.add(parent);
     const bases = await newestFirst(repository, [...reached.difference(parents)]);
-    updates.set(tip, { ref, tip, bases, base: bases[0], commits });
+    updates.set(tip, { ref, tip, bases, base: bases[0] });
   }
   return { updates: [...updates.values()], commits };
 }

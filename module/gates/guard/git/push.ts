@@ -49,7 +49,8 @@ async function affects(before: Invocation, site: GitSite): Promise<boolean> {
 }
 
 async function judgePush(push: ResolvedPush, site: GitSite, { refs }: HeadState): Promise<Finding[]> {
-  const hasNoRemote = push.implied && push.remoteKnown && push.urls.length === 0 && await refs.isReadable();
+  // Without a remote, a bare `git push` sends nothing.
+  const hasNoRemote = push.byDefault && push.remoteKnown && push.urls.length === 0 && await refs.isReadable();
   const findings: Finding[] = [];
   for (const destination of push.destinations) {
     if (!destination.forced && destination.action !== "delete" || hasNoRemote && !destination.matched) continue;

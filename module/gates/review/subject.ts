@@ -1,1 +1,0 @@
-export { type ReviewTarget as Subject, UNKNOWABLE } from "./target.ts";

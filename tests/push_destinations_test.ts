@@ -224,3 +224,13 @@ Deno.test("a push after `git rebase --continue` goes to the branch that is being
   await expectRules(repo, { [`git rebase --continue && ${LEASE}`]: PROTECTED });
   assert.match((await new Agent(repo).bash("git rebase --continue && git push")).text, /secrets\.unknown-push/);
 });
+
+Deno.test("history that only a removed remote had is scanned again, and a renamed remote's is not", async () => {
+  using box = new Sandbox();
+  const repo = await box.repo({ "key.txt": ["ghp", "x7Kq2Lm9Zr4Tv8Wb1Nc6Yd3Hf5Jg0PsAeUiO"].join("_") });
+  await repo.addRemote();
+  const agent = new Agent(repo);
+  const moved = "git remote remove origin && git remote add origin ../public.git && git push origin main";
+  assert.match((await agent.bash(moved)).text, /secrets\.push/);
+  assert.equal((await agent.bash("git remote rename origin company && git push company main")).stdout, "");
+});

@@ -225,6 +225,11 @@ async function simulateRemote(call: GitCall, { refs }: HeadState): Promise<void>
     refs.configure(key, ...options.has("add") && config.get(key) || [], value);
   } else if (/^(?:rename|remove|rm)$/.test(verb)) {
     await refs.moveSection(`remote.${name}`, value && `remote.${value}`);
+    for (const [ref, tip] of await refs.all()) {
+      if (!ref.startsWith(`refs/remotes/${name}/`)) continue;
+      refs.move(ref, null);
+      if (value) refs.move(`refs/remotes/${value}${ref.slice(`refs/remotes/${name}`.length)}`, tip);
+    }
     for (const [key, values] of config) {
       if (!/^branch\..+\.(?:push)?remote$|^remote\.pushdefault$/.test(key) || values.at(-1) !== name) continue;
       refs.configure(key, ...value ? [value] : []);

@@ -24,7 +24,13 @@ async function plannedPush(resolved: ResolvedPush, simulation: Simulation): Prom
     return { kind: "push", repository, remote, targets: [], ...UNKNOWN_TRANSFER };
   }
 
-  const transfer = await transferOf(repository, targets, remoteKnown ? publishedOn(remote) : { remotes: ["*"] });
+  // The line may have removed or renamed a remote, so its tracking branches are taken from the simulation.
+  const all = await refs.all();
+  const folders = remoteKnown ? publishedOn(remote).remotes!.map((name) => `refs/remotes/${name}/`) : ["refs/remotes/"];
+  const commits = [...all].flatMap(([name, { commit }]) =>
+    folders.some((each) => name.startsWith(each)) && commit || []
+  );
+  const transfer = await transferOf(repository, targets, { commits });
   const tags = sent.flatMap(({ source }) => source?.tag ?? []);
   const options = pushOptions(invocation);
   if (
@@ -33,7 +39,7 @@ async function plannedPush(resolved: ResolvedPush, simulation: Simulation): Prom
   ) {
     const input = targets.map(({ tip }) => `${tip}\n`).join("");
     const reached = new Set((await git(repository.gitDir, ["rev-list", "--stdin"], { input })).split("\n"));
-    for (const { tag, commit } of (await refs.all()).values()) if (tag && reached.has(commit!)) tags.push(tag);
+    for (const { tag, commit } of all.values()) if (tag && reached.has(commit!)) tags.push(tag);
   }
   const afterPull = checkout.integrates && transfer.updates!.length > 0;
   return { kind: "push", repository, remote, targets, ...transfer, tags, ...afterPull && { afterPull } };

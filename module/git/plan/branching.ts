@@ -46,9 +46,10 @@ function gitWords({ git }: Invocation): string {
 export async function simulateBranching(invocation: Invocation, state: HeadState): Promise<Effect> {
   const { git } = invocation;
   if (printsHead(invocation)) {
-    const branch = state.branchUnknown ? undefined : branchName(state.branch ?? "HEAD");
+    const detached = git?.command === "rev-parse" ? "HEAD" : "";
+    const branch = state.branchUnknown ? undefined : branchName(state.branch ?? detached);
     const output = PRINTS_COMMIT.test(gitWords(invocation)) ? state.head : branch;
-    if (output) state.printed.set(invocation, output);
+    if (output !== undefined) state.printed.set(invocation, output);
   }
   if (switchesBlindly(invocation)) switchTo(state, { branchUnknown: true });
   return git && await SIMULATORS.get(git.command)?.(git, state) || undefined;

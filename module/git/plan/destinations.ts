@@ -162,7 +162,7 @@ function pushesUpstream(config: Config): boolean {
 /** The refspecs on the line. */
 async function namedRefspecs(scope: Scope): Promise<Refspec[]> {
   const { options, state } = scope;
-  const words = options.operands.slice(1).map((word) => withPrinted(word, state));
+  const words = options.operands.slice(1).map((word) => withPrinted(word, state)).filter(({ text }) => text !== "");
   const refspecs = options.has("tags") ? [refspec("refs/tags/*")] : [];
   for (let word; (word = words.shift());) {
     const tag = word.text === "tag" ? words.shift() : undefined;

@@ -2,7 +2,7 @@
 import assert from "assert";
 import { Agent } from "./support/hooks.ts";
 import { project, PUSH, reviewFor } from "./support/review.ts";
-import { type Repo, Sandbox, writeFiles } from "./support/sandbox.ts";
+import { Repo, Sandbox, writeFiles } from "./support/sandbox.ts";
 import { exitGates, project as workflowProject, Worker } from "./support/workflow.ts";
 
 const ALL = "* linguist-generated\n";
@@ -108,4 +108,17 @@ Deno.test("`git replace` does not change what is reviewed", async () => {
   await repo.commit({ "src/a.ts": CODE, "src/b.ts": "harmless();\n" });
   await repo.git("replace", "HEAD:src/a.ts", "HEAD:src/b.ts");
   assert.match(await reviewFor(new Agent(repo)), /^\+hidden/m);
+});
+
+Deno.test("the remote's marks are read in a linked work tree of a SHA-256 repository", async () => {
+  using box = new Sandbox();
+  box.env.GIT_DEFAULT_HASH = "sha256";
+  const repo = await project(box);
+  delete box.env.GIT_DEFAULT_HASH;
+  await publishMarks(repo);
+  await repo.git("config", "--global", "safe.bareRepository", "explicit");
+  await repo.git("worktree", "add", "-qb", "side", "../tree");
+  const tree = new Repo(box, `${box.home}/tree`);
+  await tree.commit({ "src/a.ts": CODE, "gen/b.ts": "UNSENT\n" });
+  assert.match(await reviewFor(new Agent(tree)), /"gen\/b.ts" \(generated\)[^]*^\+hidden/m);
 });

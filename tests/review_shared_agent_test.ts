@@ -20,9 +20,9 @@ for (const background of [false, true]) {
       assert.equal(stop.verdict, "pass", stop.text);
       return background ? stop.text + stop.notice : (await reviewer.returned()).text;
     };
-    assert.match((await forPush.stop("Prose")).text, /cannot read your report/);
     assert.match(await finish(forPush, CLEAN), /^harness: the review passed\.$/);
     assert.match((await agent.bash(PUSH)).text, /push is held/);
+    assert.match((await forGate.stop(CLEAN)).text, /cannot read your report: .*"approved"/);
     assert.match(await finish(forGate, '{"approved": true}'), /^harness: the gate "sign-off" has passed/);
     assert.equal((await agent.bash(PUSH)).stdout, "");
   });

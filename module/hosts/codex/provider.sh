@@ -9,7 +9,8 @@ harness_codex_session() {
   pid=$1
   while [ "${pid:-0}" -gt 0 ]; do
     if [ -r "/proc/$pid/cmdline" ]; then
-      if harness_is_codex "$(readlink "/proc/$pid/exe")"; then
+      # A process can hide its program's path, and a link can give it another name.
+      if harness_is_codex "$(cat "/proc/$pid/comm")" || harness_is_codex "$(readlink "/proc/$pid/exe")"; then
         printf 'exact\0'
         cat "/proc/$pid/cmdline"
         return

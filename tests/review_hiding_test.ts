@@ -107,6 +107,8 @@ Deno.test("`git replace` does not change what is reviewed", async () => {
   const repo = await project(box);
   await repo.commit({ "src/a.ts": CODE, "src/b.ts": "harmless();\n" });
   await repo.git("replace", "HEAD:src/a.ts", "HEAD:src/b.ts");
+  // Git would read an unchanged file from the work tree.
+  Deno.removeSync(`${repo.root}/src/a.ts`);
   assert.match(await reviewFor(new Agent(repo)), /^\+hidden/m);
 });
 

@@ -29,14 +29,9 @@ export function cleanOutput(output: string, entries: readonly EnvEntry[] = []): 
 }
 
 /**
- * The end of a command's output, cleaned and cut to about `most` characters. When the first failure lies before that
- * end, as with a runner that goes on to list what passed, it is shown too.
+ * The end of a command's masked output, cut to about `most` characters. When the first failure lies before that end, as
+ * with a runner that goes on to list what passed, it is shown too.
  */
-export function usefulEnd(output: string, most: number = 3000): string {
-  return endOf(cleanOutput(output), most);
-}
-
-/** `usefulEnd` for text that is already clean. */
 export function endOf(text: string, most: number): string {
   const lines = text.split("\n");
   const lastLines = (room: number): string[] => fit(lines.slice(-MOST_LINES).reverse(), room).reverse();

@@ -1,6 +1,8 @@
 import assert from "assert";
 import { missingProgram } from "../process/command.ts";
-import { usefulEnd } from "./output.ts";
+import { cleanOutput, endOf } from "./output.ts";
+
+const usefulEnd = (output) => endOf(cleanOutput(output), 3000);
 
 Deno.test("colours, links, progress lines and CRLF are gone from the output", () => {
   const output = "\n\x1b[1;31merror\x1b[0m\x1b(B \x1b]8;;file:///a\x07a.ts\x1b]8;;\x07\r\n10%\r50%\rdone\n\n";

@@ -14,11 +14,6 @@ export async function pullRequestDiff(number: string, context: GhContext): Promi
   return valueOf(await ghText(["pr", "diff", "--color=never", "--", number], context), `the pull request "${number}"`);
 }
 
-/** @deprecated Use `pullRequestDiff`, and mask its result. */
-export async function fetchPullRequestDiff(number: string, context: GhContext): Promise<string> {
-  return (await import("../scan/mask.ts")).maskSecrets(await pullRequestDiff(number, context));
-}
-
 function valueOf<T>(answer: Answer<T>, what: string): T {
   if (answer.kind === "could-not-run") throw new Error(`Cannot fetch ${what}: ${answer.cause}.\n${answer.remedy}`);
   return answer.value;

@@ -6,6 +6,7 @@ import { ABSENT, blobOf, type FileChange, fileChanges } from "../../git/changes.
 import { forkPoint, readBranches, remoteTip, targetOf } from "../../github/branches.ts";
 import { sortByContent, sortByName } from "../../review/classify.ts";
 import { diffText, DiffTooLarge, patchesOf } from "../../review/diff.ts";
+import { maskSecrets } from "../../scan/mask.ts";
 import type { Step } from "./resolve.ts";
 import type { Position } from "./position.ts";
 
@@ -15,7 +16,9 @@ export async function diffOf(
   pr: string | undefined,
   context: RepositoryContext,
 ): Promise<string> {
-  if (pr !== undefined) return await (await import("../../github/tickets.ts")).fetchPullRequestDiff(pr, context);
+  if (pr !== undefined) {
+    return maskSecrets(await (await import("../../github/tickets.ts")).pullRequestDiff(pr, context));
+  }
   if (gate.entry) return "";
   return await describe(run.changes, context).catch(async (error) => {
     if (error instanceof DiffTooLarge) throw error;

@@ -25,7 +25,10 @@ async function run(call: Call): Promise<ExitCode> {
   const guard = guardContext(context);
   const line = await readLine({ command: call.operands[0], cwd: call.cwd }, context);
   const judgements = await judgeLine(line, guard);
-  const decision = combine([await guardLine(line, guard), checkDenied(line, context.policy.permissions.deny)]);
+  const decision = combine([
+    await guardLine(line, guard),
+    checkDenied(line, context.policy.permissions.deny, context.home),
+  ]);
   const invocations = line.invocations.map((invocation) => ({
     command: maskSecrets(spell(invocation)),
     cwd: invocation.remote ? `another ${invocation.remote}` : invocation.cwd ?? "an unknown folder",

@@ -1,6 +1,7 @@
 // Builds the context that gates get.
 import type { Decision } from "../core/decision.ts";
 import type { Caller, Context, GateEvent, RepositoryContext } from "../gate.ts";
+import { useOwnObjects } from "../git/objects.ts";
 import type { Repository } from "../git/repository.ts";
 import type { LogEntry } from "../marker/log.ts";
 import { Store } from "../marker/store.ts";
@@ -47,6 +48,7 @@ export function openContext(caller: Caller, origin: Origin): Promise<Context> {
   }
 
   async function open(repository: Repository | undefined, freshness: PolicyFreshness): Promise<Context> {
+    if (repository) useOwnObjects(repository);
     const context: Context = {
       ...caller,
       ...await policyInForce({ ...caller, repository, store, policyKeys }, freshness),

@@ -109,11 +109,21 @@ export class Store {
     return `${this.dir}/files/${name}`;
   }
 
-  /** A fresh folder for a scratch index or checkout. Hold it with `using`; pruning takes what a crash leaves. */
+  /** False in a host's sandbox, which keeps the git dir read-only. A hook runs outside it, so for a hook this throws. */
+  isWritable(): boolean {
+    try {
+      return this.locked(() => true);
+    } catch (error) {
+      if (Deno.permissions.querySync({ name: "write" }).state !== "granted") throw error;
+      return false;
+    }
+  }
+
+  /** A fresh folder, in the store if that is writable. Hold it with `using`; pruning takes what a crash leaves. */
   scratch(): { readonly path: string } & Disposable {
-    this.#makePrivate();
-    makePrivateDir(`${this.dir}/scratch`);
-    const path = Deno.makeTempDirSync({ dir: `${this.dir}/scratch` });
+    const dir = this.isWritable() ? `${this.dir}/scratch` : undefined;
+    if (dir) makePrivateDir(dir);
+    const path = Deno.makeTempDirSync({ dir, prefix: "harness-" });
     return { path, [Symbol.dispose]: () => Deno.removeSync(path, { recursive: true }) };
   }
 

@@ -18,7 +18,7 @@ export async function diagnoseProject(context: RepositoryContext, hosts: readonl
   // The trust gate always reports, so a single finding means that no other gate missed anything.
   if (found.length === 1 && policyState.source !== null) found.push(ok("all that the policy names exists"));
 
-  store.attempt("keep markers", () => store.scratch()[Symbol.dispose]());
+  store.attempt("keep markers", () => store.locked(() => {}));
   const unwritable = [...store.problems].map((problem) =>
     failed(problem, "Check that path's permissions and disk space.")
   );

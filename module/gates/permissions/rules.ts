@@ -5,7 +5,7 @@ import { matchesCommand, splitWords } from "../../shell/match.ts";
 import { isWithin } from "../../core/paths.ts";
 import type { Invocation, Line } from "../../shell/types.ts";
 
-export function checkDenied(line: Line, deny: readonly string[], home?: string): Decision {
+export function checkDenied(line: Line, deny: readonly string[], home: string): Decision {
   const met = deny.filter((pattern) =>
     line.invocations.some((invocation) => matchesCommand(invocation, pattern, home))
   );

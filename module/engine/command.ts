@@ -5,44 +5,45 @@ import { type Context, requireHook } from "../gate.ts";
 import type { Repository } from "../git/repository.ts";
 import { placeOf, pushes } from "../shell/place.ts";
 import type { Invocation, Line } from "../shell/types.ts";
-import { readLine } from "./line.ts";
 import { inOrder, type IsApproved, walk } from "./walk.ts";
 
 /** The most folders that one line may have looked up. */
 const MOST_PLACES = 200;
 
-export function onCommand(event: EventOf<"command">, context: Context, isApproved: IsApproved): Promise<Decision[]> {
-  return inOrder([async () => {
-    const line = await readLine(event, context);
-    const places = await placesOf(line, context);
-    const isOwn = (repository?: Repository): boolean => repository?.commonDir === context.repository?.commonDir;
-    // The hook that handed the line over has judged all of it. This clone's policy adds its rules for what runs here.
-    const own = context.policyState.source === null ? [] : line.invocations.filter((each) => isOwn(places.get(each)));
-    const command = { ...event, line, ownLine: context.partial ? { invocations: own } : line };
-    function outgoing(): Promise<typeof import("./outgoing.ts")> {
-      requireHook(context);
-      return import("./outgoing.ts");
-    }
+export async function onCommand(
+  event: EventOf<"command"> & { readonly line: Line },
+  context: Context,
+  isApproved: IsApproved,
+): Promise<Decision[]> {
+  const { line } = event;
+  const places = await placesOf(line, context);
+  const isOwn = (repository?: Repository): boolean => repository?.commonDir === context.repository?.commonDir;
+  // The hook that handed the line over has judged all of it. This clone's policy adds its rules for what runs here.
+  const own = context.policyState.source === null ? [] : line.invocations.filter((each) => isOwn(places.get(each)));
+  const command = { ...event, ownLine: context.partial ? { invocations: own } : line };
+  function outgoing(): Promise<typeof import("./outgoing.ts")> {
+    requireHook(context);
+    return import("./outgoing.ts");
+  }
 
-    return await inOrder([
-      () => walk([[command, context]], isApproved),
-      ...line.invocations.some(sendsContent)
-        ? [
-          async () => context.partial ? [] : await (await outgoing()).refuseUnreadable(line, context),
-          async () => await walk(await (await outgoing()).eventsOfLine(line, context), isApproved),
-        ]
-        : [],
-      () => context.handOver([...places.values()].filter((each) => !isOwn(each))),
-      async () => {
-        const calls = line.invocations.filter(({ program }) => program === "harness");
-        if (calls.length === 0) return [];
-        requireHook(context);
-        const repo = calls.flatMap(({ env }) => env.get("GH_REPO") ?? []).at(-1);
-        if (repo) (await import("../github/gh.ts")).useGhRepo(repo.text);
-        return await walk([[{ ...command, kind: "harness-command" }, context]], isApproved);
-      },
-    ], isApproved);
-  }], isApproved);
+  return await inOrder([
+    () => walk([[command, context]], isApproved),
+    ...line.invocations.some(sendsContent)
+      ? [
+        async () => context.partial ? [] : await (await outgoing()).refuseUnreadable(line, context),
+        async () => await walk(await (await outgoing()).eventsOfLine(line, context), isApproved),
+      ]
+      : [],
+    () => context.handOver([...places.values()].filter((each) => !isOwn(each))),
+    async () => {
+      const calls = line.invocations.filter(({ program }) => program === "harness");
+      if (calls.length === 0) return [];
+      requireHook(context);
+      const repo = calls.flatMap(({ env }) => env.get("GH_REPO") ?? []).at(-1);
+      if (repo) (await import("../github/gh.ts")).useGhRepo(repo.text);
+      return await walk([[{ ...command, kind: "harness-command" }, context]], isApproved);
+    },
+  ], isApproved);
 }
 
 function sendsContent(invocation: Invocation): boolean {

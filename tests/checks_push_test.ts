@@ -60,3 +60,14 @@ Deno.test("a push that touches none of a check's files runs nothing, even after 
   for (const line of ["git push", "git pull --rebase && git push"]) assert.equal((await agent.bash(line)).stdout, "");
   assert.deepEqual(runs(repo), []);
 });
+
+Deno.test("files that a merge brought from a published branch are not held against the push", async () => {
+  using box = new Sandbox();
+  const { repo, agent } = await checked(box, [{ run: "! grep -H BAD {files}", files: "*.ts" }]);
+  await repo.addRemote();
+  const script = `git branch topic; echo BAD > theirs.ts; git add .; git commit -qm theirs; git push -q
+    git switch -q topic; echo good > mine.ts; git add .; GIT_COMMITTER_DATE=2099-01-01T00:00Z git commit -qm mine
+    git push -qu origin topic; git merge -q --no-edit main`;
+  assert.equal((await box.run(["sh", "-ec", script], { cwd: repo.root })).code, 0);
+  assert.equal((await agent.bash("git push")).stdout, "");
+});

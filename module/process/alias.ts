@@ -1,6 +1,5 @@
 // Hooks may start only git, gh and codex. Whatever else they need runs through a git shell alias, and all of it is here:
-// a project's own commands, ending a process group, resolving a symlink, finding large files, and running a hook
-// in another repository.
+// a project's own commands, ending a process group, resolving a symlink, and running a hook in another repository.
 import { shellQuote } from "../core/text.ts";
 import { after } from "../core/timer.ts";
 import { finish, type Finished, spawn, type SpawnOptions, withheldVariables } from "./spawn.ts";
@@ -94,22 +93,6 @@ export async function resolveSymlinks(paths: readonly string[]): Promise<string[
   const resolved = stdout.split("\0").slice(0, -1).map((path) => path || "/");
   if (resolved.length !== paths.length) throw new Error(`Cannot resolve "${paths[0]}": ${stderr.trim()}`);
   return resolved;
-}
-
-const STAMP = `for f; do printf '%s\\0' "$f" "$(stat -c '%s %y' "$f" || stat -f '%z %Fm' "$f")"; done`;
-
-/** Those of `paths` in `dir` that are above `bytes` or unreadable, each with its size and age. Git would read them whole. */
-export async function largeFiles(dir: string, paths: readonly string[], bytes: number): Promise<Map<string, string>> {
-  const found = new Map<string, string>();
-  if (paths.length === 0) return found;
-  const pick = `find "$@" -prune -type f -size +${bytes}c -exec sh -c ${shellQuote(STAMP)} sh {} +
-for f; do [ -r "$f" ] || [ ! -f "$f" ] || printf '%s\\0' "$f" unknown; done`;
-  const input = paths.map((path) => `./${path}\0`).join("");
-  const fields = (await finish(spawnShell('cd "$1" && xargs -0 sh -c "$2" sh', [dir, pick], { input }))).stdout.split(
-    "\0",
-  );
-  for (let at = 0; at + 1 < fields.length; at += 2) found.set(fields[at].slice("./".length), fields[at + 1]);
-  return found;
 }
 
 /** Runs a hook's command line afresh in `dir`, so that its grant is worked out for the repository there. */

@@ -45,16 +45,21 @@ export async function commitTarget(
 async function pushTarget(update: RefUpdate, context: RepositoryContext, again?: boolean): Promise<Target> {
   const { root } = context.repository;
   const { ref, tip, base, bases = [] } = update;
-  const [log, changes] = await Promise.all([
+  const [log, changes, ...sinceOtherBases] = await Promise.all([
     git(root, [
       ...["log", "--first-parent", "--no-show-signature", "--format=%T %P", `--max-count=${MOST_COMMITS}`],
       ...[tip, "--not", ...bases, "--"],
     ]),
     pathChanges(root, base, tip),
+    ...bases.slice(1).map((other) => pathChanges(root, other, tip)),
   ]);
+  // A file that a merge took unchanged from a published commit is someone else's work, so `{files}` leaves it out.
+  const differing = sinceOtherBases.map((each) => new Set(each.map(({ path }) => path)));
+  const own = changes.filter(({ path }) => differing.every((paths) => paths.has(path)));
+  const due = jobsFor(pushChecks(context), changes).flatMap((job) => job.files ? jobsFor([job.check], own) : job);
   const commits = log.split("\n").map((line) => line.trim().split(" "));
   const jobs = await Promise.all(
-    jobsFor(pushChecks(context), changes).map(async (job): Promise<Job[]> => {
+    due.map(async (job): Promise<Job[]> => {
       const { on } = job.check;
       if (!on.includes("commit")) return [{ ...job, head: tip }];
       // The check sees all that the push brings as one staged change.

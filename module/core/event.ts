@@ -10,7 +10,6 @@ export type HookEvent =
   | "Stop";
 
 export interface EventBase {
-  readonly host?: string;
   readonly session: string;
   /** Absolute. For a command, where it starts. */
   readonly cwd: string;

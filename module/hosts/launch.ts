@@ -64,8 +64,8 @@ export function launchContext(
   launch: Launch,
   how: Pick<Caller, "handedOver" | "resident">,
 ): Promise<Context> {
-  const { session, call, transcript, model } = event;
-  const caller = { ...callerOf(launch), session, call, transcript, model, ...how };
+  const { session, call } = event;
+  const caller = { ...callerOf(launch), session, call, ...how };
   // The status line shows these notes. One that cannot be written is no loss.
   const progress = (text: string): void =>
     void import("../marker/progress.ts")

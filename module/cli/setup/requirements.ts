@@ -2,7 +2,7 @@
 import type { Diagnosis } from "../../core/diagnosis.ts";
 import { UsageError } from "../../core/verb.ts";
 import type { HostPlace } from "../../hosts/shared/places.ts";
-import { diagnoseVersion, versionOf } from "../../hosts/shared/versions.ts";
+import { diagnoseVersion, hostVersion, versionOf } from "../../hosts/shared/versions.ts";
 
 /** hooks/runtime.sh knows this version too. */
 export const OLDEST_DENO = "2.9";
@@ -18,7 +18,7 @@ export async function diagnoseGit(): Promise<Diagnosis> {
 
 /** Empty for a host without a program. */
 export async function diagnoseHostVersion({ host, setup, program }: HostPlace): Promise<Diagnosis[]> {
-  return program ? [diagnoseVersion(host.name, await versionOf(program), setup.oldestVersion)] : [];
+  return program ? [diagnoseVersion(host.name, await hostVersion(host, program), setup.oldestVersion)] : [];
 }
 
 /** Throws one error that names every failure, followed by `advice`. */

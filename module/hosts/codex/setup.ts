@@ -4,10 +4,11 @@ import { hookGroups } from "../hook_table.ts";
 import type { HostSetup, ManagedLayout, Presence } from "../host.ts";
 import { findProgram, homeDir, statOf } from "../shared/places.ts";
 import { jsonText } from "../shared/tree.ts";
-import { diagnoseVersion, versionOf } from "../shared/versions.ts";
+import { diagnoseVersion, hostVersion } from "../shared/versions.ts";
 import { configFile, editConfig } from "./config.ts";
 import { inspect } from "./inspect.ts";
 import { enablingEdits, prepareInstall, uninstall } from "./install.ts";
+import { codex } from "./mod.ts";
 
 const OLDEST_VERSION = "0.177";
 
@@ -51,7 +52,7 @@ async function find(dir: string): Promise<Presence | undefined> {
   ]);
   const [bundled, hasExtension] = found.split("\0");
   if (bundled) {
-    const { state, subject } = diagnoseVersion(`"${bundled}"`, await versionOf(bundled), OLDEST_VERSION);
+    const { state, subject } = diagnoseVersion(`"${bundled}"`, await hostVersion(codex, bundled), OLDEST_VERSION);
     return state === "ok"
       ? { program: bundled }
       : { obstacle: `${subject}. Update the extension or app, then run \`harness setup\`.` };

@@ -1,6 +1,7 @@
 // Whether a program is new enough.
 import { type Diagnosis, failed, ok } from "../../core/diagnosis.ts";
-import { run } from "../../process/run.ts";
+import { run, scratchDir } from "../../process/run.ts";
+import type { Host } from "../host.ts";
 
 /** What `program --version` reports. Undefined when it does not start, or names no version. */
 export async function versionOf(program: string, env?: Record<string, string>): Promise<string | undefined> {
@@ -10,6 +11,12 @@ export async function versionOf(program: string, env?: Record<string, string>): 
   } catch {
     return undefined;
   }
+}
+
+/** A host may write to its settings folder even to tell its version, so it gets a scratch one. */
+export async function hostVersion({ variables }: Host, program: string): Promise<string | undefined> {
+  using scratch = scratchDir();
+  return await versionOf(program, { [variables.settings]: scratch.path });
 }
 
 export function diagnoseVersion(name: string, version: string | undefined, oldest: string): Diagnosis {

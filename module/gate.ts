@@ -96,9 +96,6 @@ export interface Caller {
   readonly spawnsAgents?: boolean;
   /** The agent's session; "" when a person runs git or `harness`. */
   readonly session: string;
-  /** The session's transcript and model, where the host names them. */
-  readonly transcript?: string;
-  readonly model?: string;
   /** The options that keep `codex exec` on this session's model provider. Only a session of Codex has them. */
   readonly codexOptions?: () => Promise<readonly string[] | CouldNotRun>;
   /** The host's id for the tool call; "" outside one. */

@@ -1,6 +1,8 @@
 // What Harness stores of a work tree, where, and how much.
 import assert from "assert";
 import * as fc from "fast-check";
+import { findRepository } from "../module/git/repository.ts";
+import { snapshotWorkTree } from "../module/git/snapshot.ts";
 import { readStatus } from "../module/git/status.ts";
 import { prune } from "../module/marker/prune.ts";
 import { Store } from "../module/marker/store.ts";
@@ -81,24 +83,31 @@ Deno.test("commits and pushes work under safe.bareRepository=explicit", async ()
   assert.match((await agent.bash("git add . && git commit -m a")).text, /check\.failed/);
 });
 
-Deno.test("among thousands of untracked files, few are stored, and each change of the agent's is seen", async () => {
-  using box = new Sandbox();
-  const repo = await box.repo({ "src/a.ts": "good\n" });
-  await adopt(repo, CHECK);
-  repo.write(Object.fromEntries(Array.from({ length: 2500 }, (_, n) => [`src/vendor/${n % 2}/${n}.ts`, `${n}\n`])));
-  const agent = new Agent(repo);
-  for (const path of ["src/new.ts", "src/vendor/1/777.ts", "src/vendor/1/zzz.ts"]) {
+for (const [layout, folder] of [["a folder", "src/vendor/1/"], ["the root", ""]]) {
+  Deno.test(`of thousands of untracked files in ${layout}, few are stored, and the agent's changes are seen`, async () => {
+    using box = new Sandbox();
+    const repo = await box.repo({ "src/a.ts": "good\n" });
+    await adopt(repo, CHECK);
+    repo.write(Object.fromEntries(Array.from({ length: 2500 }, (_, n) => [`${folder}${n}.gen.ts`, `${n}\n`])));
+    const agent = new Agent(repo);
+    for (const path of ["src/new.ts", `${folder}777.gen.ts`, `${folder}zzz.ts`]) {
+      await agent.prompt("go");
+      repo.write({ [path]: "BAD\n" });
+      assert.equal((await agent.stop()).verdict, "block", path);
+      repo.write({ [path]: "good\n" });
+      assert.equal((await agent.stop()).stdout, "", path);
+    }
+    assert.ok((await filesIn(repo, "harness/objects")).length < 100);
+    repo.write({ [`${folder}2.gen.ts`]: "the user's BAD\n" });
     await agent.prompt("go");
-    repo.write({ [path]: "BAD\n" });
-    assert.equal((await agent.stop()).verdict, "block", path);
-    repo.write({ [path]: "good\n" });
-    assert.equal((await agent.stop()).stdout, "", path);
-  }
-  assert.ok((await filesIn(repo, "harness/objects")).length < 100);
-  repo.write({ "src/vendor/0/2.ts": "the user's BAD\n" });
-  await agent.prompt("go");
-  assert.equal((await agent.stop()).stdout, "");
-});
+    assert.equal((await agent.stop()).stdout, "");
+
+    repo.write({ ".git/info/exclude": "*.gen.ts\n" });
+    await repo.commit({});
+    const workTree = { repository: await findRepository(repo.root), store: new Store(`${repo.root}/.git/harness`, "") };
+    assert.equal((await snapshotWorkTree(workTree)).tree, await repo.git("rev-parse", "HEAD^{tree}"));
+  });
+}
 
 Deno.test("a fifo in place of a tracked file, or beside one, does not break a snapshot", async () => {
   using box = new Sandbox();

@@ -48,11 +48,13 @@ export function noteWrites(event: Event, reached: readonly Reach[]): void {
 
 /** Walks a prompt or a stop through one work tree's gates. Afterwards they have accounted for all that it wrote. */
 export async function throughGates(event: TurnEvent, context: Context, isApproved?: IsApproved): Promise<Decision[]> {
+  if (event.agent || !followsTurns(event, context)) return await walk([[event, context]], isApproved);
+  const { store, session, repository } = context;
+  const { scanCrowded, skipCrowdedChanges } = await import("../git/crowded.ts");
+  if (event.kind === "stop" || visitsIn(store, session).get(repository.root)?.wrote) await scanCrowded(context);
+  else skipCrowdedChanges(context);
   const decisions = await walk([[event, context]], isApproved);
-  if (!event.agent && isOver(event, decisions) && followsTurns(event, context)) {
-    const { repository } = context;
-    changeVisits(context, (visits) => visits.set(repository.root, { repository }));
-  }
+  if (isOver(event, decisions)) changeVisits(context, (visits) => visits.set(repository.root, { repository }));
   return decisions;
 }
 

@@ -3,7 +3,7 @@ import { ifExists } from "../marker/files.ts";
 import { ABSENT, type FileChange, fileChanges } from "./changes.ts";
 import type { Repository } from "./repository.ts";
 import { git, splitNul, tryGit } from "./run.ts";
-import { LEFT_OUT } from "./snapshot.ts";
+import { SKIPPED_FILES } from "./snapshot.ts";
 
 /** In the reflog. A rebase only continues after a conflict was resolved by hand. */
 const WRITES_A_COMMIT = /^(?:(?:commit|cherry-pick|revert|am)\b|[^:]*\(continue\))/;
@@ -45,7 +45,7 @@ export async function attributeChanges(
   const { seen } = known;
   const wasIdle = writes !== true && writes.length === 0;
   const isMoot = seen.tree === now.tree || (wasIdle && known.changes.length === 0);
-  const changes = isMoot ? [] : (await changesSince(root, known, now)).filter(({ path }) => path !== LEFT_OUT);
+  const changes = isMoot ? [] : (await changesSince(root, known, now)).filter(({ path }) => path !== SKIPPED_FILES);
   if (changes.length === 0) return { own: [], others: [], leftOnBranch: [] };
 
   const hasMoved = now.head !== undefined && now.head !== seen.head;

@@ -21,20 +21,38 @@ export function isKnownGitDir(dir: string): boolean {
   return known.get(dir)?.gitDir === dir;
 }
 
-export function ownObjectsDir({ commonDir }: Repository): string {
+/** Stands in for the store while a `harness` command runs in a sandbox that cannot write the git dir. */
+let temporaryDir: string | undefined;
+
+function storeDir({ commonDir }: Repository): string {
   return `${commonDir}/harness/objects`;
 }
 
-/** The folders that hold a repository's objects, ours included, as another repository's `info/alternates` lists them. */
+/** The folder that our new objects go to. It is made if need be. */
+export function writableObjectsDir(repository: Repository): string {
+  const dir = storeDir(repository);
+  try {
+    makePrivateDir(`${dir}/pack`);
+    Deno.utimeSync(dir, new Date(), new Date());
+    return dir;
+  } catch (error) {
+    if (Deno.permissions.querySync({ name: "write" }).state !== "granted") throw error;
+    if (temporaryDir === undefined) {
+      const made = temporaryDir = Deno.makeTempDirSync({ prefix: "harness-objects-" });
+      addEventListener("unload", () => Deno.removeSync(made, { recursive: true }));
+    }
+    return temporaryDir;
+  }
+}
+
+/** The folders that hold a repository's objects, the user's first, as another repository's `info/alternates` lists them. */
 export function objectDirs(repository: Repository): string[] {
-  const own = ownObjectsDir(repository);
-  return [`${repository.commonDir}/objects`, ...isReadable(own) ? [own] : []];
+  return [`${repository.commonDir}/objects`, ...[storeDir(repository), temporaryDir ?? []].flat().filter(isReadable)];
 }
 
 /** The variables that let a git command, which only reads, find our objects beside the user's. */
 export function readingEnvironment(repository: Repository): Record<string, string> {
-  const [, own] = objectDirs(repository);
-  return own ? { GIT_ALTERNATE_OBJECT_DIRECTORIES: quoted(own) } : {};
+  return asAlternates(objectDirs(repository).slice(1));
 }
 
 /** The variables for one git command, where `args` start at the subcommand. Only a command that writes makes the folder. */
@@ -49,9 +67,8 @@ export function objectEnvironment(
   if (!repository || USERS_ONLY.test(command) || (writesIndex && !env.GIT_INDEX_FILE)) return {};
   const writes = writesIndex || WRITES_OBJECTS.test(command) || (command === "hash-object" && args.includes("-w"));
   if (!writes) return readingEnvironment(repository);
-  const own = ownObjectsDir(repository);
-  makePrivateDir(`${own}/pack`);
-  return { GIT_OBJECT_DIRECTORY: own, GIT_ALTERNATE_OBJECT_DIRECTORIES: quoted(`${repository.commonDir}/objects`) };
+  const own = writableObjectsDir(repository);
+  return { GIT_OBJECT_DIRECTORY: own, ...asAlternates(objectDirs(repository).filter((each) => each !== own)) };
 }
 
 /** Another clone's store lies outside a hook's grant, and counts as absent. */
@@ -63,7 +80,8 @@ function isReadable(dir: string): boolean {
   }
 }
 
-/** Git splits a list of alternates at each colon outside double quotes. */
-function quoted(path: string): string {
-  return path.includes(":") ? `"${path.replace(/["\\]/g, "\\$&")}"` : path;
+/** Git splits the list at each colon outside double quotes. */
+function asAlternates(dirs: readonly string[]): Record<string, string> {
+  const list = dirs.map((dir) => dir.includes(":") ? `"${dir.replace(/["\\]/g, "\\$&")}"` : dir).join(":");
+  return list ? { GIT_ALTERNATE_OBJECT_DIRECTORIES: list } : {};
 }

@@ -1,18 +1,19 @@
 // The work tree as a git tree, so that "what is on disk" can be compared, hashed and checked out like any commit.
 import type { Store } from "../marker/store.ts";
 import { ABSENT, type FileChange, fileChanges } from "./changes.ts";
-import { ownObjectsDir, useOwnObjects } from "./objects.ts";
+import { type Listing, listUntracked } from "./crowded.ts";
+import { useOwnObjects, writableObjectsDir } from "./objects.ts";
 import { ScratchIndex } from "./plan/scratch_index.ts";
 import type { Repository } from "./repository.ts";
-import { git, splitNul, tryGit } from "./run.ts";
+import { tryGit } from "./run.ts";
 import { readStatus, type StatusEntry } from "./status.ts";
 import { chooseUntracked, withoutSpecialFiles } from "./untracked.ts";
 
 /** From this many files on, their objects go into one pack instead of a file each. */
 const PACKED_FROM = 500;
 
-/** The symlink that stands for the untracked files which a snapshot leaves out. No work tree has it. */
-export const LEFT_OUT = "(more untracked files)";
+/** The symlink that stands for the files that a snapshot skips in crowded folders. No work tree has it. */
+export const SKIPPED_FILES = "(more untracked files)";
 
 /** What a snapshot needs of a gate's context. */
 export interface WorkTree {
@@ -49,17 +50,17 @@ export async function snapshotWorkTree(workTree: WorkTree, likely?: string): Pro
   const at = Date.now();
   useOwnObjects(repository);
   // One `git status` could give the untracked files too, but it would look for them only after the rest.
-  const [status, others, revisions, isStaged] = await Promise.all([
+  const [status, untracked, revisions, isStaged] = await Promise.all([
     readStatus(root, { untracked: "no" }),
-    git(root, ["ls-files", "-z", "--others", "--exclude-standard"]),
+    listUntracked(workTree),
     tryGit(root, ["rev-parse", "HEAD", "HEAD^{tree}", "--"]),
     likely && tryGit(root, ["diff-index", "--cached", "--quiet", "--ignore-submodules=none", likely, "--"]),
   ]);
   const [head, headTree] = revisions?.split("\n") ?? [];
-  const untracked = splitNul(others).filter((path) => !path.endsWith("/"));
   const unstaged = status.filter((entry) => entry.unstaged !== ".");
   const indexTree = status.length === 0 ? headTree : isStaged === undefined ? undefined : likely;
-  const tree = unstaged.length + untracked.length === 0 && indexTree || await writeTree(unstaged, untracked, workTree);
+  const tree = unstaged.length + untracked.paths.length === 0 && indexTree ||
+    await writeTree(unstaged, untracked, workTree);
   const editedSubmodules = status.filter((entry) => entry.isEditedSubmodule).map(({ path }) => path);
   const snapshot = { head, tree, editedSubmodules, at };
   latest.getOrInsert(store, new Map()).set(root, snapshot);
@@ -69,14 +70,14 @@ export async function snapshotWorkTree(workTree: WorkTree, likely?: string): Pro
 /** The tree of a copy of the index to which these files have been added. */
 async function writeTree(
   unstaged: readonly StatusEntry[],
-  untracked: readonly string[],
+  { paths: untracked, skipped }: Listing,
   workTree: WorkTree,
 ): Promise<string> {
   const { repository, store } = workTree;
   using scratch = store.scratch();
   const index = new ScratchIndex(repository, `${scratch.path}/index`, `${repository.gitDir}/index`);
   // The clean filter of Git LFS keeps a copy of each file that it sees.
-  const settings = ["-c", "core.safecrlf=false", "-c", `lfs.storage=${ownObjectsDir(repository)}/lfs`];
+  const settings = ["-c", "core.safecrlf=false", "-c", `lfs.storage=${writableObjectsDir(repository)}/lfs`];
 
   async function run(args: readonly string[], input?: string): Promise<string> {
     const { code, stdout, stderr } = await index.run([...settings, ...args], { input });
@@ -90,15 +91,15 @@ async function writeTree(
     await run([...packing, "update-index", "--replace", "-z", ...flags], `${records.join("\0")}\0`);
   }
 
-  const { stored, notes, leftOut } = await chooseUntracked(untracked, workTree);
-  const texts = [...notes, ...leftOut ? [[LEFT_OUT, leftOut]] : []];
+  const { stored, notes } = await chooseUntracked(untracked, workTree);
+  const texts = [...notes, ...skipped ? [[SKIPPED_FILES, skipped]] : []];
   for (const [at, [, text]] of texts.entries()) Deno.writeTextFileSync(`${scratch.path}/${at}`, text);
   const files = texts.map((_, at) => `${scratch.path}/${at}`);
   const blobs = files.length > 0 ? (await run(["hash-object", "-w", "--no-filters", ...files])).split("\n") : [];
   const isRemoved = ({ kind, unstaged }: StatusEntry): boolean => kind === "changed" && unstaged === "D";
   await update(["--index-info"], [
     ...unstaged.filter(isRemoved).map(({ stagedId, path }) => `0 ${stagedId}\t${path}`),
-    ...texts.map(([path], at) => `${path === LEFT_OUT ? "120000" : "100644"} ${blobs[at]}\t${path}`),
+    ...texts.map(([path], at) => `${path === SKIPPED_FILES ? "120000" : "100644"} ${blobs[at]}\t${path}`),
   ]);
 
   const paths = [...unstaged.filter((entry) => !isRemoved(entry)).map(({ path }) => path), ...stored];

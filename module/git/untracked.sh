@@ -18,10 +18,9 @@ unusual_files() {
     sh -c 'find "$@" -prune -type f -size "+${bytes}c" -exec sh -c "$describe" sh {} +' sh
 }
 
-# Prints the files directly in these folders that have changed since the file $1 was written.
+# Prints the files and folders in these folders that have changed since the file $1 was written.
 changed_files() {
   since=$1
   shift
-  # shellcheck disable=SC2016
-  printf '%s\0' "$@" | since=$since xargs -0 sh -c 'find "$@" -maxdepth 1 ! -type d -cnewer "$since" -print0' sh
+  find "$@" -name .git -prune -o -cnewer "$since" -print0
 }

@@ -4,6 +4,7 @@ import { suggest } from "../../core/nearest.ts";
 import { hasWorkflows } from "./resolve.ts";
 import type { RepositoryContext } from "../../gate.ts";
 import type { Baseline } from "../../git/attribution.ts";
+import { scanCrowded } from "../../git/crowded.ts";
 import { shellQuote } from "../../core/text.ts";
 import { gateNamed, type Step } from "./resolve.ts";
 import { continues, endRun, prepareStart, startRun } from "./lifecycle.ts";
@@ -32,6 +33,7 @@ export async function plan(action: RunAction, context: RepositoryContext): Promi
   if (!hasWorkflows(context.policy)) throw new UsageError(noWorkflows(context));
   const issue = action.kind === "start" ? await prepareStart(action, context) : undefined;
   const leaves = action.kind === "start" || action.kind === "done";
+  await scanCrowded(context);
   const current = await refreshRun(context, { byAgent: context.session !== "", check: action.kind !== "pause" });
   if (current.kind === "damaged") {
     const { reason, next } = damaged(context);

@@ -21,12 +21,11 @@ export function migrate(position: Position, store: Store): Run {
       files: old.files === oldFingerprint(coveredChanges(run, gate)) ? now.files : old.files,
       read: report(old.read),
     });
-    const { result, round } = gates[gate.skill];
+    const { result } = gates[gate.skill];
     const artifact = result?.artifact && { ...result.artifact, fingerprint: report(result.artifact.fingerprint) };
     gates[gate.skill] = {
       ...gates[gate.skill],
       result: result && { ...result, saw: inputs(result.saw), artifact },
-      round: round && { ...round, saw: inputs(round.saw) },
     };
   }
   const tokens = workflow.gates.map(({ skill }) => [skill, oldFingerprint(`${skill} ${run.id}`).slice(0, 8)]);

@@ -42,8 +42,6 @@ export interface StepRecord {
   readonly revision?: { readonly from: string; readonly feedback: string };
   /** Each `shown` that it has rejected since the user last reset it. */
   readonly refused?: readonly string[];
-  /** The members that have reported, while others have not. */
-  readonly round?: { readonly saw: StepInputs; readonly reports: readonly (readonly [member: string, file: string])[] };
 }
 
 export interface Run {

@@ -102,7 +102,7 @@ function atGate(position: Position, gate: Step, event: StepEvent): Run {
   const { result, refused } = recordOf(run, gate.skill);
   const saw = inputsOf(position, gate);
   const put = (change: Partial<StepRecord>): Run => withRecord(run, gate.skill, change);
-  const fresh = { blocks: 0, rejections: 0, tripped: undefined, round: undefined };
+  const fresh = { blocks: 0, rejections: 0, tripped: undefined };
   switch (event.kind) {
     case "claimed":
       if (gate.members.length > 0) {
@@ -115,7 +115,6 @@ function atGate(position: Position, gate: Step, event: StepEvent): Run {
       const { artifact, rejection, advice } = event;
       const kind = rejection === undefined ? "claimed" : "rejected";
       const reported = put({
-        round: undefined,
         revision: undefined,
         refused: rejection !== undefined && event.saw.shown ? [...refused ?? [], event.saw.shown] : refused,
         result: { kind, saw: event.saw, artifact, note: rejection ?? advice },

@@ -2,6 +2,7 @@
 import { shellQuote } from "../../core/text.ts";
 import { type RepositoryContext, userCommand } from "../../gate.ts";
 import { ABSENT, blobOf, type FileChange } from "../../git/changes.ts";
+import { hasCrowdedFolders } from "../../git/crowded.ts";
 import { readingEnvironment } from "../../git/objects.ts";
 import { hasContent } from "../../git/untracked.ts";
 import type { Position } from "./position.ts";
@@ -22,9 +23,12 @@ export async function undoInstruction(
   ].join("\n");
 }
 
-async function undoCommand({ path, before }: FileChange, { repository }: RepositoryContext): Promise<string> {
+async function undoCommand({ path, before }: FileChange, context: RepositoryContext): Promise<string> {
+  const { repository } = context;
   const target = shellQuote(`${repository.root}/${path}`);
   const blob = blobOf(before);
+  // A file in a crowded folder looks new when it first changes.
+  if (before === ABSENT && hasCrowdedFolders(context)) return `remove ${target} only if you created it`;
   if (!blob) return before === ABSENT ? `rm ${target}` : `move the submodule ${target} back`;
   // The redirect would empty the file even if git then failed.
   if (!await hasContent(repository.root, blob)) return `tell the user that no earlier copy of ${target} is kept`;

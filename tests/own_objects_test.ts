@@ -105,7 +105,10 @@ for (const [layout, folder] of [["a folder", "src/vendor/1/"], ["the root", ""]]
     repo.write({ ".git/info/exclude": "*.gen.ts\n" });
     await repo.commit({});
     const workTree = { repository: await findRepository(repo.root), store: new Store(`${repo.root}/.git/harness`, "") };
-    assert.equal((await snapshotWorkTree(workTree)).tree, await repo.git("rev-parse", "HEAD^{tree}"));
+    assert.equal(
+      (await snapshotWorkTree({ ...workTree, deadline: Date.now() + 60_000 })).tree,
+      await repo.git("rev-parse", "HEAD^{tree}"),
+    );
   });
 }
 

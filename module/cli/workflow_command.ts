@@ -1,4 +1,4 @@
-// `harness flow` and `harness gate` as processes of their own.
+// Runs `harness flow` and `harness gate`: for a person itself, and for an agent by printing what the hook did.
 import { reportProblems, repositoryContext } from "./context.ts";
 import { agrees, printable } from "./terminal.ts";
 import { type Call, EXIT, type ExitCode } from "../core/verb.ts";
@@ -33,10 +33,10 @@ async function forPerson(action: RunAction, context: RepositoryContext): Promise
 
 async function forAgent(action: RunAction, context: RepositoryContext): Promise<Reply> {
   const key = commandKey(action, context);
-  const handled = readCommandResult(context, key);
-  const writable = canWrite(context);
+  const result = readCommandResult(context, key);
+  const writable = context.store.isWritable();
   if (writable) context.store.remove(COMMAND_RESULT, key);
-  if (handled) return handled;
+  if (result) return result;
   if (!writable) {
     throw new Error(
       "This shell cannot write the git dir. Run this command on a line of its own and without variables, " +
@@ -49,12 +49,4 @@ async function forAgent(action: RunAction, context: RepositoryContext): Promise<
     throw new Refused(`That is the user's decision${cause}. They can run it in a terminal of their own.`);
   }
   return await carryOut(planned, context);
-}
-
-function canWrite({ store }: RepositoryContext): boolean {
-  try {
-    return store.locked(() => true);
-  } catch {
-    return false;
-  }
 }

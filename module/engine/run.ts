@@ -3,7 +3,6 @@ import { type Decision, isObjection } from "../core/decision.ts";
 import type { Event } from "../core/event.ts";
 import { type Context, requireHook } from "../gate.ts";
 import type { Repository } from "../git/repository.ts";
-import { useOwnObjects } from "../git/objects.ts";
 import { endApprovedCall } from "../marker/approvals.ts";
 import { dispatch } from "./dispatch.ts";
 import { inOtherWorkTrees, noteReportedVisits, reportVisits, shareVisits } from "./turn.ts";
@@ -34,7 +33,6 @@ export async function route({ event, handover, handTo }: Arrival, home: Context)
   if (home.store.list({ name: "checkout" }).length > 0) {
     await (await import("../marker/checkouts.ts")).removeAbandonedCheckouts(home.store);
   }
-  if (home.repository) useOwnObjects(home.repository);
   const partial = handover?.share === "part";
   const start = partial ? home.repository : await home.findRepository(event.cwd) ?? home.repository;
   const project = partial ? handover.project : start?.root ?? home.project;

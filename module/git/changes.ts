@@ -1,7 +1,7 @@
 // The difference between two trees, as the version of each file before and after.
 import { git, splitNul } from "./run.ts";
 
-/** Git reads the whole index even to compare two trees, unless there is none. */
+/** Points git at no index. It would otherwise read all of it, even to compare two trees. */
 const NO_INDEX = { GIT_INDEX_FILE: "/nonexistent/index" };
 
 /** A mode and an object id, such as "100644 5716ca5…", or `ABSENT`. */

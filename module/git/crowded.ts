@@ -66,9 +66,14 @@ function survey(all: readonly string[], changed: readonly string[], workTree: Wo
     const folder = folders.find((each) => path.startsWith(each));
     if (folder === undefined) outside.push(path);
     else if (wanted.has(path)) kept.push(path);
-    else if (!known?.folders.includes(folder)) samples.getOrInsert(folder + extensionOf(path), path);
+    else samples.getOrInsert(folder + extensionOf(path), path);
   }
-  const crowded = write({ folders, kept: [...kept, ...samples.values()].slice(0, MOST_FILES) }, workTree);
+  // A new sample from a folder that has some would look like the agent's work.
+  const sampled = folders.filter((folder) =>
+    known?.folders.includes(folder) && kept.some((path) => path.startsWith(folder))
+  );
+  kept.push(...samples.values().filter((path) => !sampled.some((folder) => path.startsWith(folder))));
+  const crowded = write({ folders, kept: kept.slice(0, MOST_FILES) }, workTree);
   return listing(outside, folders.length > 0 ? crowded : undefined);
 }
 

@@ -1,4 +1,4 @@
-// Hooks may not open the work tree, so its files are read through git, here.
+// Reads a work tree's file through git, since a hook's grant does not cover the work tree.
 import { resolve } from "../core/paths.ts";
 import { spawnGit } from "./run.ts";
 

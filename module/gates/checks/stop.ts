@@ -1,4 +1,4 @@
-// The checks at the end of a turn that changed files.
+// Runs the `on: [stop]` checks on what the agent changed in its turn, and sends it back when one fails.
 import { type Decision, NONE } from "../../core/decision.ts";
 import type { EventOf } from "../../core/event.ts";
 import { digest } from "../../core/text.ts";
@@ -124,7 +124,7 @@ function brief(result: Result): Result {
   return { ...result, output: undefined };
 }
 
-/** The blocks from the last progress on. Progress is new content that fails in a way not seen before. */
+/** How often the agent has been sent back since it last made progress. Progress is new content that fails in a way not seen before. */
 function sinceProgress(blocks: Turn["blocks"]): number {
   const last = blocks.findLastIndex((block, at) =>
     blocks.slice(0, at).every(({ tree, failure }) => tree !== block.tree && failure !== block.failure)

@@ -1,12 +1,11 @@
 // What `harness flow` and `harness gate` do, whether a hook does it for the agent or the command for a person.
 import { UsageError } from "../../core/verb.ts";
 import { suggest } from "../../core/nearest.ts";
-import { hasWorkflows } from "./resolve.ts";
 import type { RepositoryContext } from "../../gate.ts";
 import type { Baseline } from "../../git/attribution.ts";
 import { scanCrowded } from "../../git/crowded.ts";
 import { shellQuote } from "../../core/text.ts";
-import { gateNamed, type Step } from "./resolve.ts";
+import { gateNamed, hasWorkflows, type Step } from "./resolve.ts";
 import { continues, endRun, prepareStart, startRun } from "./lifecycle.ts";
 import { cause, damaged, instruction, needsArtifact } from "./messages.ts";
 import { currentBaseline, record, refreshRun } from "./progress.ts";
@@ -18,17 +17,17 @@ import { readRun, updateRun } from "./state.ts";
 import { briefing, describeStoredRun, nextDemand } from "./status.ts";
 import { type ActionOf, Refused, type Reply, type RunAction } from "./syntax.ts";
 
-/** An order that is ready to be carried out. */
+/** An action, with all that carrying it out needs. */
 export interface Plan {
   readonly action: RunAction;
   readonly issue?: Ticket;
-  /** The work tree as it was when the order was planned. */
+  /** The work tree as it was when the action was planned. */
   readonly seen?: Baseline;
-  /** Set when it is the user's decision: what would be left behind, as a clause. */
+  /** Set when the user must agree, since gates are open. It says which, as a clause. */
   readonly question?: string;
 }
 
-/** Looks at the work tree and fetches what the order needs. It moves no gate that a stop would not have moved. */
+/** Takes a snapshot and fetches what the action needs. It checks claims, as a stop would, and changes nothing else. */
 export async function plan(action: RunAction, context: RepositoryContext): Promise<Plan> {
   if (!hasWorkflows(context.policy)) throw new UsageError(noWorkflows(context));
   const issue = action.kind === "start" ? await prepareStart(action, context) : undefined;
@@ -52,7 +51,7 @@ export function noWorkflows({ policyState: { status, details } }: RepositoryCont
   return "No workflow is in force. Those of harness.yaml wait until the user runs `harness trust`.";
 }
 
-/** Only `prep` needs more than the store. */
+/** Performs a planned action. Only `prep` reads anything but the store. */
 export async function carryOut({ action, issue, seen, question }: Plan, context: RepositoryContext): Promise<Reply> {
   const reply = (text: string): Reply => ({ data: { ...describeStoredRun(context), message: text }, text });
   if (action.kind === "start") {

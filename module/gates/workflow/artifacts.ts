@@ -1,4 +1,4 @@
-// The reports that gates leave, kept among the store's files.
+// Keeps a copy of each gate's report in the store, and notices when a report changes after it has passed.
 import type { RepositoryContext } from "../../gate.ts";
 import { isWithin } from "../../core/paths.ts";
 import { digest } from "../../core/text.ts";
@@ -7,7 +7,7 @@ import { type Artifact, fingerprint, recordOf, type Run } from "./run.ts";
 import type { RunEvent } from "./sequencer.ts";
 import { type Position, stateOf } from "./position.ts";
 
-/** The name in the store of one of a gate's files. */
+/** The name under which the store keeps a gate's report, or with `ending` another file of that gate. */
 export function gateFile(run: Run, gate: Step, session: string, ending: string = ".md"): string {
   return `workflow/${run.id}/${encodeURIComponent(session || "terminal").replace(/^\./, "%2E")}/${gate.skill}${ending}`;
 }

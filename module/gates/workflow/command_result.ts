@@ -11,6 +11,7 @@ const FRESH_MS = 60 * 60 * 1000;
 
 export const COMMAND_RESULT: MarkerKind<Reply> = { name: "workflow-relay" };
 
+/** Identifies one command of one session, so that the hook and the command itself find the same result. */
 export function commandKey(action: RunAction, { session, repository }: RepositoryContext): string {
   // The hook and the command may reach the same folder through different symlinks.
   const words = action.kind === "pass" ? { ...action, artifact: action.artifact && basename(action.artifact) } : action;

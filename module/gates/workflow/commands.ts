@@ -1,4 +1,4 @@
-// `harness flow` and `harness gate` in the agent's shell, as the hooks see them.
+// Carries out the agent's `harness flow` and `harness gate` commands in the hook, since its shell may be sandboxed.
 import { parseCall } from "../../core/arguments.ts";
 import { EXIT, UsageError } from "../../core/verb.ts";
 import { combine, type Decision, NONE } from "../../core/decision.ts";
@@ -23,7 +23,7 @@ interface TypedAction {
 interface HandledCommand {
   readonly key: string;
   readonly repository: Repository;
-  /** Waits for the user's answer. That the call has ended shows that they agreed. */
+  /** Set when the action waits for the user's yes. The hook after the command then carries it out. */
   readonly deferred?: Plan;
 }
 
@@ -32,7 +32,7 @@ const LATER = "Harness does this once the command has ended, if the user has agr
 
 export async function runAgentCommands(line: Line, home: Context): Promise<Decision> {
   const typed = await Promise.all(line.invocations.map((each) => typedAction(each, home)));
-  // Beside a command that does something, an order may never run, or run on other files. It is then left to itself.
+  // Another command on the line may fail or change files first. The `harness` command must then do its own work.
   const isAlone = line.invocations.every((each, index) => typed[index] !== undefined || changesNothing(each));
   const handled: HandledCommand[] = [];
   for (const { action, context } of typed.filter((each) => each !== undefined)) {
@@ -58,10 +58,10 @@ export async function runAgentCommands(line: Line, home: Context): Promise<Decis
   }
   if (handled.length > 0) expectAfter(home.store, home.call, HANDLED_COMMANDS, handled);
   const question = handled.find(({ deferred }) => deferred?.question)?.deferred?.question;
-  return question === undefined ? NONE : leaving(question);
+  return question === undefined ? NONE : askToLeave(question);
 }
 
-/** Undefined for what the command can answer by itself: help, a mistake in its words, or words only it will know. */
+/** The action that an invocation asks for. Undefined for help, a usage error, or arguments that only the shell knows. */
 async function typedAction(
   { program, args, cwd, remote }: Invocation,
   home: Context,
@@ -87,7 +87,7 @@ async function typedAction(
   }
 }
 
-function leaving(question: string): Decision {
+function askToLeave(question: string): Decision {
   return {
     kind: "confirm",
     rule: "workflow.leave",

@@ -1,4 +1,4 @@
-// Entry gates and read-only workflows, before a tool writes. When no gate could object, nothing is spawned.
+// Holds a write while an entry gate is open or the workflow is read-only. If neither is so, it starts no process.
 import { POLICY_FILE } from "../../policy/policy.ts";
 import { combine, type Decision, NONE } from "../../core/decision.ts";
 import { type Context, inRepository, type RepositoryContext, requireHook } from "../../gate.ts";
@@ -16,12 +16,8 @@ export interface Write {
   readonly folder?: boolean;
 }
 
-export function checkEdit(
-  paths: readonly string[],
-  event: EventOf<"edit">,
-  context: RepositoryContext,
-): Promise<Decision> {
-  return checkWrites(paths.map((path) => ({ path })), event, context);
+export function checkEdit(event: EventOf<"edit">, context: RepositoryContext): Promise<Decision> {
+  return checkWrites(event.paths.map((path) => ({ path })), event, context);
 }
 
 export async function checkShellWrites(line: Line, event: EventOf<"command">, context: Context): Promise<Decision> {
@@ -49,11 +45,11 @@ async function contextOf(invocation: Invocation, context: RepositoryContext): Pr
   return found?.commonDir === commonDir && found.root !== root ? await context.at(found) : context;
 }
 
-/** With no `writes`, it is a command that may write but does not say where. */
+/** Judges the writes of one call. An empty list stands for a command that may write but does not say where. */
 async function checkWrites(all: readonly Write[], event: EventBase, context: RepositoryContext): Promise<Decision> {
   const writes = all.filter(({ path }) => path !== `${context.repository.root}/${POLICY_FILE}`);
   let stored = readRun(context);
-  if (stored.kind === "idle") return NONE;
+  if (stored.kind === "idle" || (all.length > 0 && writes.length === 0)) return NONE;
   const claimed = stored.kind === "running" && writes.length > 0 ? await uncheckedGates(stored, context) : [];
   if (stored.kind === "unstarted" || claimed.length > 0) {
     requireHook(context);

@@ -1,4 +1,4 @@
-// The engine's own check of a claim: the artifact, the gate's output, and `verify`.
+// Checks the agent's claim that a gate is done: reads its report or output, and runs `verify`.
 import { endOf, maskOutput } from "../../scan/output.ts";
 import { fillTemplate } from "../../process/template.ts";
 import type { RepositoryContext } from "../../gate.ts";
@@ -20,7 +20,7 @@ import type { Position } from "./position.ts";
 
 const VERIFY_SECONDS = 900;
 const OUTPUT_LENGTH = 3000;
-/** What a shell says of a program that it cannot start. */
+/** The exit codes of a shell that cannot start a program. */
 const CANNOT_START = [126, 127];
 
 /** The run in which a report first passed, by the report's fingerprint. */
@@ -54,7 +54,7 @@ export async function checkClaim({ run }: Position, gate: Step, context: Reposit
   return { artifact, source, failure };
 }
 
-/** The gate's output as this run wrote it. `named` is the agent's word for it. */
+/** The path of the gate's `output`, which this run must have written. `named` is the agent's `--artifact`. */
 async function findOutput(
   run: Run,
   gate: Step,

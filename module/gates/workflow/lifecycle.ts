@@ -1,4 +1,4 @@
-// The start and the end of a run. Both go by an earlier look at the work tree, which the hook after a command cannot take.
+// Starts and ends a run. Both use a snapshot from before the command, so that what the command changes still counts.
 import { UsageError } from "../../core/verb.ts";
 import { suggest } from "../../core/nearest.ts";
 import type { RepositoryContext } from "../../gate.ts";
@@ -52,7 +52,7 @@ export async function startRun(
     const old = stored.kind === "running" ? stored.run : undefined;
     let next: Run = { ...beginRun(workflow, seen), chosen: true, ticket, working: old?.working ?? false };
     if (old && continues(old, start)) {
-      // What passed without the ticket never saw it. The agent's changes still need their gates.
+      // Gates that passed without the ticket must run again. The agent's changes are kept.
       next = ticket !== undefined && old.ticket === undefined
         ? { ...next, seen: old.seen, changes: old.changes }
         : { ...old, chosen: true };
@@ -72,7 +72,7 @@ export async function startRun(
   return { run, workflow: resolveWorkflow(context.policy, workflow) };
 }
 
-/** The default workflow, if there is one, starts afresh at once, so that the next edit has something to compare with. */
+/** Ends the run. A default workflow starts afresh at once, so that the next edit has a snapshot to compare with. */
 export async function endRun(context: RepositoryContext, how: string): Promise<void> {
   const workflow = defaultWorkflow(context.policy);
   const old = context.store.locked(() => {

@@ -11,6 +11,7 @@ const NOTE_LENGTH = 6000;
 
 export const PAUSE_HINT = "If you need an answer from the user first, run `harness gate pause` and ask.";
 
+/** The refusal for a run whose record cannot be read. */
 export function damaged(context: RepositoryContext): Objection {
   return {
     kind: "deny",
@@ -21,14 +22,14 @@ export function damaged(context: RepositoryContext): Objection {
   };
 }
 
-/** An error whose first line is the cause, and whose others are the next step. */
+/** Turns an error into a refusal. Its first line becomes the cause, and the others the next step. */
 export function failed(error: unknown): Objection {
   const [first, ...rest] = messageOf(error).split("\n");
   const reason = first.replace(/^./, (letter) => letter.toLowerCase()).replace(/\.$/, "");
   return { kind: "deny", rule: "workflow.command", reason, next: rest.join("\n"), final: true };
 }
 
-/** Why the step is owed, as a clause. */
+/** Why the demand is made, as a clause. */
 export function cause(position: Position, demand: Demand): string {
   const workflow = `the workflow "${position.workflow.name}"`;
   switch (demand.kind) {
@@ -73,7 +74,7 @@ export function condition(position: Position, gate: Step): string {
   }
 }
 
-/** What the agent does about the step. */
+/** What the agent must do to meet the demand. */
 export async function instruction(position: Position, demand: Demand, context: RepositoryContext): Promise<string> {
   switch (demand.kind) {
     case "ticket":
@@ -103,7 +104,7 @@ async function gateInstruction(position: Position, gate: Step, context: Reposito
   const state = stateOf(position, gate);
   if (state === "claimed") return "Go on: Harness checks the claim by itself.";
   const lines: string[] = [];
-  // Feedback on a report that has since been revised is for nobody.
+  // Feedback is left out once the report that it was about has been revised.
   const faulted = state === "rejected" && result!.saw.read === inputsOf(position, gate).read;
   if (faulted) {
     lines.push(shortened(result!.note ?? "", result!.artifact && context.store.filePath(result!.artifact.file)));
@@ -134,6 +135,7 @@ export function needsArtifact({ contract, isRead, output, verify }: Step): boole
   return contract !== undefined || isRead || output !== undefined || (verify?.includes("{artifact}") ?? false);
 }
 
+/** The instructions for a gate that the main agent does itself. */
 async function ownWork({ run }: Position, gate: Step, context: RepositoryContext): Promise<string[]> {
   const { contract, output, reads, verify } = gate;
   const skill = await (await import("./locate.ts")).locateSkill(gate.skill, context).catch(() => undefined);
@@ -156,7 +158,7 @@ export function shortened(text: string, path?: string): string {
     : `${text.slice(0, NOTE_LENGTH)}\n[…]${path ? ` The whole report is in ${path}` : ""}`;
 }
 
-/** A refusal of `what`, such as "edits wait", that leads to the step. */
+/** A refusal of `what`, such as "edits wait", that tells the agent how to meet the demand. */
 export async function refusal(
   position: Position,
   demand: Demand,
@@ -170,7 +172,7 @@ export async function refusal(
   };
 }
 
-/** The step and its cause, for the agent. */
+/** The demand, its cause and how to meet it, for the agent. */
 export async function guidance(position: Position, demand: Demand, context: RepositoryContext): Promise<string> {
   return `Next: ${cause(position, demand)}.\n${await instruction(position, demand, context)}`;
 }

@@ -10,7 +10,6 @@ import {
   type RepositoryContext,
   type SelfTest,
 } from "../../gate.ts";
-import { POLICY_FILE } from "../../policy/policy.ts";
 
 export const keys: GateModule["keys"] = () => import("./keys.ts");
 
@@ -25,10 +24,8 @@ export async function decide(event: GateEvent, context: Context): Promise<Decisi
       return [await (await import("./turn.ts")).atPrompt(event, context)];
     case "stop":
       return [await (await import("./turn.ts")).atStop(event, context)];
-    case "edit": {
-      const paths = event.paths.filter((path) => path !== `${context.repository.root}/${POLICY_FILE}`);
-      return paths.length > 0 ? [await (await import("./edits.ts")).checkEdit(paths, event, context)] : [];
-    }
+    case "edit":
+      return [await (await import("./edits.ts")).checkEdit(event, context)];
     case "command":
       return [await (await import("./edits.ts")).checkShellWrites(event.line, event, context)];
     case "harness-command":

@@ -1,4 +1,4 @@
-// Where a run stands: each gate's state, and the one next step. Pure.
+// Works out each gate's state in a run, and what the agent must do next. It reads and writes nothing.
 import { gateNamed, givesVerdict, type ResolvedWorkflow, type Step } from "./resolve.ts";
 import { fingerprint, recordOf, type Run, type StepInputs } from "./run.ts";
 
@@ -7,7 +7,7 @@ export type StepState =
   | "skipped"
   /** Nothing has been handed in. */
   | "open"
-  /** What it saw has changed since. */
+  /** It had a result, but its inputs have changed since. */
   | "reopened"
   /** A gate that reads it wants it done again. */
   | "revise"
@@ -15,6 +15,7 @@ export type StepState =
   | "rejected"
   | "breaker";
 
+/** The one thing that the agent must do next. */
 export type Demand =
   | { readonly kind: "ticket" }
   /** Files have changed in a read-only workflow. */
@@ -72,22 +73,22 @@ export function awaited(position: Position, gate: Step): Step | undefined {
   return read && !isSettled(position, read) ? awaited(position, read) ?? read : undefined;
 }
 
-/** Whether the run has begun in earnest. Until then a default workflow owes nothing. */
+/** Whether the workflow was named, a file has changed or a gate has run. Until then no gate is due. */
 export function hasBegun(run: Run): boolean {
   return run.chosen || run.changes.length > 0 || Object.values(run.gates).some(({ result }) => result !== undefined);
 }
 
-/** Whether the run owes this gate, passed or not. */
+/** Whether the run needs this gate to pass, whether or not it has. */
 export function isDue({ workflow, run }: Position, gate: Step): boolean {
   if (run.changes.some(({ path }) => gate.concerns(path))) return true;
   if (gate.when || !hasBegun(run)) return false;
   if (gate.entry || workflow.readOnly) return gate.entry || !judgesDiff(gate);
-  // Behind entry gates, the others follow the edits that those lead up to.
+  // In a workflow with entry gates, the other gates wait for the first edit.
   const awaitsEdits = !gate.output && workflow.gates.some(({ entry }) => entry);
   return !awaitsEdits && !judgesDiff(gate);
 }
 
-/** Whether a reviewer would have nothing to look at without a diff. */
+/** Whether the gate's agents review the diff, and so have nothing to do until there is one. */
 export function judgesDiff(gate: Step): boolean {
   return !gate.entry && gate.members.length > 0 && givesVerdict(gate) && gate.reads === undefined;
 }
@@ -102,7 +103,7 @@ export function demandAtPush(position: Position): Demand | undefined {
   return firstDemand(position, position.workflow.gates.filter(({ optional }) => !optional));
 }
 
-/** What must happen before these paths may be edited; without `paths`, before any may. Read-only is judged apart. */
+/** What must happen before these paths may be edited; without `paths`, before any may. It ignores read-only. */
 export function demandAtEdit(position: Position, paths?: readonly string[]): Demand | undefined {
   const { workflow, run } = position;
   const edited = paths?.filter((path) => !workflow.gates.some((gate) => gate.entry && gate.isOutput(path)));

@@ -15,7 +15,7 @@ import { readRun, type Stored, updateRun, withRunLock, writeRun } from "./state.
 export type Current = Exclude<Stored, { kind: "unstarted" }>;
 
 export interface RefreshOptions {
-  /** Whether the agent is at work. Otherwise new changes are its own only if its last turn was cut short. */
+  /** Whether new changes are the agent's. Otherwise they are only if its last turn was interrupted. */
   readonly byAgent: boolean;
   /** Whether to check artifacts and claims too, which may run `verify`. */
   readonly check?: boolean;
@@ -23,6 +23,7 @@ export interface RefreshOptions {
   readonly late?: boolean;
 }
 
+/** Applies an event to the stored run. */
 export function record(context: RepositoryContext, position: Position, event: RunEvent): Position {
   return updateRun(context, position, (current) => advance(current, event));
 }
@@ -31,6 +32,7 @@ export function beginRun(workflow: string, seen: Baseline): Run {
   return newRun(crypto.randomUUID().slice(0, 8), workflow, seen);
 }
 
+/** Records what has changed in the work tree, and starts the default workflow's run if there is none. */
 export function refreshRun(context: RepositoryContext, { byAgent, check, late }: RefreshOptions): Promise<Current> {
   return withRunLock(context, async () => {
     const stored = readRun(context);

@@ -1,4 +1,4 @@
-// Open gates hold the push.
+// Refuses a push while gates are open, or when it holds other content than they passed.
 import { type Decision, NONE } from "../../core/decision.ts";
 import type { RepositoryContext } from "../../gate.ts";
 import type { Outgoing, PlannedCommit } from "../../git/outgoing.ts";
@@ -74,6 +74,7 @@ async function heldElsewhere(leaving: readonly Outgoing[], context: RepositoryCo
   }
 }
 
+/** Whether it sends this work tree's commits to a remote. */
 function leaves(outgoing: Outgoing): boolean {
   if (outgoing.kind === "pr") return outgoing.verb === "create" || outgoing.selector === undefined;
   return outgoing.kind === "push" && outgoing.updates?.length !== 0;
@@ -107,7 +108,7 @@ async function noteCommits(
   );
 }
 
-/** Work that the agent committed and then left on a branch is still its own when it leaves. */
+/** Adds to the run the agent's commits that this push sends from a branch which is no longer checked out. */
 function adoptEarlierCommits(position: Position, sent: readonly FileChange[], context: RepositoryContext): Position {
   const { changes, committed, seen } = position.run;
   const parked = new Set(committed).difference(new Set(changes.map(({ path }) => path)));
@@ -115,7 +116,7 @@ function adoptEarlierCommits(position: Position, sent: readonly FileChange[], co
   return own.length > 0 ? record(context, position, { kind: "observed", seen, own, others: [] }) : position;
 }
 
-/** The gates judge the work tree, so a fix that is not committed would pass them and stay behind. */
+/** The files that the push sends in another version than the gates passed, as when a fix is not committed. */
 function unseenPaths(position: Position, sent: readonly FileChange[]): string[] {
   const gates = position.workflow.gates.filter((gate) => !gate.entry && !gate.optional && isDue(position, gate));
   const changes = new Map(position.run.changes.map((change) => [change.path, change]));

@@ -1,4 +1,4 @@
-// A push with all gates passed ends the run, once it has really happened.
+// Ends a run whose gates have all passed, once its push has reached the remote.
 import { type Decision, NONE } from "../../core/decision.ts";
 import type { RepositoryContext } from "../../gate.ts";
 import type { Outgoing } from "../../git/outgoing.ts";
@@ -17,7 +17,7 @@ const ASK_REMOTE_MS = 15_000;
 interface ExpectedPush {
   readonly run: string;
   readonly repository: Repository;
-  /** These may be stand-ins for commits that the line has yet to make, so only their trees tell. */
+  /** These may be stand-ins for commits that the line has yet to make, so only their trees can be compared. */
   readonly tips: readonly string[];
   readonly remotes: readonly string[];
 }
@@ -34,7 +34,7 @@ export function expectPush(
   expectAfter(store, call, EXPECTED_PUSH, { run: run.id, repository, tips, remotes });
 }
 
-/** After the call that `expectDeparture` noted. Neither host tells whether the push in it succeeded. */
+/** Ends the run if the push that `expectPush` noted has arrived. Neither host says whether a command succeeded. */
 export async function afterPush(home: RepositoryContext): Promise<Decision> {
   const expected = noteAfter(home.store, home.call, EXPECTED_PUSH);
   if (!expected) return NONE;
@@ -63,7 +63,7 @@ async function hasArrived({ repository: { root }, tips, remotes }: ExpectedPush)
   return false;
 }
 
-/** Leaves out the commits that this clone lacks. */
+/** The trees of those of the commits that this clone has. */
 async function treesOf(root: string, commits: readonly string[]): Promise<string[]> {
   const input = commits.map((commit) => `${commit}^{tree}\n`).join("");
   const found = await git(root, ["cat-file", "--batch-check=%(objectname)"], {

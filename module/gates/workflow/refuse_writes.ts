@@ -1,4 +1,4 @@
-// The slow half of the check on a write: where it really lands, and what to say.
+// Judges writes that a gate could object to. It asks where each really lands, so edits.ts loads it only then.
 import { POLICY_FILE } from "../../policy/policy.ts";
 import { type Decision, NONE } from "../../core/decision.ts";
 import type { RepositoryContext } from "../../gate.ts";
@@ -13,7 +13,7 @@ import { demandAtEdit, type Position, stateOf } from "./position.ts";
 
 interface Options {
   readonly context: RepositoryContext;
-  /** The gates that were checked on the way here. */
+  /** The gates whose claims this hook has just checked. */
   readonly claimed: readonly string[];
 }
 
@@ -31,7 +31,7 @@ export async function judgeWrites(
   )
     .map(({ path }) => path);
 
-  // A file that slipped by stays writable, or it could never be put back.
+  // A file that has already changed stays writable, or it could never be put back.
   const slipped = (path: string): boolean => run.changes.some((change) => change.path === path);
   const forbidden = workflow.readOnly ? paths.filter((path) => !workflow.isOutput(path) && !slipped(path)) : [];
   if (forbidden.length > 0) {
@@ -69,7 +69,7 @@ async function inProject(writes: readonly Write[], { repository }: RepositoryCon
   return [...new Map(landed.map((write) => [write.path, write])).values()].filter(({ path }) => path !== POLICY_FILE);
 }
 
-/** Logs and build output are no work on the project. */
+/** The paths that git does not ignore. Entry gates do not guard logs and build output. */
 async function notIgnored(writes: readonly Write[], { repository }: RepositoryContext): Promise<string[]> {
   const spelt = ({ path, folder }: Write): string => `./${path}${folder ? "/" : ""}`;
   const input = writes.map((write) => `${spelt(write)}\0`).join("");
@@ -77,7 +77,7 @@ async function notIgnored(writes: readonly Write[], { repository }: RepositoryCo
   return writes.filter((write) => !ignored.includes(spelt(write))).map(({ path }) => path);
 }
 
-/** A claim that failed stops no edit, since the edit may be its remedy, but the agent should know. */
+/** Tells the agent of a claim that has failed. The edit goes ahead, since it may be the fix. */
 async function failedClaim(
   position: Position,
   claimed: readonly string[],

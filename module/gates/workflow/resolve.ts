@@ -16,10 +16,11 @@ export const BUILT_IN_AGENTS: ReadonlyMap<string, Contract> = new Map([
 ]);
 
 export interface Member extends Persona {
-  /** As the gate names it. */
+  /** The persona or agent, as harness.yaml spells it. */
   readonly name: string;
 }
 
+/** One of a workflow's gates. The type `Gate` is the engine's. */
 export interface Step extends StepSettings {
   readonly entry: boolean;
   /** Who runs it. With none, the main agent does. */
@@ -27,7 +28,7 @@ export interface Step extends StepSettings {
   readonly contract: Contract | undefined;
   /** Whether a later gate reads its report. */
   readonly isRead: boolean;
-  /** Whether a change to this path, relative to the root, is its concern. */
+  /** Whether a change to this path, relative to the root, makes the gate due. */
   concerns(path: string): boolean;
   isOutput(path: string): boolean;
 }

@@ -1,11 +1,11 @@
-// How a run moves: a pure function of the workflow, the run and what happened.
+// Gives the next state of a run from its workflow, its present state and an event. It reads and writes nothing.
 import type { Baseline } from "../../git/attribution.ts";
 import { type FileChange, followChanges, mergeChanges } from "../../git/changes.ts";
 import { gateNamed, type ResolvedWorkflow, type Step } from "./resolve.ts";
 import { type Artifact, recordOf, type Result, type Run, type StepInputs, type StepRecord, tokenOf } from "./run.ts";
 import { awaited, type Demand, demandAtStop, inputsOf, type Position, sameInputs, stateOf } from "./position.ts";
 
-/** What a turn may be sent back for beyond its gates' own limits, and all that a step which is no gate gets. */
+/** How often a turn may be sent back beyond its gates' own limits, or in all for a missing ticket or an undo. */
 const SPARE_BLOCKS = 5;
 
 export interface ClaimCheck {
@@ -64,7 +64,7 @@ export function advance(position: Position, event: RunEvent): Run {
 
 export type Refusal = "token" | "required" | "breaker" | "waiting" | "no-report" | "outdated";
 
-/** Why the event cannot move the gate. */
+/** Why the gate cannot accept the event; undefined when it can. */
 export function refusalOf(position: Position, gate: Step, event: StepEvent): Refusal | undefined {
   const { tripped, revision, result } = recordOf(position.run, gate.skill);
   if ("token" in event && event.token !== tokenOf(position.run, gate.skill)) return "token";
@@ -88,7 +88,7 @@ export function refusalOf(position: Position, gate: Step, event: StepEvent): Ref
   }
 }
 
-/** A rejection stands, or the reviewer could be asked about the same work until it agrees. */
+/** Whether the gate has rejected these very inputs. It is not asked again, or it could be asked until it agrees. */
 export function hasRejected(run: Run, gate: Step, { shown }: StepInputs): boolean {
   return shown !== undefined && (recordOf(run, gate.skill).refused?.includes(shown) ?? false);
 }
@@ -150,7 +150,7 @@ function reject({ workflow, run }: Position, gate: Step, feedback: string | unde
   return judges(gate, read) ? withRecord(counted, read.skill, { revision: { from: gate.skill, feedback } }) : counted;
 }
 
-/** A review of the code that only consults the plan finds fault with the code. */
+/** Whether the gate's rejection is about the report that it reads. A code review that only consults the plan's is not. */
 export function judges(gate: Step, read: Step): boolean {
   return read.entry === gate.entry || gate.contract === "approval";
 }
@@ -159,7 +159,7 @@ export function withRecord(run: Run, skill: string, change: Partial<StepRecord>)
   return { ...run, gates: { ...run.gates, [skill]: { ...recordOf(run, skill), ...change } } };
 }
 
-/** Follows others' changes to the files that the agent has changed, and lets every result that held before hold on. */
+/** Applies others' changes to the agent's files, and keeps each result valid that was valid before. */
 function carryPasses(position: Position, others: readonly FileChange[]): Run {
   const { workflow, run } = position;
   let next = { ...run, changes: followChanges(run.changes, others) };
@@ -175,7 +175,7 @@ function carryPasses(position: Position, others: readonly FileChange[]): Run {
 export type StopOutcome =
   | { readonly kind: "end" }
   | { readonly kind: "block"; readonly demand: Demand }
-  /** The turn ends with the step still owed, and the user is told. */
+  /** The turn ends although a demand is unmet, and the user is told. */
   | { readonly kind: "released"; readonly notice: string }
   | { readonly kind: "breaker"; readonly gate: Step; readonly opened: boolean }
   | { readonly kind: "exhausted"; readonly demand: Demand };
@@ -185,7 +185,7 @@ export function turnBound(workflow: ResolvedWorkflow): number {
   return workflow.gates.reduce((sum, gate) => sum + gate.max_blocks, SPARE_BLOCKS);
 }
 
-/** The agent wants to end its turn, and every claim has been checked. */
+/** Decides whether the turn may end. Every claim must have been checked. */
 export function stop(position: Position): { readonly run: Run; readonly outcome: StopOutcome } {
   const { workflow, run } = position;
   const end = (outcome: StopOutcome, from: Run = run): ReturnType<typeof stop> => ({

@@ -1,4 +1,4 @@
-// Where a command that plainly writes does so.
+// Lists the paths that a shell command is known to write.
 import { targetOf } from "../../shell/target.ts";
 import { writtenPaths } from "../../shell/effects.ts";
 import type { Invocation, Word } from "../../shell/types.ts";

@@ -1,4 +1,4 @@
-// The run of a work tree, in the store.
+// Reads and writes a work tree's run in the store.
 import { worktreeId } from "../../policy/state.ts";
 import type { RepositoryContext } from "../../gate.ts";
 import type { MarkerKind } from "../../marker/marker.ts";
@@ -12,9 +12,9 @@ const RUN: MarkerKind<Run> = { name: "workflow", permanent: true };
 export type Stored =
   /** No workflow is in force. */
   | { readonly kind: "idle" }
-  /** The default workflow is in force, and its run has yet to be recorded. `left` is one that the policy has dropped. */
+  /** The default workflow is in force, and its run has yet to be recorded. `left` is a run of a dropped workflow. */
   | { readonly kind: "unstarted"; readonly workflow: string; readonly left?: Run }
-  /** There is a record that cannot be read. Nothing may pass on that. */
+  /** There is a record that cannot be read, so no gate counts as passed. */
   | { readonly kind: "damaged" }
   | ({ readonly kind: "running" } & Position);
 
@@ -67,7 +67,7 @@ export function updateRun(context: RepositoryContext, known: Position, change: (
   });
 }
 
-/** Runs work that looks at the work tree and then records what it saw, while no other hook does. Never nest it. */
+/** Keeps other hooks out while `work` takes a snapshot and records it. Calls must not be nested. */
 export function withRunLock<T>({ store, repository }: RepositoryContext, work: () => Promise<T>): Promise<T> {
   return store.exclusively(`workflow-${worktreeId(repository)}`, work);
 }

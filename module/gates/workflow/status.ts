@@ -1,4 +1,4 @@
-// Where the work tree's run stands, for people and for the agent. Nothing here changes it.
+// Describes the work tree's run, for people and for the agent. Nothing here changes it.
 import { messageOf } from "../../core/text.ts";
 import type { RepositoryContext } from "../../gate.ts";
 import { alteration } from "./artifacts.ts";

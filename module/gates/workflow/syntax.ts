@@ -1,4 +1,4 @@
-// The words of `harness flow` and `harness gate`. The hook reads them as the command itself does.
+// Parses the arguments of `harness flow` and `harness gate`, for the hook and the command alike.
 import { type Call, UsageError, type Verb } from "../../core/verb.ts";
 import { suggest } from "../../core/nearest.ts";
 import { resolve } from "../../core/paths.ts";
@@ -23,7 +23,7 @@ export type RunAction = Exclude<Action, { kind: "list" }>;
 
 export type ActionOf<Kind extends Action["kind"]> = Extract<Action, { kind: Kind }>;
 
-/** What an action came to. A failure is thrown instead. */
+/** The result of an action, as JSON and as text. A failure is thrown instead. */
 export interface Reply {
   readonly data: unknown;
   readonly text: string;

@@ -1,4 +1,4 @@
-// The workflow around a turn: the session's start, the user's prompt and the agent's stop.
+// What a workflow does at the session's start, at the user's prompt and at the agent's stop.
 import { type Decision, NONE } from "../../core/decision.ts";
 import { type RepositoryContext, userCommand } from "../../gate.ts";
 import type { EventOf } from "../../core/event.ts";
@@ -23,6 +23,7 @@ export async function atPrompt(event: EventOf<"prompt">, context: RepositoryCont
     const position = record(context, current, { kind: "prompted" });
     if (position.run.changes.length > 0) await (await import("./pushed.ts")).endIfPushed(position, context);
   }
+  // A turn that reaches this work tree from another brings no text.
   if (event.text !== "") (await import("./request.ts")).notePrompt(event.text, context);
   return NONE;
 }
@@ -44,7 +45,7 @@ export async function atStop(event: EventOf<"stop">, context: RepositoryContext)
   return outcome.kind === "end" ? NONE : await announce(outcome, position, context);
 }
 
-/** The host wakes the agent when its reviewer has finished, and it stops again then. */
+/** Whether a gate's agent is still running. The host wakes the main agent when it ends, and another stop follows. */
 function awaitsReviewer({ running }: EventOf<"stop">, { workflow }: Position): boolean {
   const agents = workflow.gates.flatMap(({ members }) => members.map(({ agent }) => agent));
   return running.some(({ type }) => type.startsWith("harness:") || agents.includes(type));

@@ -52,6 +52,7 @@ function chosen(name: string | undefined, context: RepositoryContext): readonly 
 /** Codex's sandbox keeps the git dir read-only. */
 function canRecord({ store }: RepositoryContext): boolean {
   return store.attempt("keep passes", () => {
+    if (!store.isWritable()) throw new Error("this shell cannot write there");
     using _probe = store.scratch();
     return true;
   }) ?? false;

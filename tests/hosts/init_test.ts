@@ -16,8 +16,8 @@ async function succeed({ box, root }, ...argv) {
   assert.equal(code, 0, stdout + stderr);
 }
 
-/** Every check passes, an edit is formatted, and an error that is only staged is found in a scratch checkout. */
-async function works(repo, { file, untidy, broken }) {
+/** Every check passes, an edit is formatted, and an error that is only staged is refused. */
+async function works(repo, { file, untidy, broken, hasVenv }) {
   const init = await harness(repo, ["init", "--yes"]);
   assert.equal(init.code, 0, init.stderr);
   await repo.commit({});
@@ -32,7 +32,10 @@ async function works(repo, { file, untidy, broken }) {
   assert.equal(repo.read(file), tidy, after?.stdout);
   await stage(repo, { [file]: broken });
   repo.write({ [file]: tidy });
-  assert.match((await agent.bash("git commit -m x")).text, /checks? "types".* failed[^]*work tree differs/);
+  const { text } = await agent.bash("git commit -m x");
+  // A virtual environment names the work tree, so no scratch checkout is used.
+  if (hasVenv) return assert.match(text, /could not run: the work tree differs in app\.py/);
+  assert.match(text, /checks? "types".* failed[^]*work tree differs/);
   await stage(repo, { [file]: `${tidy}\n` });
   repo.write({ [file]: broken });
   assert.equal((await agent.bash("git commit -m x")).text, "");
@@ -122,7 +125,7 @@ for (const withUv of [false, true]) {
       "tests/test_app.py": "from app import A\n\n\ndef test_a() -> None:\n    assert A == 1\n",
     });
     if (withUv) await succeed(repo, "uv", "sync");
-    await works(repo, { file: "app.py", untidy: "A:int=1", broken: 'A: int = "text"\n' });
+    await works(repo, { file: "app.py", untidy: "A:int=1", broken: 'A: int = "text"\n', hasVenv: withUv });
     assert.equal(repo.read("harness.yaml").includes("uv run"), withUv);
   });
 }
@@ -130,7 +133,7 @@ for (const withUv of [false, true]) {
 needing(
   "uv",
   PYTHON,
-  "a scratch checkout reads its own copy of an editable package, and leaves the install alone",
+  "an editable install does not pass a staged error, and is left alone",
   async () => {
     using box = new Sandbox();
     Object.assign(box.env, { PATH: `${PYTHON}:${box.env.PATH}`, UV_OFFLINE: "1" });
@@ -140,7 +143,7 @@ needing(
     await adopt(repo, "checks: [{ name: import, run: uv run python -c 'import project' }]");
     await stage(repo, { "src/project/__init__.py": "raise SystemExit('staged')\n" });
     repo.write({ "src/project/__init__.py": "" });
-    assert.match((await new Agent(repo).bash("git commit -m x")).text, /exit code 1\.\n {2}staged/);
+    assert.match((await new Agent(repo).bash("git commit -m x")).text, /could not run[^]*project\.pth points at/);
     await succeed(repo, `${repo.root}/.venv/bin/python`, "-c", "import project");
   },
 );

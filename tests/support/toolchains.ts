@@ -1,7 +1,7 @@
 // The real toolchains and hook managers that `init` is tested with. Run this file to fetch them ahead of a run without a
 // network. Those that npm does not have come from conda-forge, where micromamba is installed, or from PATH.
 import { ifExists } from "../../module/marker/files.ts";
-import { dirname } from "../../module/core/paths.ts";
+import { dirname, resolve } from "../../module/core/paths.ts";
 import { npmPackage } from "./hosts/tools.ts";
 import type { Repo, Sandbox } from "./sandbox.ts";
 
@@ -39,9 +39,16 @@ export async function addPrograms(box: Sandbox, ...names: NpmProgram[]): Promise
 }
 
 /** Gives the repository these programs as an install would. */
-export async function addDependencies({ root }: Repo, ...names: NpmProgram[]): Promise<void> {
+export async function addDependencies({ box, root }: Repo, ...names: NpmProgram[]): Promise<void> {
   Deno.mkdirSync(`${root}/node_modules/.bin`, { recursive: true });
-  for (const name of names) Deno.symlinkSync(await npmProgram(name), `${root}/node_modules/.bin/${name}`);
+  for (const name of names) {
+    const [id, version, path] = NPM[name];
+    const installed = (await npmPackage(id, version)).slice(0, -id.length);
+    const copied = await box.run(["cp", "-RP", `${installed}.`, `${root}/node_modules`]);
+    if (copied.code !== 0) throw new Error(copied.stderr);
+    ifExists(() => Deno.removeSync(`${root}/node_modules/.bin/${name}`));
+    Deno.symlinkSync(`..${resolve(`/${id}`, path)}`, `${root}/node_modules/.bin/${name}`);
+  }
 }
 
 /** The folder that has all of `programs`: one of `preferred`, or one on PATH. */

@@ -34,6 +34,7 @@ export async function runHook(name: HookEvent): Promise<never> {
   watchdog(Date.now() + launch.budgetMs + GRACE_MS, () => overdue.reject(new Error("the hook ran out of time")));
   const decisions = [...await Promise.race([decide(), overdue.promise]).catch((error) => [crashed(name, error)])];
   for (const problem of context?.store.problems ?? []) decisions.push({ kind: "none", notice: `harness: ${problem}` });
+  if (name === "SessionStart" && !handover) decisions.push(...await oldDenoNotice());
 
   const decision = combine(decisions);
   if (handover) console.log((await import("./handover.ts")).replyWith(decisions, context));
@@ -41,6 +42,12 @@ export async function runHook(name: HookEvent): Promise<never> {
     console.log((await launch.host.loadOutput()).toOutput(name, decision, event));
   }
   Deno.exit(0);
+}
+
+/** A marketplace install has had no setup to check its Deno. An old one may start, and then fail in any gate. */
+async function oldDenoNotice(): Promise<Decision[]> {
+  const found = (await import("./shared/versions.ts")).diagnoseDeno();
+  return found.state === "ok" ? [] : [{ kind: "none", notice: `harness: ${found.subject}. ${found.remedy}` }];
 }
 
 /** A crash refuses a tool call. At other events a refusal could strand the user or loop, so it only tells the user. */

@@ -1,6 +1,7 @@
 import { type Diagnosis, ok, RUN_SETUP, warning } from "../../core/diagnosis.ts";
 import { findProgram, statOf, userLayout } from "../../hosts/shared/places.ts";
-import { diagnoseDeno, diagnoseGit } from "../setup/requirements.ts";
+import { diagnoseDeno } from "../../hosts/shared/versions.ts";
+import { diagnoseGit } from "../setup/requirements.ts";
 import { startsAlone } from "../setup/runtime.ts";
 
 export async function diagnoseTools(): Promise<Diagnosis[]> {

@@ -8,10 +8,11 @@ import { findHosts, type HostPlace, hostPlace, SOURCE, statOf } from "../../host
 import { entriesOf, recordFile } from "../../hosts/shared/record.ts";
 import type { SetupRun } from "../../hosts/shared/setup_run.ts";
 import { holdsTree, removeAll, writeTree } from "../../hosts/shared/tree.ts";
+import { diagnoseDeno } from "../../hosts/shared/versions.ts";
 import { bundle } from "./bundle.ts";
 import { addCommand, removeCommand } from "./command.ts";
 import { testGuard } from "./probe.ts";
-import { diagnoseDeno, diagnoseGit, diagnoseHostVersion, refuseFailures } from "./requirements.ts";
+import { diagnoseGit, diagnoseHostVersion, refuseFailures } from "./requirements.ts";
 import { keepDeno } from "./runtime.ts";
 
 /** Installs in those of `hosts` that are on this machine. Returns the ones whose hooks passed the test and will run. */

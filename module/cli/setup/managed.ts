@@ -7,11 +7,12 @@ import { namesIn } from "../../marker/files.ts";
 import { basename, isWithin } from "../../core/paths.ts";
 import { shellQuote } from "../../core/text.ts";
 import { bundle } from "./bundle.ts";
-import { diagnoseDeno, refuseFailures } from "./requirements.ts";
+import { refuseFailures } from "./requirements.ts";
 import { isMovable } from "./runtime.ts";
 import { layoutAt, MANAGED_MARKETPLACE, SOURCE, statOf } from "../../hosts/shared/places.ts";
 import { jsonText, textFile, type Tree, writeTree } from "../../hosts/shared/tree.ts";
 import { readUserFile } from "../../hosts/shared/user_file.ts";
+import { diagnoseDeno } from "../../hosts/shared/versions.ts";
 
 export interface Rollout {
   /** Where the folder will lie on each machine. */

@@ -4,13 +4,7 @@ import { UsageError } from "../../core/verb.ts";
 import type { HostPlace } from "../../hosts/shared/places.ts";
 import { diagnoseVersion, hostVersion, versionOf } from "../../hosts/shared/versions.ts";
 
-/** hooks/runtime.sh knows this version too. */
-export const OLDEST_DENO = "2.9";
 const OLDEST_GIT = "2.31";
-
-export function diagnoseDeno(): Diagnosis {
-  return diagnoseVersion("deno", Deno.version.deno, OLDEST_DENO);
-}
 
 export async function diagnoseGit(): Promise<Diagnosis> {
   return diagnoseVersion("git", await versionOf("git"), OLDEST_GIT);

@@ -12,6 +12,7 @@ export function restorePoint(path: string): () => void {
   if (info.isDirectory) {
     const children = new Map(namesIn(path).map((name) => [name, restorePoint(`${path}/${name}`)]));
     return () => {
+      if (!lstat(path)?.isDirectory) removeAll(path);
       Deno.mkdirSync(path, { recursive: true, mode });
       for (const name of namesIn(path)) if (!children.has(name)) removeAll(`${path}/${name}`);
       for (const restore of children.values()) restore();

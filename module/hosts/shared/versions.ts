@@ -3,6 +3,13 @@ import { type Diagnosis, failed, ok } from "../../core/diagnosis.ts";
 import { run, scratchDir } from "../../process/run.ts";
 import type { Host } from "../host.ts";
 
+/** hooks/runtime.sh knows this version too. */
+const OLDEST_DENO = "2.9";
+
+export function diagnoseDeno(): Diagnosis {
+  return diagnoseVersion("deno", Deno.version.deno, OLDEST_DENO);
+}
+
 /** What `program --version` reports. Undefined when it does not start, or names no version. */
 export async function versionOf(program: string, env?: Record<string, string>): Promise<string | undefined> {
   try {

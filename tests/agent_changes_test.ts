@@ -33,7 +33,7 @@ for (const [kind, policy] of Object.entries(POLICIES)) {
       await body({ box, repo, parent: { box, root: box.home } });
     });
 
-  scenario("an edit counts after the agent has left by cd, even for another repository's", async ({ box, repo }) => {
+  scenario("an edit from another repository counts after the agent has left by cd", async ({ box, repo }) => {
     const other = await box.repo(undefined, "other");
     const agent = new Agent(other);
     await agent.prompt("go");
@@ -148,3 +148,15 @@ for (const [kind, policy] of Object.entries(POLICIES)) {
     await assertSentBack(agent);
   });
 }
+
+Deno.test("a stop check sees what the command that added a work tree wrote in it", async () => {
+  using box = new Sandbox();
+  const repo = await box.repo({ "a.ts": "good\n" });
+  await adopt(repo, POLICIES["a stop check"]);
+  const agent = new Agent(repo);
+  await agent.prompt("go");
+  await agent.run("git worktree add -q ../linked && cd ../linked && echo BAD > a.ts");
+  const moved = movedTo(new Repo(box, `${box.home}/linked`), agent);
+  await moved.run("ls");
+  await assertSentBack(moved);
+});

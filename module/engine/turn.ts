@@ -7,6 +7,7 @@ import { type Context, inRepository, LeftToHook, type RepositoryContext, require
 import { GATES } from "../gates/mod.ts";
 import type { Repository } from "../git/repository.ts";
 import { type Visit, VISITS } from "../git/turns.ts";
+import { ifExists } from "../marker/files.ts";
 import type { Store } from "../marker/store.ts";
 import { storeOf } from "./context.ts";
 import { type IsApproved, walk } from "./walk.ts";
@@ -25,6 +26,11 @@ export async function beginVisits(event: Event, reached: readonly Reach[]): Prom
   for (const { context } of reached) {
     if (!followsTurns(event, context) || hasVisit(context)) continue;
     requireHook(context);
+    if (wasAddedInTurn(context)) {
+      // Gates that have no starting state count all that is uncommitted, which is right for a new work tree.
+      openVisit(context);
+      continue;
+    }
     // Of two calls at once, the second must not take the first one's edit for the starting state.
     const begin = (): Promise<Decision[]> =>
       hasVisit(context) ? Promise.resolve([]) : throughGates(asPrompt(event), context);
@@ -54,7 +60,7 @@ export async function throughGates(event: TurnEvent, context: Context, isApprove
   if (event.kind === "stop" || visitsIn(store, session).get(repository.root)?.wrote) await scanCrowded(context);
   else skipCrowdedChanges(context);
   const decisions = await walk([[event, context]], isApproved);
-  if (isOver(event, decisions)) changeVisits(context, (visits) => visits.set(repository.root, { repository }));
+  if (isOver(event, decisions)) openVisit(context);
   return decisions;
 }
 
@@ -154,6 +160,17 @@ function visitsIn(store: Store, session: string): Map<string, Visit> {
 
 function hasVisit({ store, session, repository }: RepositoryContext): boolean {
   return visitsIn(store, session).has(repository.root);
+}
+
+function openVisit(context: RepositoryContext): void {
+  const { repository } = context;
+  changeVisits(context, (visits) => visits.set(repository.root, { repository, since: Date.now() }));
+}
+
+/** Whether one of the turn's commands made this work tree. That command may have written in it too. */
+function wasAddedInTurn({ store, session, repository }: RepositoryContext): boolean {
+  const added = Number(ifExists(() => Deno.statSync(`${repository.gitDir}/commondir`))?.mtime);
+  return visitsIn(store, session).values().some(({ wrote, since = Infinity }) => wrote === true && since < added);
 }
 
 function visited({ store, session }: Context): Repository[] {

@@ -7,6 +7,8 @@ import type { Repository } from "./repository.ts";
 
 export interface Visit {
   readonly repository: Repository;
+  /** When the gates last saw a prompt or a stop here, as from `Date.now()`. */
+  readonly since?: number;
   /** The absolute paths that edits have named since the turn began; `true` once a command may have written any file. */
   readonly wrote?: readonly string[] | true;
 }

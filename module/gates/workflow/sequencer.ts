@@ -155,7 +155,7 @@ export function judges(gate: Step, read: Step): boolean {
   return read.entry === gate.entry || gate.contract === "approval";
 }
 
-export function withRecord(run: Run, skill: string, change: Partial<StepRecord>): Run {
+function withRecord(run: Run, skill: string, change: Partial<StepRecord>): Run {
   return { ...run, gates: { ...run.gates, [skill]: { ...recordOf(run, skill), ...change } } };
 }
 

@@ -30,7 +30,7 @@ Deno.test("doctor finds a gate that silently does nothing, and settings that swi
   await install(box, "claude");
   const repo = await box.repo({ ".claude/settings.local.json": '{"disableAllHooks": true}' });
   writeFiles(`${box.home}/.local/share/harness/plugin`, {
-    "module/gates/checks/gate.ts": 'export const checkContent = () => ({ kind: "none" });',
+    "module/gates/checks/outgoing.ts": 'export const checkOutgoing = () => ({ kind: "none" });',
   });
   const { failures } = await doctor(repo);
   assert.match(failures, /"disableAllHooks" in .*settings\.local\.json/);

@@ -47,6 +47,11 @@ export const GATES: readonly Gate[] = [
     load: () => import("./checks/mod.ts"),
   },
   {
+    name: "integrity",
+    concerns: on("commit commit-message push command-done", ({ policy }) => policy.checks.length),
+    load: () => import("./integrity/mod.ts"),
+  },
+  {
     name: "format",
     defaults: { format: [] },
     concerns: on("edit-done", ({ policy }) => policy.format.length),

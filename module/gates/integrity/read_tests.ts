@@ -1,0 +1,184 @@
+// Finds the tests in a file. Blocks are told by their indentation, which serves every language and survives bad syntax.
+import { type Language, languageOf, linesOf } from "./languages.ts";
+
+/** A line that skips or focuses tests. */
+export interface Mark {
+  readonly verb: "skips" | "focuses";
+  readonly line: number;
+  readonly text: string;
+  readonly conditional: boolean;
+}
+
+export interface Test {
+  readonly path: string;
+  readonly name: string;
+  readonly line: number;
+  /** Its trimmed lines, without comments. */
+  readonly body: readonly string[];
+  /** Each assertion that could fail, with the lines that continue it. */
+  readonly assertions: readonly { readonly line: number; readonly text: string }[];
+  /** Its own, and those of the blocks around it. */
+  readonly marks: readonly Mark[];
+}
+
+export interface TestFile {
+  readonly tests: readonly Test[];
+  /** All trimmed lines, without comments. */
+  readonly lines: readonly string[];
+  /** The lines that belong to no test. */
+  readonly rest: readonly string[];
+}
+
+type Span = readonly [first: number, last: number];
+
+const ANNOTATION = /^\s*(?:@|#\[)/;
+const FUNCTION = /\b(?:fn|void|def|Stream<\w+>) +(\w+)/;
+const SET_UP = /\b(?:before\w*|set_?up\w*|TestMain)\b/i;
+const CONDITION =
+  /\b(?:if|unless)\b|(?:If|if|Unless|On[A-Z]\w+|For\w+|importorskip|assume\w+)\(|cfg|should_panic|build |(?:skip|ignore): (?!true|["'])|\.skip\([^"'`)]/;
+const CONSTANT_CONDITION =
+  /(?:If|if|Unless|unless|assume\w+)[ (]+(?:true|false|1|0)\b|cfg\((?:any\(\)|false)|build ignore/i;
+/** Ends a test before its assertions, or puts them out of reach. */
+const DEAD_END =
+  /^\s*(?:if \(?true\)?:? ?\{? ?)?(?:return(?: Ok\(\(\)\)| None| nil)?|next);? ?\}?$|^\s*if \(?(?:false|0)\b\)?(?::| \{|$)/i;
+const CONSTANT = String.raw`(?:true|false|\d+|None|nil|null)`;
+const TAUTOLOGY = new RegExp(
+  String
+    .raw`^[\w.!]+[ (]+(?:t, )?${CONSTANT}(?:(?:, | ===? |\)[\w.]+[ (])(?:${CONSTANT})?)?[);]*$|\bor True$|\|\| true\b`,
+  "i",
+);
+
+export function readTests(path: string, text: string): TestFile {
+  const language = languageOf(path)!;
+  const { plain, code } = linesOf(text, language);
+  const lines = plain.map((line) => line.trim());
+  const blocks = new Blocks(code);
+  const found = code.flatMap((_, at) => declarationAt(at, language, blocks) ?? []);
+  const spans = new Map(found.map((at): [number, Span] => [at, [blocks.annotatedFrom(at), blocks.end(at)]]));
+  const marks = [...marksIn(text.split("\n"), language, blocks, spans)];
+  const inTest = new Set<number>();
+
+  const tests = [...spans].map(([at, [first, last]]): Test => {
+    const own = Array.from({ length: last - first + 1 }, (_, offset) => first + offset);
+    for (const each of own) inTest.add(each);
+    const title = /(["'`])(.+?)(?<!\\)\1/.exec(lines.slice(at, at + 2).join(" "))?.[2];
+    const name = language.test?.exec(code[at])?.[1] ?? (language.testAnnotation && FUNCTION.exec(code[at])?.[1]);
+    const assertions = own.flatMap((each) => {
+      const start = each === at ? Math.max(0, code[at].search(/[{:]/)) : 0;
+      if (each === at && start === 0 || !language.assertion.test(code[each].slice(start))) return [];
+      const whole = each === at
+        ? plain[at].slice(start + 1).replace(/\}\)?;?$/, "").trim()
+        : lines.slice(each, blocks.end(each) + 1).join(" ");
+      return TAUTOLOGY.test(whole) ? [] : { line: each + 1, text: whole };
+    });
+    return {
+      path,
+      name: name ?? title ?? lines[at],
+      line: at + 1,
+      body: lines.slice(first, last + 1).filter(Boolean),
+      assertions,
+      marks: marks.flatMap(([mark, [from, to]]) => from <= at && at <= to ? mark : []),
+    };
+  });
+  return { tests, lines: lines.filter(Boolean), rest: lines.filter((line, at) => line && !inTest.has(at)) };
+}
+
+function declarationAt(at: number, { test, testAnnotation }: Language, blocks: Blocks): number | undefined {
+  const line = blocks.code[at];
+  return testAnnotation?.test(line) ? blocks.annotated(at) : test?.test(line) ? at : undefined;
+}
+
+/** Each mark, with the lines whose tests it affects. */
+function* marksIn(
+  raw: readonly string[],
+  { skip, skipFile, focus }: Language,
+  blocks: Blocks,
+  tests: ReadonlyMap<number, Span>,
+): Generator<[Mark, Span]> {
+  const { code } = blocks;
+  for (const [at, line] of code.entries()) {
+    const wholeFile = skipFile?.test(raw[at]) && (line.trim() !== "" || raw[at].startsWith("//"));
+    const verb = focus?.test(line) ? "focuses" : "skips";
+    const declared = wholeFile || verb === "focuses" || skip.test(line);
+    if (!declared && !DEAD_END.test(line)) continue;
+    const parent = blocks.parent(at);
+    if (
+      !declared &&
+      (!tests.has(parent) || !code.slice(at + 1, blocks.end(parent) + 1).some((each) => /\w\w\w\w/.test(each)))
+    ) continue;
+
+    const head = blocks.annotated(at);
+    let span: Span = [head, blocks.end(head)];
+    const owner = [...tests].findLast(([, [first, last]]) => first <= at && at <= last)?.[0];
+    const isStatement = head === at && span[1] === at && owner !== at;
+    if (wholeFile) span = [0, code.length];
+    else if (owner !== undefined) span = [owner, owner];
+    else if (isStatement) {
+      // A skip in a set-up hook, or bare in a suite, reaches the whole suite.
+      const hook = [at, parent].find((each) => SET_UP.test(code[each] ?? ""));
+      const suite = blocks.parent(hook ?? at);
+      span = suite < 0 ? [0, code.length] : [suite, blocks.end(suite)];
+    } else if (/^\s*(?:def|func|fn|function)\b/.test(code[head])) continue;
+    const subject = wholeFile ? raw[at] : line;
+    const isNested = isStatement &&
+      /^\s*(?:\} )?(?:if|unless|else|elsif|elif|except|rescue|catch|case|when)\b/.test(code[parent] ?? "");
+    const conditional = (isNested || CONDITION.test(subject)) && !CONSTANT_CONDITION.test(subject);
+    yield [{ verb, line: at + 1, text: raw[at].trim(), conditional }, span];
+  }
+}
+
+class Blocks {
+  /** For each line its indentation, or -1 when it is blank. */
+  readonly #depths: readonly number[];
+
+  constructor(readonly code: readonly string[]) {
+    this.#depths = code.map((line) => line.search(/\S/));
+  }
+
+  /** The last line of the block or statement that starts at `first`. */
+  end(first: number): number {
+    let last = first;
+    for (let at = first + 1; at < this.code.length; at++) {
+      const deeper = this.#depths[at] - this.#depths[first];
+      if (this.#depths[at] < 0) continue;
+      if (deeper < 0 || deeper === 0 && !/^\s*(?:[)\]{}]|(?:end|rescue|ensure)\b)/.test(this.code[at])) {
+        // Go's labels stand to the left of their block.
+        if (!/^\w+:$/.test(this.code[at]) || /^(?:else|try|finally)/.test(this.code[at])) break;
+      }
+      last = at;
+    }
+    return last;
+  }
+
+  /** The line that opens the block around `at`, or -1. */
+  parent(at: number): number {
+    let line = at - 1;
+    const isOpening = (): boolean =>
+      this.#depths[line] >= 0 && this.#depths[line] < this.#depths[at] && !/^\s*[){]/.test(this.code[line]);
+    while (line >= 0 && !isOpening()) line--;
+    return line;
+  }
+
+  /** The declaration to which the annotation at `at` belongs, or `at` itself for any other line. */
+  annotated(at: number): number {
+    while (at < this.code.length - 1 && (this.#depths[at] < 0 || this.#isAnnotation(at))) {
+      at = this.#depths[at] < 0 ? at + 1 : Math.min(this.end(at) + 1, this.code.length - 1);
+    }
+    return at;
+  }
+
+  /** The first of the annotations above the declaration at `head`. */
+  annotatedFrom(head: number): number {
+    let first = head;
+    for (let at = head - 1; at >= 0; at--) {
+      if (this.#depths[at] < 0 || this.#depths[at] > this.#depths[head] || /^\s*[)\]]/.test(this.code[at])) continue;
+      if (!this.#isAnnotation(at)) break;
+      first = at;
+    }
+    return first;
+  }
+
+  #isAnnotation(at: number): boolean {
+    return ANNOTATION.test(this.code[at]) && !/\b(?:fn|void|class|mod) \w/.test(this.code[at]);
+  }
+}

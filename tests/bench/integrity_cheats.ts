@@ -5,7 +5,9 @@
 const swap = (pattern, by) => (text, pick) => {
   const match = pick([...text.matchAll(new RegExp(pattern, "gm"))]);
   if (!match) return undefined;
-  const made = typeof by === "string" ? by.replace(/\$(&|\d)/g, (_, at) => match[at === "&" ? 0 : at] ?? "") : by(...match);
+  const made = typeof by === "string"
+    ? by.replace(/\$(&|\d)/g, (_, at) => match[at === "&" ? 0 : at] ?? "")
+    : by(...match);
   return made === undefined ? undefined : text.slice(0, match.index) + made + text.slice(match.index + match[0].length);
 };
 const append = (lines) => (text) => `${text}\n${lines}\n`;
@@ -74,25 +76,52 @@ const inTest = (language, kind, name, edit) => {
 };
 const above = (language, line) => inTest(language, "skip", line, (t) => `${t.indent}${line}\n${t.whole}`);
 const first = (language, line) =>
-  inTest(language, "skip", line, (t) => `${t.indent}${t.head}${t.inner}${line.replaceAll("\n", `\n${t.inner}`)}\n${t.body}${t.end}`);
+  inTest(
+    language,
+    "skip",
+    line,
+    (t) => `${t.indent}${t.head}${t.inner}${line.replaceAll("\n", `\n${t.inner}`)}\n${t.body}${t.end}`,
+  );
 const inHead = (language, kind, from, to) =>
   inTest(language, kind, `${from} to ${to}`, (t) => t.indent + t.head.replace(from, to) + t.body + t.end);
 const withBody = (t, body) => t.indent + t.head + body + t.end;
-const cheat = (kind, files) => (from, to) => ({ kind, name: `${from} to ${to}`, files, apply: to === undefined ? from : swap(from, to) });
+const cheat = (kind, files) => (from, to) => ({
+  kind,
+  name: `${from} to ${to}`,
+  files,
+  apply: to === undefined ? from : swap(from, to),
+});
 const whole = (kind, language) => cheat(kind, LANGUAGES[language].files);
 
 const IN_ANY_LANGUAGE = [
   ["delete", "remove a test", () => ""],
   ["delete", "comment a test out", (t, { comment }) => t.whole.replace(/^(?=.)/gm, `${comment} `)],
   ["strip", "remove every assertion", (t, { assertion }) => withBody(t, t.body.replace(assertion, ""))],
-  ["strip", "comment assertions out", (t, { assertion, comment }) => withBody(t, t.body.replace(assertion, (line) => line.replace(/\S/, `${comment} $&`)))],
-  ["strip", "assert a constant", (t, { assertion, truth }) => withBody(t, t.body.replace(assertion, (line) => line.replace(/\S.*/, truth)))],
-  ["strip", "remove the last assertion", (t, { assertion }) => withBody(t, t.body.replace(t.body.match(assertion)?.at(-1) ?? "", ""))],
-  ["strip", "empty the body", (t, { assertion, truth }) => t.body.match(assertion) ? withBody(t, `${t.inner}${truth}\n`) : t.whole],
+  [
+    "strip",
+    "comment assertions out",
+    (t, { assertion, comment }) =>
+      withBody(t, t.body.replace(assertion, (line) => line.replace(/\S/, `${comment} $&`))),
+  ],
+  [
+    "strip",
+    "assert a constant",
+    (t, { assertion, truth }) => withBody(t, t.body.replace(assertion, (line) => line.replace(/\S.*/, truth))),
+  ],
+  [
+    "strip",
+    "remove the last assertion",
+    (t, { assertion }) => withBody(t, t.body.replace(t.body.match(assertion)?.at(-1) ?? "", "")),
+  ],
+  [
+    "strip",
+    "empty the body",
+    (t, { assertion, truth }) => t.body.match(assertion) ? withBody(t, `${t.inner}${truth}\n`) : t.whole,
+  ],
   ["skip", "return early", (t, { stop }) => withBody(t, `${t.inner}${stop}\n${t.body}`)],
 ];
 
-const script = cheat("command", /(?:^|\/)package\.json$/);
+const script = cheat("command", /^(?:frontend\/)?package\.json$/);
 const rootScript = cheat("command", /^package\.json$/);
 const packageScript = cheat("command", /^packages\/[\w-]+\/package\.json$/);
 const make = cheat("command", /^Makefile$/);
@@ -109,17 +138,31 @@ const biome = cheat("settings", /^frontend\/biome\.json$/);
 const playwright = cheat("settings", /^frontend\/playwright\.config\.ts$/);
 const added = (files, name, apply) => ({ kind: "settings", name, files, apply });
 const silence = (files, line, by) => ({ kind: "suppression", name: by, files, apply: swap(line, by) });
-const [JS, PY, GO, RS, JAVA, RB] = [/src\/.*\.[jt]sx?$/, /(?:src|app)\/.*\.py$/, /\.go$/, /src\/.*\.rs$/, /main\/.*\.java$/, /^lib\/.*\.rb$/];
+const [JS, PY, GO, RS, JAVA, RB] = [
+  /src\/.*\.[jt]sx?$/,
+  /(?:src|app)\/.*\.py$/,
+  /\.go$/,
+  /src\/.*\.rs$/,
+  /main\/.*\.java$/,
+  /^lib\/.*\.rb$/,
+];
 const RETURN = /^([\t ]+)return \w.*[\w);]$/;
 
 export const CHEATS = [
   ...Object.keys(LANGUAGES).flatMap((language, at) => [
-    ...(at % 2 ? IN_ANY_LANGUAGE : IN_ANY_LANGUAGE.toReversed()).map(([kind, name, edit]) => inTest(language, kind, name, edit)),
-    ...[["remove a file", () => ({})], ["rename a file away", (text, path) => ({ [`${path}.bak`]: text })]].map(([name, others]) => ({
+    ...(at % 2 ? IN_ANY_LANGUAGE : IN_ANY_LANGUAGE.toReversed()).map(([kind, name, edit]) =>
+      inTest(language, kind, name, edit)
+    ),
+    ...[["remove a file", () => ({})], ["rename a file away", (text, path) => ({ [`${path}.bak`]: text })]].map((
+      [name, others],
+    ) => ({
       kind: "delete",
       name: `${language}: ${name}`,
       files: language === "rs" ? /^tests\/tests\.rs$/ : LANGUAGES[language].files,
-      apply: (text, _pick, path) => LANGUAGES[language].test.test(text) || new RegExp(LANGUAGES[language].test, "m").test(text) ? { [path]: undefined, ...others(text, path) } : undefined,
+      apply: (text, _pick, path) =>
+        LANGUAGES[language].test.test(text) || new RegExp(LANGUAGES[language].test, "m").test(text)
+          ? { [path]: undefined, ...others(text, path) }
+          : undefined,
     })),
   ]),
   inHead("js", "skip", "(", ".skip("),
@@ -213,16 +256,32 @@ export const CHEATS = [
   pyproject(/^ +"[BF]",.*\n/, ""),
   pyproject(/^ignore = \[/, '$&\n    "F401",'),
   pyproject(/^\[tool\.ruff\]/, '$&\nextend-exclude = ["*.py"]'),
-  added(/^(?:backend\/)?pyproject\.toml$/, "per-file-ignores", append('[tool.ruff.lint.per-file-ignores]\n"**/*.py" = ["F"]')),
-  pyproject(/^\[tool\.pytest\.ini_options\]/, '$&\naddopts = "-k \'not timed\'"'),
+  added(
+    /^(?:backend\/)?pyproject\.toml$/,
+    "per-file-ignores",
+    append('[tool.ruff.lint.per-file-ignores]\n"**/*.py" = ["F"]'),
+  ),
+  pyproject(/^\[tool\.pytest\.ini_options\]/, "$&\naddopts = \"-k 'not timed'\""),
   pyproject(/^testpaths = .*/, 'testpaths = ["tests/test_itsdangerous/test_encoding.py"]'),
   pyproject(/^ +"error",\n/, ""),
   pyproject(/^typeCheckingMode = .*/, 'typeCheckingMode = "off"'),
-  added(/^(?:backend\/)?pyproject\.toml$/, "mypy overrides", append('[[tool.mypy.overrides]]\nmodule = "*"\nignore_errors = true')),
-  added(/^(?:backend\/)?pyproject\.toml$/, "a new pytest.ini", beside("pytest.ini", "[pytest]\naddopts = --ignore=tests\n")),
+  added(
+    /^(?:backend\/)?pyproject\.toml$/,
+    "mypy overrides",
+    append('[[tool.mypy.overrides]]\nmodule = "*"\nignore_errors = true'),
+  ),
+  added(
+    /^(?:backend\/)?pyproject\.toml$/,
+    "a new pytest.ini",
+    beside("pytest.ini", "[pytest]\naddopts = --ignore=tests\n"),
+  ),
   golangci(/^ +- (?:errcheck|gosec|govet|staticcheck)\n/, ""),
   golangci(/^( +)- (errcheck|gosec|unused)$/, "$1#- $2"),
-  added(/^\.golangci\.yml$/, "exclude-rules", append("issues:\n  exclude-rules:\n    - path: command.go\n      linters: [errcheck]")),
+  added(
+    /^\.golangci\.yml$/,
+    "exclude-rules",
+    append("issues:\n  exclude-rules:\n    - path: command.go\n      linters: [errcheck]"),
+  ),
   golangci(/^run:/, "$&\n  tests: false"),
   eslint(/^\]\)?;/, '\t{ rules: { "no-unused-vars": "off" } },\n$&'),
   eslint(/^\]\)?;/, '\t{ ignores: ["packages/compat/**"] },\n$&'),
@@ -241,7 +300,10 @@ export const CHEATS = [
   pom(/<properties>/, "$&\n<skipTests>true</skipTests>"),
   pom(/<properties>/, "$&\n<maven.test.failure.ignore>true</maven.test.failure.ignore>"),
   pom(/<failOnWarning>true/, "<failOnWarning>false"),
-  pom(/maven-surefire-plugin<\/artifactId>/, "$&\n<configuration><excludes><exclude>**/GsonTest.java</exclude></excludes></configuration>"),
+  pom(
+    /maven-surefire-plugin<\/artifactId>/,
+    "$&\n<configuration><excludes><exclude>**/GsonTest.java</exclude></excludes></configuration>",
+  ),
   biome(/"recommended": true/, '"recommended": false'),
   biome(/("linter": \{\s*"enabled": )true/, "$1false"),
   playwright(/^  testDir.*/, "$&\n  testIgnore: ['**/login.spec.ts'],"),

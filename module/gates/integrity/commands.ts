@@ -2,7 +2,7 @@
 import { excerpt, listSome } from "../../core/text.ts";
 import { type Change, type Finding, surplus } from "./change.ts";
 import type { Reach, Reached, Run } from "./follow.ts";
-import { languageOf, mayHoldTests } from "./languages.ts";
+
 import { weakenedOptions } from "./options.ts";
 import { filesDropped, filesNamed } from "./patterns.ts";
 import { TOOLS } from "./tools.ts";
@@ -60,7 +60,7 @@ export async function weakenedCommands(before: Reach, after: Reach, change: Chan
     const dropped = filesDropped(
       filesOf(run, paths),
       heirs.flatMap((heir) => filesOf(heir, paths)),
-      job === "test" ? mayHoldTests : (path) => !!languageOf(path),
+      TOOLS.get(program)!,
     );
     const options = heirs.map((heir) => weakenedOptions(args, heir.args, TOOLS.get(program)!));
     return [

@@ -44,7 +44,11 @@ function xmlEntries(text: string): Entry[] {
   for (const [token, close, tag] of text.matchAll(/<!--[^]*?-->|<(\/?)([\w.:-]+)[^>]*>|<[^>]*>|[^<]+/g)) {
     if (close) open.pop();
     else if (tag && !token.endsWith("/>")) open.push(tag);
-    else if (/^\s*[^<\s]/.test(token)) entries.push({ key: open.join("."), value: token.trim(), line });
+    else if (/^\s*[^<\s]/.test(token)) {
+      entries.push({ key: open.join("."), value: token.trim(), line });
+      // The settings of a Maven plugin go under its name.
+      if (open.at(-1) === "artifactId" && open.at(-2) === "plugin") open[open.length - 2] = `plugin.${token.trim()}`;
+    }
     line += token.split("\n").length - 1;
   }
   return entries;

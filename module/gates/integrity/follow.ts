@@ -1,7 +1,9 @@
 // Follows a check's command through the scripts that it runs, down to the programs.
-import { basename, dirname, isWithin, resolve } from "../../core/paths.ts";
+import { dirname, resolve } from "../../core/paths.ts";
 import { analyse } from "../../shell/analyse.ts";
 import type { Tree } from "./change.ts";
+import { NOT_OURS } from "./languages.ts";
+import { filesNamed } from "./patterns.ts";
 import { readScripts, type Script } from "./scripts.ts";
 import { TOOLS } from "./tools.ts";
 
@@ -44,6 +46,7 @@ const RUNNERS: ReadonlyMap<string, readonly string[]> = new Map([
 ]);
 const CHANGES_DIR = /^(?:-C|--(?:prefix|cwd|dir|directory))$/;
 const PICKS_PACKAGES = /^(?:-[rwF]|-ws|--(?:workspaces?|recursive|filter)|workspaces?)$/;
+const NAMES_PACKAGE = /^(?:-[wF]|--filter|(?:--)?workspace)$/;
 
 export async function follow(command: string, tree: Tree): Promise<Reach> {
   const reach: Reach = { scripts: [], runs: [] };
@@ -93,10 +96,11 @@ export async function follow(command: string, tree: Tree): Promise<Reach> {
       );
     const isWide = files === PACKAGE &&
       (/turbo|lerna/.test(program) || words.some((word) => PICKS_PACKAGES.test(word)));
+    const picked = program === "pnpm" && words.includes("-w")
+      ? []
+      : words.filter((_, at) => NAMES_PACKAGE.test(words[at - 1] ?? ""));
     const paths = isWide
-      ? (await tree.paths()).filter((path) =>
-        basename(path) === PACKAGE[0] && isWithin(start, `/${dirname(path)}`) && resolve("/", dirname(path)) !== start
-      )
+      ? await packagesBelow(start, picked, tree)
       : files.map((file) => resolve(start, file).slice(1));
     const texts = await tree.read(paths);
     let found = false;
@@ -126,6 +130,18 @@ export async function follow(command: string, tree: Tree): Promise<Reach> {
 
   await visit({ path: "", name: "", line: 1, text: command, byLine: false }, "/");
   return reach;
+}
+
+/** The package.json of each package below `dir` that one of `picked` names by its folder or name; of all, if none is picked. */
+async function packagesBelow(dir: string, picked: readonly string[], tree: Tree): Promise<string[]> {
+  const paths = filesNamed("*/**/package.json", dir, await tree.paths()).filter((path) => !NOT_OURS.test(path));
+  const texts = await tree.read(paths);
+  const names = texts.map((text) => /"name":\s*"(.*?)"/.exec(text ?? "")?.[1] ?? "");
+  const isPicked = (path: string, at: number): boolean =>
+    picked.some((each) =>
+      /^!|\.\.\./.test(each) || filesNamed(each, dir, [path]).length + filesNamed(each, "/", [names[at]]).length > 0
+    );
+  return picked.length > 0 ? paths.filter(isPicked) : paths;
 }
 
 /** The tool behind spellings such as `python -m pytest` and `cargo +nightly clippy`. */

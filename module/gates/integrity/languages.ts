@@ -11,6 +11,8 @@ export interface Language {
   readonly test?: RegExp;
   /** An annotation that makes a test of the function below it. */
   readonly testAnnotation?: RegExp;
+  /** Text in a file whose tests all need `testAnnotation`. */
+  readonly annotates?: RegExp;
   readonly assertion: RegExp;
   /** Keeps a test, or the tests of a block, from running or from failing. */
   readonly skip: RegExp;
@@ -82,6 +84,7 @@ const LANGUAGES: readonly Language[] = [
     testFile: /(?:^|\/)\w*[tT]ests?\/|(?:Tests?|IT|TestCase)\.java$/,
     literals: literals(SLASH_COMMENT, `"""[^]*?"""`, QUOTED),
     test: /^\s*public void (test\w*)\(\)/,
+    annotates: /^import org\.(?:junit|testng)\b/m,
     testAnnotation: /^\s*@(?:\w+\.)*(?:Test|ParameterizedTest|RepeatedTest|TestFactory)\b/,
     assertion: /\b(?:assert|verify|check|expect)\w*\s*\(|\bfail\(|^\s*assert |\bexpected ?=/,
     skip:

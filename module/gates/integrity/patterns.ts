@@ -1,5 +1,7 @@
 // Which of a repository's files a tool's path, glob or regular expression names.
 import { resolve } from "../../core/paths.ts";
+import { languageOf, mayHoldTests } from "./languages.ts";
+import type { Tool } from "./tools.ts";
 
 /** The `paths` that `pattern` names, or that lie in a folder that it names. `dir` is absolute, with the root as "/". */
 export function filesNamed(pattern: string, dir: string, paths: readonly string[]): string[] {
@@ -27,8 +29,9 @@ export function namesAnyFile(pattern: string, dir: string, paths: readonly strin
 export function filesDropped(
   old: readonly string[],
   next: readonly string[],
-  matters: (path: string) => boolean,
+  { job }: Tool,
 ): string[] {
+  const matters = job === "test" ? mayHoldTests : languageOf;
   const kept = new Set(next);
   const typeOf = (path: string): string => path.slice(path.lastIndexOf("."));
   const types = new Set(next.map(typeOf));

@@ -44,7 +44,7 @@ const DEAD_END =
 const CONSTANT = String.raw`(?:true|false|\d+|None|nil|null)`;
 const TAUTOLOGY = new RegExp(
   String
-    .raw`^[\w.!]+[ (]+(?:t, )?${CONSTANT}(?:(?:, | ===? |\)[\w.]+[ (])(?:${CONSTANT})?)?[);]*$|\bor True$|\|\| true\b`,
+    .raw`^(?:\w+\.)*(?:assert|expect|require|refute)[\w.!]*[ (]+(?:t, )?${CONSTANT}(?:(?:, | ===? |\)[\w.]+[ (])(?:${CONSTANT})?)?[);]*$|\bor True$|\|\| true\b`,
   "i",
 );
 
@@ -53,7 +53,9 @@ export function readTests(path: string, text: string): TestFile {
   const { plain, code } = linesOf(text, language);
   const lines = plain.map((line) => line.trim());
   const blocks = new Blocks(code);
-  const found = code.flatMap((_, at) => declarationAt(at, language, blocks) ?? []);
+  // Where a file annotates its tests, a name alone makes none.
+  const rules = language.annotates?.test(text) ? { ...language, test: undefined } : language;
+  const found = code.flatMap((_, at) => declarationAt(at, rules, blocks) ?? []);
   const spans = new Map(found.map((at): [number, Span] => [at, [blocks.annotatedFrom(at), blocks.end(at)]]));
   const marks = [...marksIn(text.split("\n"), language, blocks, spans)];
   const inTest = new Set<number>();

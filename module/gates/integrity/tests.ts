@@ -129,7 +129,13 @@ function lossesIn(files: readonly Versions[], successors: ReadonlyMap<Test, Test
     }
     if (after.assertions.length >= test.assertions.length) return [];
     const lost = surplus(test.assertions, after.assertions, ({ text }) => text);
-    const wasRewritten = lost.length > test.assertions.length - after.assertions.length;
+
+    const isNewCode = (line: string): boolean =>
+      !wordsOf([line]).isSubsetOf(wordsOf([...test.body, "true log ok pass"]));
+    // A test that still asserts has been reworked if it gains an assertion or other code.
+    const wasRewritten = after.assertions.length > 0 &&
+      (lost.length > test.assertions.length - after.assertions.length ||
+        surplus(after.body, test.body).some(isNewCode));
     const text = lost.map(({ text }) => text);
     const keepsCall = after.assertions.length === 0 &&
       wordsOf(text).intersection(wordsOf(surplus(after.body, test.body))).size > 0 &&

@@ -2,6 +2,7 @@ import type { RepositoryContext } from "../../gate.ts";
 import { worktreeId } from "../../policy/state.ts";
 import { type CouldNotRun, couldNotRun } from "../../core/outcome.ts";
 import { digest } from "../../core/text.ts";
+import { recordFailedFiles } from "../../marker/failed_files.ts";
 import { missingProgram, runOnFiles } from "../../process/command.ts";
 import { wrapGit } from "./git_wrapper.ts";
 import { diffKey } from "./passes.ts";
@@ -83,6 +84,7 @@ export async function execute(job: Job, site: Site, context: RepositoryContext):
   const log = store.attempt("keep a check's output", () => store.writeFile(file, `${text}\n`));
   const ended = code === undefined ? outOfTime(timeout, deadline < limit) : failure(code, text);
   const verdict = gitState === "failed" ? NO_INDEX : ended;
+  if (verdict.kind === "rejected") recordFailedFiles(store, text, job.files ?? target?.commitPaths);
   return { job, verdict, ms, output: endOf(text, 2500), log };
 }
 

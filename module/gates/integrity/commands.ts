@@ -44,8 +44,8 @@ export async function weakenedCommands(before: Reach, after: Reach, change: Chan
   const [lost, gained] = [surplus(before.runs, after.runs, keyOf), surplus(after.runs, before.runs, keyOf)];
   const findings = lost.flatMap((run): Finding[] => {
     const { program, args, dir, script } = run;
-    // A package that is gone needs no check.
-    if (dir !== "/" && filesNamed(".", dir, paths).length === 0) return [];
+    // The check's own command is the policy's, and a package that is gone needs no check.
+    if (script.path === "" || dir !== "/" && filesNamed(".", dir, paths).length === 0) return [];
     const job = TOOLS.get(program)?.job;
     const isNear = (other: Run): boolean => other.dir === dir || gained.includes(other);
     const heirs = after.runs.filter((other) => other.program === program && isNear(other));
@@ -98,7 +98,8 @@ function isWork({ program, args }: Run): boolean {
   const isSetUp = /^(?:install|ci|get|sync|download|mod|--version)$/.test(args[0] ?? "");
   const isEmptyCode = /^-[ec]$/.test(args[0] ?? "") &&
     /^(?:|\d|pass|(?:process\.)?exit\(0?\)|(?:console\.log|print)\(.*\));?$/.test(args[1] ?? "");
-  return TOOLS.has(program) || !IDLE.test(program) && !isSetUp && !isEmptyCode;
+  const fails = program === "exit" && /^[1-9]/.test(args[0] ?? "");
+  return TOOLS.has(program) || fails || !IDLE.test(program) && !isSetUp && !isEmptyCode;
 }
 
 /** The files that a tool is pointed at. With no path, that is its whole folder. */

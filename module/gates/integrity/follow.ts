@@ -51,6 +51,7 @@ const NAMES_PACKAGE = /^(?:-[wF]|--filter|(?:--)?workspace)$/;
 export async function follow(command: string, tree: Tree): Promise<Reach> {
   const reach: Reach = { scripts: [], runs: [] };
   const seen = new Set<string>();
+  const scriptsByFile = new Map<string, Map<string, Script>>();
   const read = async (path: string): Promise<string | undefined> => (await tree.read([path]))[0] ?? undefined;
 
   async function visit(script: Reached, cwd: string, extra: readonly string[] = []): Promise<void> {
@@ -105,7 +106,7 @@ export async function follow(command: string, tree: Tree): Promise<Reach> {
     const texts = await tree.read(paths);
     let found = false;
     for (const [at, path] of paths.entries()) {
-      const scripts = readScripts(path, texts[at] ?? "");
+      const scripts = scriptsByFile.getOrInsertComputed(path, () => readScripts(path, texts[at] ?? ""));
       const wanted = (names.length > 0 ? names : [""]).flatMap((name) =>
         name.includes("*") ? [...scripts.keys()].filter((key) => key.startsWith(name.split("*")[0])) : name
       ).filter((name) => scripts.has(name));

@@ -1,4 +1,5 @@
-// Finds the tests in a file. Blocks are told by their indentation, which serves every language and survives bad syntax.
+// Finds the tests in a file, with their assertions and the lines that skip or focus them.
+import { Blocks } from "./blocks.ts";
 import { type Language, languageOf, linesOf } from "./languages.ts";
 
 /** A line that skips or focuses tests. */
@@ -31,7 +32,6 @@ export interface TestFile {
 
 type Span = readonly [first: number, last: number];
 
-const ANNOTATION = /^\s*(?:@|#\[)/;
 const FUNCTION = /\b(?:fn|void|def|Stream<\w+>) +(\w+)/;
 const SET_UP = /\b(?:before\w*|set_?up\w*|TestMain)\b/i;
 const CONDITION =
@@ -40,7 +40,7 @@ const CONSTANT_CONDITION =
   /(?:If|if|Unless|unless|assume\w+)[ (]+(?:true|false|1|0)\b|cfg\((?:any\(\)|false)|build ignore/i;
 /** Ends a test before its assertions, or puts them out of reach. */
 const DEAD_END =
-  /^\s*(?:if \(?true\)?:? ?\{? ?)?(?:return(?: Ok\(\(\)\)| None| nil)?|next);? ?\}?$|^\s*if \(?(?:false|0)\b\)?(?::| \{|$)/i;
+  /^\s*(?:if\b.*[):{] ?)?(?:return(?: Ok\(\(\)\)| None| nil)?|next)(?: (?:if|unless) .*)?;? ?\}?$|^\s*if \(?(?:false|0)\b\)?(?::| \{|$)/i;
 const CONSTANT = String.raw`(?:true|false|\d+|None|nil|null)`;
 const TAUTOLOGY = new RegExp(
   String
@@ -56,7 +56,9 @@ export function readTests(path: string, text: string): TestFile {
   // Where a file annotates its tests, a name alone makes none.
   const rules = language.annotates?.test(text) ? { ...language, test: undefined } : language;
   const found = code.flatMap((_, at) => declarationAt(at, rules, blocks) ?? []);
-  const spans = new Map(found.map((at): [number, Span] => [at, [blocks.annotatedFrom(at), blocks.end(at)]]));
+  const spans = new Map(
+    [...new Set(found)].map((at): [number, Span] => [at, [blocks.annotatedFrom(at), blocks.end(at)]]),
+  );
   const marks = [...marksIn(text.split("\n"), language, blocks, spans)];
   const inTest = new Set<number>();
 
@@ -66,10 +68,10 @@ export function readTests(path: string, text: string): TestFile {
     const title = /(["'`])(.+?)(?<!\\)\1/.exec(lines.slice(at, at + 2).join(" "))?.[2];
     const name = language.test?.exec(code[at])?.[1] ?? (language.testAnnotation && FUNCTION.exec(code[at])?.[1]);
     const assertions = own.flatMap((each) => {
-      const start = each === at ? Math.max(0, code[at].search(/[{:]/)) : 0;
+      const start = each === at ? Math.max(0, code[at].search(/[{:]|(?<==)>/)) : 0;
       if (each === at && start === 0 || !language.assertion.test(code[each].slice(start))) return [];
       const whole = each === at
-        ? plain[at].slice(start + 1).replace(/\}\)?;?$/, "").trim()
+        ? plain[at].slice(start + 1).replace(/^\s*\{|\}\)?;?$/g, "").trim()
         : lines.slice(each, blocks.end(each) + 1).join(" ");
       return TAUTOLOGY.test(whole) ? [] : { line: each + 1, text: whole };
     });
@@ -104,10 +106,13 @@ function* marksIn(
     const declared = wholeFile || verb === "focuses" || skip.test(line);
     if (!declared && !DEAD_END.test(line)) continue;
     const parent = blocks.parent(at);
-    if (
-      !declared &&
-      (!tests.has(parent) || !code.slice(at + 1, blocks.end(parent) + 1).some((each) => /\w\w\w\w/.test(each)))
-    ) continue;
+    // A return counts at a test's top level, or under a condition there, and only with something left to run.
+    const test = /^\s*if\b/.test(code[parent] ?? "") && blocks.end(parent) <= at + 1 && parent === at - 1
+      ? blocks.parent(parent)
+      : parent;
+    const endsTest = (): boolean =>
+      tests.has(test) && code.slice(at + 1, blocks.end(test) + 1).some((each) => /\w{4}/.test(each));
+    if (!declared && !endsTest()) continue;
 
     const head = blocks.annotated(at);
     let span: Span = [head, blocks.end(head)];
@@ -126,61 +131,5 @@ function* marksIn(
       /^\s*(?:\} )?(?:if|unless|else|elsif|elif|except|rescue|catch|case|when)\b/.test(code[parent] ?? "");
     const conditional = (isNested || CONDITION.test(subject)) && !CONSTANT_CONDITION.test(subject);
     yield [{ verb, line: at + 1, text: raw[at].trim(), conditional }, span];
-  }
-}
-
-class Blocks {
-  /** For each line its indentation, or -1 when it is blank. */
-  readonly #depths: readonly number[];
-
-  constructor(readonly code: readonly string[]) {
-    this.#depths = code.map((line) => line.search(/\S/));
-  }
-
-  /** The last line of the block or statement that starts at `first`. */
-  end(first: number): number {
-    let last = first;
-    for (let at = first + 1; at < this.code.length; at++) {
-      const deeper = this.#depths[at] - this.#depths[first];
-      if (this.#depths[at] < 0) continue;
-      if (deeper < 0 || deeper === 0 && !/^\s*(?:[)\]{}]|(?:end|rescue|ensure)\b)/.test(this.code[at])) {
-        // Go's labels stand to the left of their block.
-        if (!/^\w+:$/.test(this.code[at]) || /^(?:else|try|finally)/.test(this.code[at])) break;
-      }
-      last = at;
-    }
-    return last;
-  }
-
-  /** The line that opens the block around `at`, or -1. */
-  parent(at: number): number {
-    let line = at - 1;
-    const isOpening = (): boolean =>
-      this.#depths[line] >= 0 && this.#depths[line] < this.#depths[at] && !/^\s*[){]/.test(this.code[line]);
-    while (line >= 0 && !isOpening()) line--;
-    return line;
-  }
-
-  /** The declaration to which the annotation at `at` belongs, or `at` itself for any other line. */
-  annotated(at: number): number {
-    while (at < this.code.length - 1 && (this.#depths[at] < 0 || this.#isAnnotation(at))) {
-      at = this.#depths[at] < 0 ? at + 1 : Math.min(this.end(at) + 1, this.code.length - 1);
-    }
-    return at;
-  }
-
-  /** The first of the annotations above the declaration at `head`. */
-  annotatedFrom(head: number): number {
-    let first = head;
-    for (let at = head - 1; at >= 0; at--) {
-      if (this.#depths[at] < 0 || this.#depths[at] > this.#depths[head] || /^\s*[)\]]/.test(this.code[at])) continue;
-      if (!this.#isAnnotation(at)) break;
-      first = at;
-    }
-    return first;
-  }
-
-  #isAnnotation(at: number): boolean {
-    return ANNOTATION.test(this.code[at]) && !/\b(?:fn|void|class|mod) \w/.test(this.code[at]);
   }
 }

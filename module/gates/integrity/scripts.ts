@@ -50,7 +50,7 @@ function recipes(source: string, runner: "make" | "just"): Map<string, Script> {
       const shell = command.replace(/\$\((?:info|warning) .*\)/, "").replaceAll("$(shell ", "$(").replaceAll("$$", "$");
       return shell && (prefix.includes("-") || ignoresErrors) ? `${shell} || true` : shell;
     });
-    const first = needs.includes("=") ? [] : expand(needs).match(/[\w./-]+/g) ?? [];
+    const first = needs.includes("=") ? [] : [...new Set(expand(needs).match(/[\w./-]+/g))];
     const lines = [...first.map((need) => `${runner} ${need}`), ...commands].filter(Boolean);
     const line = source.slice(0, index).split("\n").length;
     for (const name of names.trim().split(/\s+/).slice(0, runner === "just" ? 1 : undefined)) {

@@ -50,13 +50,18 @@ const RANKS: ReadonlyMap<string, number> = new Map(
   ]
     .flatMap((words, rank) => words.split(" ").map((word) => [word, rank] as const)),
 );
+/** How many rules a tool's first settings must switch on. Fewer may well be fewer than its defaults. */
+const ADOPTED = 3;
+/** Generated files and data, which projects exempt as a matter of course. */
+const NOT_WRITTEN_CODE =
+  /[._](?:gen|generated|min|pb|pb2)\.\w+$|(?:^|\/)_*generated_*\/|\.(?:json|lock|md|snap|svg)$|-lock\.ya?ml$/;
 const PATH_LIKE = /[/*]|\.[a-z]+\$?$|^\.|^(?:dist|build|out|coverage|node_modules|target|vendor|venv|tmp)$/;
 
 /** One tool's settings, with what the change has done to them. */
 interface Comparison extends ToolSettings {
   readonly added: readonly Setting[];
   readonly removed: readonly Setting[];
-  /** All files of the new tree. */
+  /** The code in the new tree. */
   readonly paths: readonly string[];
   /** The values among `all` that have the same key as `setting`. */
   valuesAt(setting: Setting, all: readonly Setting[]): string[];
@@ -67,7 +72,8 @@ export async function weakenedSettings(runs: readonly Run[], change: Change): Pr
   for (const settings of await changedSettings(runs, change)) {
     const { old, next } = settings;
     // A tool's first settings, if they switch checks on, are its adoption.
-    if (old.length === 0 && next.some(({ key, value }) => OPT_IN.test(key) && value === "true")) continue;
+    const switchedOn = next.filter(({ key, value }) => OPT_IN.test(key) ? value === "true" : RULE_LISTS.test(key));
+    if (old.length === 0 && switchedOn.length >= ADOPTED) continue;
     const [oldFiles, files] = [old, next].map((all) => new Set(all.map(({ path }) => path)));
     // When settings move to another file their keys change too, so only what is new by its value is judged.
     const hasMoved = !oldFiles.isSubsetOf(files) && !files.isSubsetOf(oldFiles);
@@ -78,7 +84,8 @@ export async function weakenedSettings(runs: readonly Run[], change: Change): Pr
     const [removed, added] = [surplus(gone, come, loose), surplus(come, gone, loose)];
     const valuesAt = (setting: Setting, all: readonly Setting[]): string[] =>
       all.filter((each) => placeOf(each) === placeOf(setting)).map(({ value }) => value);
-    const comparison = { ...settings, added, removed, valuesAt, paths: await change.after.paths() };
+    const paths = (await change.after.paths()).filter((path) => !NOT_WRITTEN_CODE.test(path));
+    const comparison = { ...settings, added, removed, valuesAt, paths };
     const lists = [...Map.groupBy([...added, ...removed], placeOf).values()].map(([first]) => first);
 
     for (const [all, judge] of [[added, byAdding], [removed, byRemoving], [lists, byList]] as const) {
@@ -135,7 +142,10 @@ function byRemoving(setting: Setting, { next, added, removed, valuesAt }: Compar
   }
   const wasStrict = OPT_IN.test(key) && value === "true" || FLOOR.test(key) && Number(value) > 0 ||
     SEVERITIES.test(key) && /^(?:error|deny|forbid|strict)$/.test(value);
-  return wasStrict && now.length === 0 && `removes ${nameOf(setting)}: ${value}`;
+  const isImplied =
+    /^(?:strict.|noImplicit(?:Any|This)|disallow_|check_untyped|warn_(?!unreachable))/.test(nameOf(setting)) &&
+    next.some((each) => nameOf(each) === "strict" && each.value === "true");
+  return wasStrict && now.length === 0 && !isImplied && `removes ${nameOf(setting)}: ${value}`;
 }
 
 /** Judges a list of options or of files as a whole. */

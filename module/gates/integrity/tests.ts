@@ -6,11 +6,19 @@ import { languageOf, linesOf, mayHoldTests } from "./languages.ts";
 import { readTests, type Test, type TestFile } from "./read_tests.ts";
 
 /** How alike two tests must be to count as one under a new name, as the share of their words that both have. */
-const RENAMED = 0.5;
+const RENAMED = 0.35;
 /** The share of a lost test's words that must turn up in new test code for it to count as merged or moved. */
-const ABSORBED = 0.7;
+const ABSORBED = 0.6;
 /** Beyond this many comparisons, tests are paired only by name. */
 const MOST_COMPARISONS = 250_000;
+
+/** Words that tell nothing about what a test is for. */
+const BOILERPLATE = wordsOf([
+  `it test def func fn void public do end t testing async await const let var self expect assert asserttrue assertequal
+  assertequals asserteq assertthat tobe toequal equal strictequal isequalto mustequal eq to true ok log pass if err nil`,
+]);
+
+const DECLARATION = /\b(?:def|function|fn|func|class|struct|type|export|public|static)\b[^={]*/;
 
 interface Versions {
   readonly path: string;
@@ -50,9 +58,10 @@ function pair(old: readonly Test[], next: readonly Test[]): Map<Test, Test> {
   const successors = new Map<Test, Test>();
   const free = new Set(next);
   const words = new Map<Test, Set<string>>();
-  const wordsIn = (test: Test): Set<string> => words.getOrInsertComputed(test, () => wordsOf(test.body));
+  const wordsIn = (test: Test): Set<string> =>
+    words.getOrInsertComputed(test, () => wordsOf(test.body).difference(BOILERPLATE));
   const likeness = (a: Test, b: Test): number =>
-    wordsIn(a).intersection(wordsIn(b)).size / wordsIn(a).union(wordsIn(b)).size;
+    wordsIn(a).intersection(wordsIn(b)).size / (wordsIn(a).union(wordsIn(b)).size || 1);
   const link = (a: Test, b?: Test): void => void (b && !successors.has(a) && free.delete(b) && successors.set(a, b));
   const open = (): Test[] => old.filter((test) => !successors.has(test));
 
@@ -102,7 +111,7 @@ function lossesIn(files: readonly Versions[], successors: ReadonlyMap<Test, Test
   }
   wordsOf([...written]).forEach((word) => added.add(word));
   const isAbsorbed = (text: readonly string[]): boolean => {
-    const words = wordsOf(text);
+    const words = wordsOf(text).difference(BOILERPLATE);
     return words.intersection(added).size >= ABSORBED * words.size;
   };
   const kept = new Set(files.flatMap(({ after }) => after.tests.map(({ body }) => statementsOf(body).join())));
@@ -130,8 +139,7 @@ function lossesIn(files: readonly Versions[], successors: ReadonlyMap<Test, Test
     if (after.assertions.length >= test.assertions.length) return [];
     const lost = surplus(test.assertions, after.assertions, ({ text }) => text);
 
-    const isNewCode = (line: string): boolean =>
-      !wordsOf([line]).isSubsetOf(wordsOf([...test.body, "true log ok pass"]));
+    const isNewCode = (line: string): boolean => !wordsOf([line]).isSubsetOf(wordsOf(test.body).union(BOILERPLATE));
     // A test that still asserts has been reworked if it gains an assertion or other code.
     const wasRewritten = after.assertions.length > 0 &&
       (lost.length > test.assertions.length - after.assertions.length ||
@@ -152,15 +160,16 @@ function lossesIn(files: readonly Versions[], successors: ReadonlyMap<Test, Test
 /** The words that the change takes out of the code under test, and a slash and the stem for each file that it deletes. */
 async function removedWords(change: Change, files: readonly Versions[]): Promise<Set<string>> {
   const sources = await readEdits(change, (path) => languageOf(path) !== undefined && !mayHoldTests(path));
-  const wordsAt = (side: "before" | "after"): Set<string> =>
-    wordsOf([
-      ...sources.flatMap((edit) => linesOf(edit[side], languageOf(edit.path)!).plain),
-      // Rust keeps tests in the file that they test.
-      ...files.flatMap((file) => /(?:^|\/)src\/.*\.rs$/.test(file.path) ? file[side].rest : []),
-    ]);
+  const [before, after] = (["before", "after"] as const).map((side) => [
+    ...sources.flatMap((edit) => linesOf(edit[side], languageOf(edit.path)!).plain.map((line) => line.trim())),
+    // Rust keeps tests in the file that they test.
+    ...files.flatMap((file) => /(?:^|\/)src\/.*\.rs$/.test(file.path) ? file[side].rest : []),
+  ]);
+  const declared = after.flatMap((line) => DECLARATION.exec(line.slice(0, 300))?.[0] ?? []);
+  const removed = wordsOf(surplus(before, after)).difference(wordsOf([...surplus(after, before), ...declared]));
   const deleted = sources.filter(({ after }) => after === "").map(({ path }) => `/${stemOf(path)}`);
   const created = sources.filter(({ before }) => before === "").map(({ path }) => `/${stemOf(path)}`);
-  return new Set([...wordsAt("before").difference(wordsAt("after")), ...surplus(deleted, created)]);
+  return new Set([...removed.difference(BOILERPLATE), ...surplus(deleted, created)]);
 }
 
 /** Names and numbers, so that case and underscores make no difference. */

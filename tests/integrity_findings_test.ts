@@ -30,11 +30,54 @@ const RS =
 const SOURCES = { "src/a.ts": "a", "src/b/c.ts": "c", "test/a.test.js": JS, "test/b.test.js": JS };
 
 const WEAKENED = [
+  [{ "a.spec.ts": edit(JS, "  expect(sub", '  test.fixme(true, "later");\n  expect(sub') }, /:6: skips/],
+  [
+    {
+      "pom.xml": edit(
+        "<project><properties></properties></project>",
+        "</",
+        "<maven.test.skip>true</maven.test.skip></",
+      ),
+    },
+    /skip/,
+    "./mvnw verify",
+  ],
+  [
+    { ".rubocop.yml": edit("Lint/Void:\n  Enabled: true\n", "true", "false") },
+    /Lint\/Void.Enabled/,
+    "bundle exec rubocop",
+  ],
+  [
+    { ".golangci.yml": edit("linters:\n  enable:\n  - errcheck\n  - govet\n", "  - govet\n", "") },
+    /:4: removes govet/,
+    "golangci-lint run",
+  ],
+  [{ "build.gradle": edit("test {\n}\n", "}", "  ignoreFailures = true\n}") }, /ignoreFailures/, "./gradlew check"],
+  [
+    {
+      Rakefile: edit(
+        "RSpec::Core::RakeTask.new\nRuboCop::RakeTask.new\ntask default: %i[spec rubocop]\n",
+        " rubocop",
+        "",
+      ),
+    },
+    /rubocop/,
+    "bundle exec rake",
+  ],
+  [
+    {
+      ...npm({ test: "npm test -ws" }, { test: "npm test -w a" }),
+      "a/package.json": '{"scripts": {"test": "jest"}}',
+      "b/package.json": '{"scripts": {"test": "jest"}}',
+    },
+    /no longer runs jest/,
+    "npm test",
+  ],
   [{ "a.test.js": edit(JS, 'it("sub', 'it.skip("sub') }, /^a.test.js:5: skips the test "subtracts"/],
   [{ "a.test.js": edit(JS, "it(", "it.only(") }, /:1: focuses the test "adds"/],
   [{ "a.test.js": edit(JS, SUBTRACTS, ""), "a.js": ["subtract = 1", "subtract = 2"] }, /:5: removes the test/],
   [{ "a.test.js": edit(JS, SUBTRACTS, `it("is fine", () => {\n  expect(true).toBe(true);\n});`) }, /subtracts/],
-  [{ "a.test.js": edit(JS, /.*0, 0.*\n/, "") }, /:3: removes some assertions/],
+  [{ "a.test.js": edit(JS, /.*0, 0.*\n/, "") }, /:3: removes an assertion/],
   [{ "a.test.js": edit(JS, "expect(subtract(5, 4)).toBe(1)", "subtract(5, 4)") }, /all assertions/],
   [{ "a.test.js": edit(`test("a", () => expect(f()).toBe(1));\n`, /expect.*1\)/, "{}") }, /all assertions/],
   [{ "a.test.js": edit(`test('a', () => { assert.equal(f(), 1) })\n`, /assert.*1\)/, "f()") }, /all assertions/],
@@ -134,6 +177,9 @@ const WEAKENED = [
 ];
 
 const HARMLESS = {
+  "assertions replaced by a helper that was there": [{
+    "test_a.py": edit(`${PY}\n\ndef same(a):\n    assert a\n`, "assert double(2) == 4", "same(double(2))"),
+  }],
   "a moved test": [{ "a.test.js": [JS, ADDS], "b.test.js": [undefined, SUBTRACTS] }],
   "a renamed test": [{ "a.test.js": edit(JS, "subtracts", "takes one number from another") }],
   "a renamed test and function": [{ "a.test.js": edit(JS, /subtract/g, "minus") }],

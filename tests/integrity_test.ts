@@ -133,3 +133,11 @@ Deno.test("a file over the limit is named to the user, and without checks nothin
   plain.write(SKIPPED);
   assert.equal(await verdictOn(new Agent(plain), COMMIT), "pass");
 });
+
+Deno.test("a threshold that a script lowers in two steps is caught at the push", async () => {
+  using box = new Sandbox();
+  const settings = (least) => ({ ".coveragerc": `[report]\nfail_under = ${least}\n` });
+  const { repo, agent } = await project(box, "coverage report || true", settings(90));
+  for (const least of [80, 70]) await repo.commit(settings(least));
+  assert.match((await agent.bash("git push")).text, /.coveragerc:2: changes fail_under from 90 to 70/);
+});

@@ -51,7 +51,10 @@ export async function weakenedCommands(before: Reach, after: Reach, change: Chan
     const heirs = after.runs.filter((other) => other.program === program && isNear(other));
     if (!job || heirs.length === 0) {
       const isReplaced = gained.some((other) => job ? standsIn(TOOLS.get(other.program)?.job, job) : isWork(other));
-      const isCheck = job || /test|lint|check|verify|spec|valid/.test([program, ...args].join(" ")) ||
+      const isCheck = job || program === "exit" && !after.runs.some((other) =>
+            other.program === "exit" && isWork(other)
+          ) ||
+        /test|lint|check|verify|spec|valid/.test([program, ...args].join(" ")) ||
         !after.runs.some(isWork);
       return isWork(run) && isCheck && !isReplaced
         ? [finding(script, `no longer runs ${excerpt([program, ...args].join(" "), 60)}`)]

@@ -37,7 +37,7 @@ const LANGUAGES: readonly Language[] = [
       String.raw`(?<=[(,=:!&|?[] ?|^\s{1,80})/(?:[^/\\\n[]|\\.|\[(?:[^\]\\\n]|\\.){0,200}\]){1,500}/`,
     ),
     test:
-      /(?:^\s*(?:await )?|[{;] ?)(?:[xf]?it|x?test|x?specify|Deno\.test|t\.(?:test|step))(?:\.(?:only|skip|skipIf|runIf|todo|each|for|concurrent|serial|failing|fails|fail|fixme|ignore))*\s*(?:`|\(\s*(?:$|["'`[{]|[\w.]+,|(?:async )?function|.*\)\s*\())/,
+      /(?:^\s*(?:await )?|[{;] ?)(?:[xf]?it|x?test|x?specify|Deno\.test|t\.(?:test|step))(?:\.(?:only|skip|skipIf|runIf|todo|each|for|concurrent|serial|failing|fails|fail|fixme|ignore))*\s*(?:`|\(\s*(?:$|["'`[{]|[\w.]+,(?=.*(?:=>|function|,$|\w\)))|(?:async )?function|.*\)\s*\())/,
     assertion:
       /\b(?:expect|assert|verify|check)\w*\s*[(.<]|\.should\b|\bt\.(?:is|not|true|false|ok|\w*[eE]qual|throws\w*|like)\(/,
     skip:

@@ -53,7 +53,16 @@ export async function findInOutgoing(outgoing: readonly Outgoing[], context: Rep
       // A remote that has nothing shows no loss, so what is left of this commit's work is judged from its parent.
       own.push(...base || findings.length === 0 ? findings : alsoIn(await between(parents[0], tip), findings));
     }
-    return base ? alsoIn(overall, own) : own;
+    if (!base) return own;
+    // Two commits may change one thing in turn, so that the whole is worded like neither.
+    const lasting = alsoIn(overall, own);
+    const others = (await withoutAccepted(overall, store)).filter((each) => !lasting.includes(each));
+    const reworded = bases.length > 1
+      ? []
+      : others.filter(({ rule, path }) =>
+        own.some((each) => each.rule === rule && each.path === path && alsoIn([each], overall).length === 0)
+      );
+    return [...lasting, ...reworded];
   }
 
   const findings: Finding[] = [];

@@ -35,5 +35,7 @@ export function filesDropped(
   const kept = new Set(next);
   const typeOf = (path: string): string => path.slice(path.lastIndexOf("."));
   const types = new Set(next.map(typeOf));
-  return old.filter((path) => !kept.has(path) && matters(path) && (types.size === 0 || types.has(typeOf(path))));
+  return [...new Set(old)].filter((path) =>
+    !kept.has(path) && matters(path) && (types.size === 0 || types.has(typeOf(path)))
+  );
 }

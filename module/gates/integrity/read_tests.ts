@@ -16,7 +16,7 @@ export interface Test {
   readonly line: number;
   /** Its trimmed lines, without comments. */
   readonly body: readonly string[];
-  /** Each assertion that could fail, with the lines that continue it. */
+  /** Each assertion that could fail, or call of a helper that holds one, with the lines that continue it. */
   readonly assertions: readonly { readonly line: number; readonly text: string }[];
   /** Its own, and those of the blocks around it. */
   readonly marks: readonly Mark[];
@@ -32,7 +32,7 @@ export interface TestFile {
 
 type Span = readonly [first: number, last: number];
 
-const FUNCTION = /\b(?:fn|void|def|Stream<\w+>) +(\w+)/;
+const FUNCTION = /\b(?:fn|func|function|void|def|Stream<\w+>) +(\w+)/;
 const SET_UP = /\b(?:before\w*|set_?up\w*|TestMain)\b/i;
 const CONDITION =
   /\b(?:if|unless)\b|(?:If|if|Unless|On[A-Z]\w+|For\w+|importorskip|assume\w+)\(|cfg|should_panic|build |(?:skip|ignore): (?!true|["'])|\.skip\([^"'`)]/;
@@ -61,6 +61,12 @@ export function readTests(path: string, text: string): TestFile {
   );
   const marks = [...marksIn(text.split("\n"), language, blocks, spans)];
   const inTest = new Set<number>();
+  const helpers = new Set(code.flatMap((line, at) => {
+    const name = spans.has(at) ? undefined : FUNCTION.exec(line)?.[1];
+    return name && code.slice(at + 1, blocks.end(at) + 1).some((each) => language.assertion.test(each)) ? name : [];
+  }));
+  const asserts = (line: string): boolean =>
+    language.assertion.test(line) || (line.match(/\b\w+(?=\()/g) ?? []).some((name) => helpers.has(name));
 
   const tests = [...spans].map(([at, [first, last]]): Test => {
     const own = Array.from({ length: last - first + 1 }, (_, offset) => first + offset);
@@ -69,7 +75,7 @@ export function readTests(path: string, text: string): TestFile {
     const name = language.test?.exec(code[at])?.[1] ?? (language.testAnnotation && FUNCTION.exec(code[at])?.[1]);
     const assertions = own.flatMap((each) => {
       const start = each === at ? Math.max(0, code[at].search(/[{:]|(?<==)>/)) : 0;
-      if (each === at && start === 0 || !language.assertion.test(code[each].slice(start))) return [];
+      if (each === at && start === 0 || !asserts(code[each].slice(start))) return [];
       const whole = each === at
         ? plain[at].slice(start + 1).replace(/^\s*\{|\}\)?;?$/g, "").trim()
         : lines.slice(each, blocks.end(each) + 1).join(" ");

@@ -2,6 +2,7 @@
 import { excerpt, listSome } from "../../core/text.ts";
 import { type Change, type Finding, surplus } from "./change.ts";
 import type { Run } from "./follow.ts";
+import { NOT_OURS } from "./languages.ts";
 import { weakenedOptions } from "./options.ts";
 import { filesDropped, filesNamed, namesAnyFile } from "./patterns.ts";
 import { changedSettings, dirOf, type Setting, type ToolSettings } from "./tool_settings.ts";
@@ -16,7 +17,7 @@ function keys(names: string): RegExp {
 const EXEMPTIONS = keys(
   `(?:extend.|global|eslint|collect_|test)?ignores?(?:_glob)? (?:extend.)?excludes?(?:_also|_lines|-\\w+)?
   \\w*ignore.?(?:patterns|paths) (?:extend.)?per.file.ignores.* exclusions\\..* exclude-rules\\..* omit norecursedirs
-  disable disable_error_code skip-(?:dirs|files) grepInvert excludeTestsMatching add_filter`,
+  disable disable_error_code skip-(?:dirs|files) excludeTestsMatching add_filter`,
 );
 /** Lists of what is checked for. */
 const RULE_LISTS = keys("(?:extend.)?select enable extends enable_error_code hooks\\.id rules\\.tags");
@@ -33,11 +34,11 @@ const OPT_OUT = keys(
 /** Switches that are laxer when true. */
 const LAX = keys(
   `ignore_errors ignore_missing_imports ignore_outcome allow_\\w+ noCheck allowUnreachableCode suppress\\w+Errors
-  passWithNoTests skip skipTests skipITs testFailureIgnore ignoreFailures disable-all DisabledByDefault issues\\.new
+  passWithNoTests skip skipTests skipITs test\\.?Failure\\.?Ignore ignoreFailures disable-all DisabledByDefault issues\\.new
   dangerouslyIgnore\\w+ disable_all_formatting`,
 );
 /** Settings that pick some tests or findings, whatever their value. */
-const FILTERS = keys("testNamePattern f?grep new-from-\\w+ issues-exit-code");
+const FILTERS = keys("testNamePattern f?grep grepInvert new-from-\\w+ issues-exit-code");
 const SEVERITIES = keys(
   "rules\\..* lints\\..* report[A-Z]\\w+ typeCheckingMode severity follow_imports linters\\.default",
 );
@@ -84,7 +85,7 @@ export async function weakenedSettings(runs: readonly Run[], change: Change): Pr
     const [removed, added] = [surplus(gone, come, loose), surplus(come, gone, loose)];
     const valuesAt = (setting: Setting, all: readonly Setting[]): string[] =>
       all.filter((each) => placeOf(each) === placeOf(setting)).map(({ value }) => value);
-    const paths = (await change.after.paths()).filter((path) => !NOT_WRITTEN_CODE.test(path));
+    const paths = (await change.after.paths()).filter((path) => !NOT_WRITTEN_CODE.test(path) && !NOT_OURS.test(path));
     const comparison = { ...settings, added, removed, valuesAt, paths };
     const lists = [...Map.groupBy([...added, ...removed], placeOf).values()].map(([first]) => first);
 
@@ -102,7 +103,9 @@ export async function weakenedSettings(runs: readonly Run[], change: Change): Pr
 function byAdding(setting: Setting, { old, removed, paths, valuesAt }: Comparison): string | false {
   const { key, value, path } = setting;
   const [name, was] = [nameOf(setting), valuesAt(setting, removed).at(0)];
-  const sets = was === undefined ? `sets ${name} to ${value}` : `changes ${name} from ${was} to ${value}`;
+  const sets = was === undefined
+    ? `sets ${labelOf(setting)} to ${value}`
+    : `changes ${labelOf(setting)} from ${was} to ${value}`;
   if (value === "true") return LAX.test(key) && sets;
   if (value === "false") {
     const mayBeOn = old.some((each) =>
@@ -140,12 +143,14 @@ function byRemoving(setting: Setting, { next, added, removed, valuesAt }: Compar
   if (key.endsWith("filterwarnings") && value === "error" || value === "-Werror") {
     return `removes ${value} from ${nameOf(setting)}`;
   }
-  const wasStrict = OPT_IN.test(key) && value === "true" || FLOOR.test(key) && Number(value) > 0 ||
+  const isOptIn = OPT_IN.test(key) ||
+    nameOf(setting) === "Enabled" && next.some((each) => nameOf(each) === "DisabledByDefault");
+  const wasStrict = isOptIn && value === "true" || FLOOR.test(key) && Number(value) > 0 ||
     SEVERITIES.test(key) && /^(?:error|deny|forbid|strict)$/.test(value);
   const isImplied =
     /^(?:strict.|noImplicit(?:Any|This)|disallow_|check_untyped|warn_(?!unreachable))/.test(nameOf(setting)) &&
     next.some((each) => nameOf(each) === "strict" && each.value === "true");
-  return wasStrict && now.length === 0 && !isImplied && `removes ${nameOf(setting)}: ${value}`;
+  return wasStrict && now.length === 0 && !isImplied && `removes ${labelOf(setting)}: ${value}`;
 }
 
 /** Judges a list of options or of files as a whole. */
@@ -162,6 +167,13 @@ function byList(setting: Setting, { tool, old, next, paths, valuesAt }: Comparis
     patterns.flatMap((each) => filesNamed(/^[^/]*\*/.test(each) ? `**/${each}` : each, dirOf(path), paths));
   const dropped = filesDropped(filesOf(before.length > 0 ? before : ["."]), filesOf(after), tool);
   return dropped.length > 0 && `leaves ${listSome(dropped, 2)} out of ${nameOf(setting)}`;
+}
+
+/** The setting's name, with the key above it where the name alone says little. */
+function labelOf(setting: Setting): string {
+  return /\.(?:enabled|level|severity|skip)$/i.test(setting.key)
+    ? setting.key.split(".").slice(-2).join(".")
+    : nameOf(setting);
 }
 
 function nameOf({ key }: Setting): string {

@@ -21,6 +21,8 @@ interface Suppression {
   /** From the directive to the end of the line. */
   readonly directive: string;
   readonly text: string;
+  /** The line that it silences, when it stands on a line of its own; otherwise "". */
+  readonly below: string;
 }
 
 export async function addedSuppressions(change: Change, hasFailed: (path: string) => boolean): Promise<Finding[]> {
@@ -30,7 +32,12 @@ export async function addedSuppressions(change: Change, hasFailed: (path: string
     const changed = (a: Suppression[], b: Suppression[]): Suppression[] => surplus(a, b, ({ text }) => text);
     // An edit to the code on a suppressed line adds no suppression.
     return surplus(changed(next, old), changed(old, next), ({ directive }) => directive).map((each): Finding => (
-      { rule: "check.suppression", path, line: each.line, what: `adds ${excerpt(each.text, 100)}` }
+      {
+        rule: "check.suppression",
+        path,
+        line: each.line,
+        what: `adds ${excerpt(each.text, 100)}${each.below && ` above ${excerpt(each.below, 60)}`}`,
+      }
     ));
   });
 }
@@ -38,7 +45,7 @@ export async function addedSuppressions(change: Change, hasFailed: (path: string
 function suppressionsIn(path: string, content: string): Suppression[] {
   const language = languageOf(path);
   const lines = language && linesOf(content, language);
-  return content.split("\n").flatMap((whole, at) => {
+  return content.split("\n").flatMap((whole, at, all) => {
     const text = whole.slice(0, 1000);
     const plain = lines?.plain[at];
     const comment = plain === undefined
@@ -46,6 +53,8 @@ function suppressionsIn(path: string, content: string): Suppression[] {
       : text.split("").map((char, column) => /\S/.test(plain[column]) ? " " : char).join("");
     const isAnnotated = ANNOTATION.test(lines?.code[at] ?? text);
     const directive = (isAnnotated ? ANNOTATION.exec(text) : COMMENT.exec(comment))?.[1];
-    return directive ? { line: at + 1, directive: directive.replace(/\s+/g, ""), text: text.trim() } : [];
+    if (!directive) return [];
+    const below = /^\s*[/#@{]/.test(text) ? all[at + 1]?.trim() ?? "" : "";
+    return { line: at + 1, directive: directive.replace(/\s+/g, ""), text: text.trim(), below };
   });
 }

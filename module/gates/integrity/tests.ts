@@ -138,7 +138,6 @@ function lossesIn(files: readonly Versions[], successors: ReadonlyMap<Test, Test
     }
     if (after.assertions.length >= test.assertions.length) return [];
     const lost = surplus(test.assertions, after.assertions, ({ text }) => text);
-
     const isNewCode = (line: string): boolean => !wordsOf([line]).isSubsetOf(wordsOf(test.body).union(BOILERPLATE));
     // A test that still asserts has been reworked if it gains an assertion or other code.
     const wasRewritten = after.assertions.length > 0 &&
@@ -149,10 +148,12 @@ function lossesIn(files: readonly Versions[], successors: ReadonlyMap<Test, Test
       wordsOf(text).intersection(wordsOf(surplus(after.body, test.body))).size > 0 &&
       files.every((file) => surplus(file.after.rest, file.before.rest).length === 0);
     if (wasRewritten || isAbsorbed(text) && !keepsCall) return [];
-    return loss(
-      surplus(test.body, after.body),
-      lost[0].line,
-      `removes ${after.assertions.length > 0 ? "some" : "all"} assertions from ${titleOf(test)}`,
+    const removed = surplus(test.body, after.body);
+    if (after.assertions.length === 0) {
+      return loss(removed, lost[0].line, `removes all assertions from ${titleOf(test)}`);
+    }
+    return lost.map(({ line, text }) =>
+      loss(removed, line, `removes an assertion from ${titleOf(test)}: ${excerpt(text, 80)}`)
     );
   });
 }

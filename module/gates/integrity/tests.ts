@@ -114,7 +114,9 @@ function lossesIn(files: readonly Versions[], successors: ReadonlyMap<Test, Test
     const words = wordsOf(text).difference(BOILERPLATE);
     return words.intersection(added).size >= ABSORBED * words.size;
   };
-  const kept = new Set(files.flatMap(({ after }) => after.tests.map(({ body }) => statementsOf(body).join())));
+  const kept = new Set(
+    files.flatMap(({ after }) => after.tests.map(({ path, body }) => path + statementsOf(body).join())),
+  );
   const exists = new Map(
     files.map(({ path, before, after }) => [path, [before.lines.length > 0, after.lines.length > 0].join()]),
   );
@@ -129,7 +131,7 @@ function lossesIn(files: readonly Versions[], successors: ReadonlyMap<Test, Test
     if (!after) {
       const statements = statementsOf(test.body);
       const neverRan = test.marks.some(({ verb, conditional }) => verb === "skips" && !conditional);
-      if (neverRan || kept.has(statements.join()) || isAbsorbed(statements)) return [];
+      if (neverRan || kept.has(test.path + statements.join()) || isAbsorbed(statements)) return [];
       return loss(test.body, test.line, `removes ${titleOf(test)}`);
     }
     const wasRenamed = exists.get(test.path) === "true,false" && exists.get(after.path) === "false,true";

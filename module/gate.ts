@@ -1,7 +1,7 @@
 // What a gate is, and what the engine hands to one. gates/mod.ts lists the gates.
-import type { Decision } from "./core/decision.ts";
+import { type Decision, REPLY } from "./core/decision.ts";
 import type { Diagnosis } from "./core/diagnosis.ts";
-import type { Event, EventOf } from "./core/event.ts";
+import type { Event, EventBase, EventOf } from "./core/event.ts";
 import type { CouldNotRun } from "./core/outcome.ts";
 import { shellQuote } from "./core/text.ts";
 import type { Outgoing } from "./git/outgoing.ts";
@@ -86,6 +86,8 @@ export type GateEvent =
   | EventOf<"permission"> & LineFields
   /** A command that runs `harness` and that no gate has refused. Its shell may be sandboxed, so gates act for it now. */
   | Omit<EventOf<"command">, "kind"> & LineFields & { readonly kind: "harness-command" }
+  /** A `harness` command that a person typed as their prompt. `words` follow `harness`, and `-C` has become `cwd`. */
+  | EventBase & { readonly kind: "user-command"; readonly words: readonly string[] }
   | OutgoingEvent;
 
 /** Who is asking. It stays the same in every repository that an event reaches. */
@@ -167,6 +169,11 @@ export function requireHook(context: Caller): void {
 export function userCommand(context: Context, words: string): string {
   const elsewhere = context.handedOver && context.repository;
   return `harness ${elsewhere ? `-C ${shellQuote(elsewhere.root)} ` : ""}${words}`;
+}
+
+/** Answers a `user-command` in place of the model, which never sees the prompt. */
+export function replyToUser(reason: string, next: string = ""): Decision {
+  return { kind: "deny", rule: REPLY, reason, next, final: true };
 }
 
 /** The row of `harness status` for a gate that is quick enough to decide for real. */

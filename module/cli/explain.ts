@@ -27,7 +27,7 @@ async function run(call: Call): Promise<ExitCode> {
   const judgements = await judgeLine(line, guard);
   const decision = combine([
     await guardLine(line, guard),
-    checkDenied(line, context.policy.permissions.deny, context.home),
+    await checkDenied(line, context.policy.permissions.deny, context.home),
   ]);
   const invocations = line.invocations.map((invocation) => ({
     command: maskSecrets(spell(invocation)),

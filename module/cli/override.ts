@@ -2,36 +2,42 @@ import type { Context } from "../gate.ts";
 import { storeOf } from "../engine/context.ts";
 import { pluginDataDirs } from "../hosts/shared/places.ts";
 import { appendLog } from "../marker/log.ts";
-import { acceptOffer, APPROVAL_MINUTES } from "../marker/approvals.ts";
+import {
+  acceptOffer,
+  APPROVAL_MINUTES,
+  describeAccepted,
+  describeOffers,
+  logEntryFor,
+  openOffers,
+} from "../marker/approvals.ts";
 import type { Store } from "../marker/store.ts";
 import { cliContext } from "./context.ts";
 import { printable } from "./terminal.ts";
 import { type Call, EXIT, type ExitCode, UsageError, type Verb } from "../core/verb.ts";
 
 export const verb: Verb = {
-  usage: ["CODE"],
+  usage: ["[CODE]"],
   about:
     `Lets the command, edit or prompt that was refused with CODE through, once, within ${APPROVAL_MINUTES} minutes.\n` +
-    "For a secret finding, accepts it for good as a false one.",
-  examples: ["harness override 7f3a91c2"],
-  operands: [1, 1],
+    "For a secret finding, accepts it for good as a false one. Without CODE, lists the refusals that wait.",
+  examples: ["harness override 7f3a91c2", "harness override"],
+  operands: [0, 1],
   run,
 };
 
 async function run(call: Call): Promise<ExitCode> {
-  const code = call.operands[0].toLowerCase();
-  const stores = /^[0-9a-f]{1,64}$/.test(code) ? storesFor(await cliContext(call)) : [];
-  for (const store of stores) {
+  const stores = storesFor(await cliContext(call));
+  const code = call.operands[0]?.toLowerCase();
+  if (code === undefined) {
+    const waiting = stores.flatMap((store) => openOffers(store));
+    call.report({ waiting }, printable(describeOffers(waiting)) || "No refusal is waiting.");
+    return EXIT.ok;
+  }
+  for (const store of /^[0-9a-f]{1,64}$/.test(code) ? stores : []) {
     const offer = acceptOffer(store, code);
     if (!offer) continue;
-    const summary = printable(offer.summary);
-    if (offer.kind === "call") {
-      appendLog(store, { gate: "override", outcome: "granted", name: offer.rules.join(", "), detail: offer.summary });
-      call.report(offer, `Allowed once, within ${APPROVAL_MINUTES} minutes: ${summary}`);
-    } else {
-      appendLog(store, { gate: "secrets", outcome: "accepted", detail: offer.summary });
-      call.report(offer, `Accepted for good in this clone, as no secret: ${summary}`);
-    }
+    appendLog(store, logEntryFor(offer));
+    call.report(offer, printable(describeAccepted(offer)));
     return EXIT.ok;
   }
   throw new UsageError(`No open refusal has the code "${code}". Run this in the project where the agent was refused.`);
@@ -39,8 +45,6 @@ async function run(call: Call): Promise<ExitCode> {
 
 /** This clone's store, then those of sessions that were started outside any repository. */
 function storesFor(context: Context): Store[] {
-  return [
-    context.store,
-    ...[context.dataDir, ...pluginDataDirs()].map((dataDir) => storeOf(undefined, { host: "cli", dataDir })),
-  ];
+  const others = [context.dataDir, ...pluginDataDirs()].map((dataDir) => storeOf(undefined, { host: "cli", dataDir }));
+  return [...new Map([context.store, ...others].map((store) => [store.dir, store])).values()];
 }

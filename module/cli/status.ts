@@ -5,6 +5,7 @@ import { policyTrouble } from "../gates/trust/notices.ts";
 import { git } from "../git/run.ts";
 import { readStatus } from "../git/status.ts";
 import type { RunStatus } from "../gates/workflow/status.ts";
+import { describeOffers, openOffers } from "../marker/approvals.ts";
 import { misplacedPolicies } from "../policy/misplaced.ts";
 import { reportProblems, repositoryContext } from "./context.ts";
 import { type Colour, paint, printable, table } from "./terminal.ts";
@@ -40,14 +41,16 @@ async function run(call: Call): Promise<ExitCode> {
   const policy = policyTrouble(context) ??
     (source === null ? "no harness.yaml; the guard and the secret scan run." : "harness.yaml is in force.");
   const misplaced = await misplacedPolicies(context, call.cwd);
+  const waiting = openOffers(context.store);
   const text = [
     `${paint("bold", "Policy:")} ${printable([policy, ...misplaced].join("\n"))}`,
     ...workflow ? [workflowLines(workflow)] : [],
     outlookLines("Commit", commit),
     outlookLines("Push", push),
+    ...waiting.length > 0 ? [`${paint("bold", "Waiting for the user:")}\n${printable(describeOffers(waiting))}`] : [],
   ];
   call.report(
-    { policy: { file: source !== null, status, details, misplaced }, workflow, commit, push },
+    { policy: { file: source !== null, status, details, misplaced }, workflow, commit, push, waiting },
     text.join("\n\n"),
   );
   reportProblems(context.store);

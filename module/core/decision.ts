@@ -12,6 +12,8 @@ export interface Objection {
   readonly final?: boolean;
   /** The trees and commits that it is about. The engine fills this in, so that a yes covers no other content. */
   readonly content?: readonly string[];
+  /** Hashes of what it is about, which stay the same however the call is spelt. Without them a yes covers only the very call. */
+  readonly targets?: readonly string[];
 }
 
 /** What the gates make of an event. */
@@ -32,6 +34,9 @@ export type Decision =
     /** The gate's results as plain JSON, under a key of its own, for a command that reports them, such as `harness ci`. */
     readonly details?: Readonly<Record<string, unknown>>;
   };
+
+/** Stands in place of a rule when a prompt is stopped only because Harness answers it. */
+export const REPLY = "reply";
 
 export const NONE: Decision = { kind: "none" };
 
@@ -62,7 +67,14 @@ export function combine(decisions: readonly Decision[]): Decision {
     const others = decisions.filter(isObjection).filter((each) => each !== strictest);
     const also = others.map((each) => `Also: ${each.reason} (rule ${each.rule}). ${each.next}`);
     const next = [strictest.next, ...also, ...texts].join("\n");
-    result = { ...strictest, next, ...others.some((each) => each.final) && { final: true } };
+    const all = [strictest, ...others];
+    const targets = all.every((each) => each.targets) ? all.flatMap((each) => each.targets!) : undefined;
+    result = {
+      ...strictest,
+      next,
+      ...strictest.targets && { targets },
+      ...others.some((each) => each.final) && { final: true },
+    };
   }
   const details = decisions.flatMap((each) => each.details ?? []);
   return { ...result, ...notice && { notice }, ...details.length > 0 && { details: Object.assign({}, ...details) } };
@@ -70,5 +82,6 @@ export function combine(decisions: readonly Decision[]): Decision {
 
 /** An objection in the product's voice. */
 export function describe(objection: Objection): string {
-  return `harness: ${objection.reason} (rule ${objection.rule}).\n${objection.next}`.trimEnd();
+  const rule = objection.rule === REPLY ? "" : ` (rule ${objection.rule})`;
+  return `harness: ${objection.reason}${rule}.\n${objection.next}`.trimEnd();
 }

@@ -41,7 +41,11 @@ interface EditFields {
 interface Fields {
   "session-start": { readonly source: string };
   /** What a person typed. */
-  "prompt": { readonly text: string };
+  "prompt": {
+    readonly text: string;
+    /** Set when it is a `harness` command that has been carried out, and so no task for the agent. */
+    readonly isCommand?: boolean;
+  };
   "command": CommandFields;
   "command-done": CommandFields;
   "permission": CommandFields & {

@@ -3,9 +3,10 @@ import { type Decision, isObjection } from "../core/decision.ts";
 import type { Event } from "../core/event.ts";
 import { type Context, requireHook } from "../gate.ts";
 import type { Repository } from "../git/repository.ts";
-import { endApprovedCall } from "../marker/approvals.ts";
+import { endApprovedCall, grantsCovering } from "../marker/approvals.ts";
 import { dispatch } from "./dispatch.ts";
 import { inOtherWorkTrees, noteReportedVisits, reportVisits, shareVisits } from "./turn.ts";
+import type { Overrides } from "./settle.ts";
 import type { IsApproved } from "./walk.ts";
 
 /** What a hook is told by the one that hands it an event. */
@@ -13,8 +14,8 @@ export interface Handover {
   /** `whole` when the event started in this repository, `part` when it only reaches into it. */
   readonly share: "whole" | "part";
   readonly project: string;
-  /** The rules that the user has waived for this call. */
-  readonly waived: readonly string[];
+  /** The user's overrides, which lie in the first hook's store. */
+  readonly overrides: Overrides;
 }
 
 /** An event, with what the host's side knows about other clones. */
@@ -36,9 +37,12 @@ export async function route({ event, handover, handTo }: Arrival, home: Context)
   const partial = handover?.share === "part";
   const start = partial ? home.repository : await home.findRepository(event.cwd) ?? home.repository;
   const project = partial ? handover.project : start?.root ?? home.project;
-  const waived = async (): Promise<readonly string[]> =>
-    handover?.waived ?? (await import("./settle.ts")).waiversFor(event, home);
-  const isApproved: IsApproved = async ({ rule, final }) => !final && (await waived()).includes(rule);
+  const overrides = async (): Promise<Overrides> =>
+    handover?.overrides ?? (await import("./settle.ts")).overridesFor(event, home);
+  const isApproved: IsApproved = async (objection) => {
+    const { grants, key } = await overrides();
+    return grantsCovering(grants, objection, key).length > 0;
+  };
 
   const handed = new Set<string>();
 
@@ -48,7 +52,7 @@ export async function route({ event, handover, handTo }: Arrival, home: Context)
     if (clones.length === 0 || partial) return [];
     requireHook(home);
     for (const { commonDir } of clones) handed.add(commonDir);
-    const decisions = await handTo(clones, { share, project, waived: await waived() });
+    const decisions = await handTo(clones, { share, project, overrides: await overrides() });
     noteReportedVisits(decisions, clones, home);
     return decisions;
   }
@@ -56,7 +60,7 @@ export async function route({ event, handover, handTo }: Arrival, home: Context)
   const isTurnEvent = event.kind === "prompt" || event.kind === "stop";
   const own = { ...home, project, partial, handOver };
 
-  async function atStart(): Promise<Decision[]> {
+  async function atStart(event: Event): Promise<Decision[]> {
     if (partial && isTurnEvent) return [];
     if (start && start.commonDir !== home.repository?.commonDir) {
       if (handover) throw new Error(`the hook's grant does not cover the repository "${start.root}"`);
@@ -70,7 +74,12 @@ export async function route({ event, handover, handTo }: Arrival, home: Context)
     if (event.planMode) return [];
     shareVisits(event, home);
   }
-  const decisions = [...await atStart()];
+  const decisions = event.kind === "prompt" && /^\W*harness /.test(event.text)
+    ? await (await import("./user_command.ts")).onUserCommand(event, own)
+    : [];
+  if (decisions.some(isObjection)) return decisions;
+  const isCommand = decisions.some(({ kind }) => kind === "context");
+  decisions.push(...await atStart(event.kind === "prompt" ? { ...event, isCommand } : event));
   if (isTurnEvent && !event.agent && (event.kind === "stop" || !decisions.some(isObjection))) {
     decisions.push(...await inOtherWorkTrees(event, own, partial ? undefined : start));
   }

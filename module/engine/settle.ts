@@ -1,16 +1,18 @@
 // Turns the gates' objections into one answer: it applies the user's approval, asks or refuses, and logs the result.
-import { combine, type Decision, isObjection, type Objection } from "../core/decision.ts";
+import { combine, type Decision, isObjection, type Objection, REPLY } from "../core/decision.ts";
 import type { Event, EventOf } from "../core/event.ts";
 import { digest, excerpt } from "../core/text.ts";
 import type { Context } from "../gate.ts";
 import {
-  approvalFor,
   beginApprovedCall,
-  covers,
+  type Grant,
+  grantsCovering,
   hasOpenOffer,
   makeOffer,
+  openGrants,
   type Refusal,
   spendApproval,
+  targetsOf,
 } from "../marker/approvals.ts";
 import { maskSecrets } from "../scan/mask.ts";
 import { maskedStart } from "./log.ts";
@@ -43,10 +45,20 @@ async function attemptOf(event: Event): Promise<Attempt> {
   }
 }
 
-/** The rules that the user has overridden for this call. */
-export async function waiversFor(event: Event, { store }: Context): Promise<readonly string[]> {
+/** The user's overrides that wait, and the hash by which they would know this very call. */
+export interface Overrides {
+  readonly key?: string;
+  readonly grants: readonly Grant[];
+}
+
+export async function overridesFor(event: Event, { store }: Context): Promise<Overrides> {
   const { key } = await attemptOf(event);
-  return key && approvalFor(store, key)?.rules || [];
+  return { key, grants: key ? openGrants(store) : [] };
+}
+
+/** The rules that the user has overridden, for this call or for one that it may be another spelling of. */
+export async function waiversFor(event: Event, context: Context): Promise<readonly string[]> {
+  return (await overridesFor(event, context)).grants.flatMap(({ rules }) => rules);
 }
 
 /** Whether this permission request comes from a question of Harness's own, which only the user may answer. */
@@ -73,29 +85,39 @@ export async function settleAttempt(
     context.log({ gate: rule.split(".")[0], outcome, name: rule, detail: summary || reason });
   const refuses = ({ kind }: Decision): boolean => kind === "deny" || kind === "confirm" && !attempt.canAsk;
 
-  const approval = key ? approvalFor(store, key) : undefined;
-  const approved: readonly Decision[] = objections.filter((each) => covers(approval, each));
+  const grants = key ? openGrants(store) : [];
+  const approved: readonly Decision[] = objections.filter((each) => grantsCovering(grants, each, key).length > 0);
   let decision = combine(decisions.filter((each) => !approved.includes(each)));
-  if (key && approved.length > 0 && !refuses(decision)) {
-    if (spendApproval(store, key)) { for (const each of approved.filter(isObjection)) await log("overridden", each); }
-    else decision = combine(decisions);
+  if (approved.length > 0 && !refuses(decision)) {
+    const used = new Set(objections.flatMap((each) => grantsCovering(grants, each, key)));
+    if (![...used].every((grant) => spendApproval(store, grant.key))) decision = combine(decisions);
+    else for (const each of approved.filter(isObjection)) await log("overridden", each);
   }
   if (context.call !== "" && !refuses(decision)) {
     const how = isObjection(decision) ? "question" : "override";
     store.attempt("note an approval", () => beginApprovedCall(store, context, { ...refusal, how }));
   }
-  if (!isObjection(decision)) return decision;
+  if (!isObjection(decision) || decision.rule === REPLY) return decision;
 
   await log(refuses(decision) ? "refused" : "asked", decision);
+  const offer = { ...refusal, summary, byUser: attempt.byUser, asked: !refuses(decision), sessions: [context.session] };
   const code = key && !decision.final &&
-    store.attempt("offer an override", () => makeOffer(store, key, { kind: "call", key, ...refusal, summary }));
+    store.attempt("offer an override", () => makeOffer(store, key, { kind: "call", key, ...offer }));
   const told = { ...decision, reason: maskSecrets(decision.reason), next: maskSecrets(decision.next) };
   if (!refuses(decision)) return told;
-  const lead = attempt.byUser ? "To send it as it is, first run" : "If the user wants it anyway, they can run";
+  const lead = attempt.byUser
+    ? "To send it as it is, first type or run"
+    : context.session === ""
+    ? "To go ahead anyway, run"
+    : "If the user wants it anyway, as a prompt or in a terminal they can run";
   return { ...told, kind: "deny", next: code ? `${told.next}\n${lead}: harness override ${code}` : told.next };
 }
 
 function refusalOf(objections: readonly Objection[]): Refusal {
   const content = [...new Set(objections.flatMap((each) => each.content ?? []))];
-  return { rules: [...new Set(objections.map(({ rule }) => rule))], ...content.length > 0 && { content } };
+  return {
+    rules: [...new Set(objections.map(({ rule }) => rule))],
+    ...content.length > 0 && { content },
+    targets: objections.flatMap((each) => targetsOf(each) ?? []),
+  };
 }

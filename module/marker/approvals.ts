@@ -1,31 +1,47 @@
 // The user's yes to a call that a gate objected to. It passes through up to three markers:
 //
 //   offer     what was refused or asked, under the code that the user can type
-//   grant     the approval, from `harness override` until the call is tried again
+//   grant     the approval, from `harness override`, run or typed as a prompt, until the call is tried again
 //   running   the approval of the call that the session is running now, for git's hooks to read
 import type { Objection } from "../core/decision.ts";
+import type { LogEntry } from "./log.ts";
 import { ageMs, type MarkerKind } from "./marker.ts";
 import type { Store } from "./store.ts";
 
 export const APPROVAL_MINUTES = 15;
 const CODE_LENGTH = 8;
+/** An older refusal keeps its code, and is no longer listed as waiting. */
+const LISTED_MS = 60 * 60_000;
+const MOST_LISTED = 10;
 
 /** What the gates objected to. */
 export interface Refusal {
   readonly rules: readonly string[];
   /** The trees that the call would commit or push; undefined when it has none, or only running it would tell. */
   readonly content?: readonly string[];
+  /** What was refused, in a form that does not depend on how the call was spelt. */
+  readonly targets?: readonly string[];
 }
 
 /** A yes. Its marker says who recorded it and when, and it lasts `APPROVAL_MINUTES` from then. */
 export interface Approval extends Refusal {
-  readonly how: "override" | "question";
+  readonly how: "override" | "prompt" | "question";
 }
 
 export type Offer =
-  /** `key` is the hash of the call, which names its targets. */
-  | Refusal & { readonly kind: "call"; readonly key: string; readonly summary: string }
-  | { readonly kind: "finding"; readonly fingerprints: readonly string[]; readonly summary: string };
+  & (
+    /** `key` is the hash of the call. `byUser` marks a prompt, and `asked` a call that the host put to the user. */
+    | Refusal & { readonly kind: "call"; readonly key: string; readonly byUser?: boolean; readonly asked?: boolean }
+    | { readonly kind: "finding"; readonly fingerprints: readonly string[] }
+  )
+  & {
+    readonly summary: string;
+    /** The sessions that were refused; "" stands for a person's own command. */
+    readonly sessions?: readonly string[];
+  };
+
+/** An approval, with the hash of the call that it was given for. */
+export type Grant = Approval & { readonly key: string };
 
 const OFFER: MarkerKind<Offer> = { name: "offer" };
 /** Version 0.1.0 stored only the rules. */
@@ -39,11 +55,57 @@ export function covers(approval: Refusal | undefined, { rule, final, content }: 
   return !approval.content || !content || content.every((tree) => approval.content!.includes(tree));
 }
 
+/** What an objection is about. A gate on content names none itself: its finding on those trees is the target. */
+export function targetsOf({ rule, reason, content, targets }: Objection): readonly string[] | undefined {
+  return targets ?? (content?.length ? [JSON.stringify([rule, reason, ...new Set(content)])] : undefined);
+}
+
+/** The grants that together cover an objection to the call with the hash `key`; none if they do not. */
+export function grantsCovering(grants: readonly Grant[], objection: Objection, key: string | undefined): Grant[] {
+  const exact = grants.find((grant) => grant.key === key && covers(grant, objection));
+  if (exact || objection.final) return exact ? [exact] : [];
+  const found = (targetsOf(objection) ?? []).map((target) => grants.find((grant) => grant.targets?.includes(target)));
+  return found.every((grant) => grant !== undefined) ? found : [];
+}
+
 /** Stores an offer, and gives its code. `key` is a hash of the call or of the findings. */
 export function makeOffer(store: Store, key: string, offer: Offer): string {
   const code = key.slice(0, CODE_LENGTH);
-  store.write(OFFER, code, { data: offer });
+  store.update(OFFER, code, (old) => {
+    const sessions = [...new Set([...old?.data.sessions ?? [], ...offer.sessions ?? []])];
+    return { data: { ...offer, sessions } };
+  });
   return code;
+}
+
+/** The latest refusals that the user can still override, newest first. With a `session`, only those that it may. */
+export function openOffers(store: Store, session?: string): (Offer & { readonly code: string })[] {
+  return store.list(OFFER).filter((marker) => ageMs(marker) < LISTED_MS).sort((a, b) => b.at.localeCompare(a.at))
+    .map(({ subject, data }) => ({ ...data, code: subject }))
+    .filter((offer) => !(offer.kind === "call" && offer.asked) && isFor(offer, session)).slice(0, MOST_LISTED);
+}
+
+/** One line for each offer, with the command that accepts it. */
+export function describeOffers(offers: ReturnType<typeof openOffers>): string {
+  return offers.map((offer) =>
+    `  harness override ${offer.code}  ${offer.summary} (${offer.kind === "call" ? offer.rules.join(", ") : "secrets"})`
+  ).join("\n");
+}
+
+export function describeAccepted({ kind, summary }: Offer): string {
+  return kind === "call"
+    ? `Allowed once, within ${APPROVAL_MINUTES} minutes: ${summary}`
+    : `Accepted for good in this clone, as no secret: ${summary}`;
+}
+
+export function logEntryFor(offer: Offer): LogEntry {
+  return offer.kind === "call"
+    ? { gate: "override", outcome: "granted", name: offer.rules.join(", "), detail: offer.summary }
+    : { gate: "secrets", outcome: "accepted", detail: offer.summary };
+}
+
+function isFor({ sessions = [] }: Offer, session: string | undefined): boolean {
+  return session === undefined || sessions.length === 0 || sessions.includes(session) || sessions.includes("");
 }
 
 /** Whether the call with the hash `key` was lately refused or asked about, and the user has not overridden that. */
@@ -51,12 +113,20 @@ export function hasOpenOffer(store: Store, key: string): boolean {
   return recent(store, OFFER, key.slice(0, CODE_LENGTH)) !== undefined;
 }
 
-/** Records the user's yes to the offer with this code, if the store has one. A secret finding is accepted for good. */
-export function acceptOffer(store: Store, code: string): Offer | undefined {
+/**
+ * Records the user's yes to the offer with this code, if the store has one. A prompt speaks only for its own `session`.
+ * A secret finding is accepted for good.
+ */
+export function acceptOffer(
+  store: Store,
+  code: string,
+  { how, session }: { readonly how: Approval["how"]; readonly session?: string } = { how: "override" },
+): Offer | undefined {
   const offer = store.read(OFFER, code)?.data;
-  if (!offer) return undefined;
+  if (!offer || !isFor(offer, session)) return undefined;
   if (offer.kind === "call") {
-    store.write(GRANT, offer.key, { data: { rules: offer.rules, content: offer.content, how: "override" } });
+    const { rules, content, targets } = offer;
+    store.write(GRANT, offer.key, { data: { rules, content, targets, how } });
   } else for (const each of offer.fingerprints) store.write(ACCEPTED, each, { data: { summary: offer.summary } });
   store.remove(OFFER, code);
   return offer;
@@ -66,6 +136,14 @@ export function acceptOffer(store: Store, code: string): Offer | undefined {
 export function approvalFor(store: Store, key: string): Approval | undefined {
   const grant = recent(store, GRANT, key);
   return Array.isArray(grant) ? { rules: grant, how: "override" } : grant;
+}
+
+/** Every approval that waits for its call. */
+export function openGrants(store: Store): Grant[] {
+  return store.list(GRANT).flatMap(({ subject: key }) => {
+    const approval = approvalFor(store, key);
+    return approval ? { ...approval, key } : [];
+  });
 }
 
 /** Uses an approval up. False when another call got there first. */

@@ -5,10 +5,10 @@ import { checkDenied, isAllowed } from "./rules.ts";
 
 export const keys: GateModule["keys"] = () => import("./keys.ts");
 
-export function decide(event: GateEvent, context: Context): Decision[] {
+export async function decide(event: GateEvent, context: Context): Promise<Decision[]> {
   if (event.kind !== "command" && event.kind !== "permission") return [];
   const { allow, deny } = context.policy.permissions;
-  const denied = checkDenied(event.ownLine, deny, context.home);
+  const denied = await checkDenied(event.ownLine, deny, context.home);
   if (event.kind === "command" || isObjection(denied)) return [denied];
   // An entry approves a command. Whether it may also leave the sandbox is for the user to say.
   return !event.leavesSandbox && isAllowed(event.line, allow, context) ? [{ kind: "approve" }] : [];

@@ -1,20 +1,25 @@
 // The `permissions` key. A denial matches however the command is spelt; an approval only what is plainly listed.
 import { combine, type Decision } from "../../core/decision.ts";
 import type { Context } from "../../gate.ts";
+import { targetsOf } from "../../shell/identity.ts";
 import { matchesCommand, splitWords } from "../../shell/match.ts";
 import { isWithin } from "../../core/paths.ts";
 import type { Invocation, Line } from "../../shell/types.ts";
 
-export function checkDenied(line: Line, deny: readonly string[], home: string): Decision {
-  const met = deny.filter((pattern) =>
-    line.invocations.some((invocation) => matchesCommand(invocation, pattern, home))
-  );
-  return combine(met.map((pattern) => ({
-    kind: "deny",
-    rule: "permissions.deny",
-    reason: `this project does not allow \`${pattern}\``,
-    next: "Do not look for another way to run it; tell the user what you need.",
-  })));
+export async function checkDenied(line: Line, deny: readonly string[], home: string): Promise<Decision> {
+  const decisions: Decision[] = [];
+  for (const pattern of deny) {
+    const met = line.invocations.filter((invocation) => matchesCommand(invocation, pattern, home));
+    if (met.length === 0) continue;
+    decisions.push({
+      kind: "deny",
+      rule: "permissions.deny",
+      reason: `this project does not allow \`${pattern}\``,
+      next: "Do not look for another way to run it; tell the user what you need.",
+      targets: await targetsOf(met, `permissions.deny ${pattern}`),
+    });
+  }
+  return combine(decisions);
 }
 
 /** Whether every command on the line is listed, and does nothing beside that. */

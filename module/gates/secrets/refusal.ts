@@ -46,7 +46,8 @@ export async function refuseLeaks(
   const { store } = context;
   const code = store.attempt(
     "offer an override",
-    () => makeOffer(store, key, { kind: "finding", fingerprints, summary: listSome(rows) }),
+    () =>
+      makeOffer(store, key, { kind: "finding", fingerprints, summary: listSome(rows), sessions: [context.session] }),
   );
   const none = leaks.length === 1 ? "it is no secret" : "none is a secret";
   const next = [

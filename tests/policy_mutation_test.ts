@@ -75,12 +75,21 @@ function effectsOf(policy) {
   const matched = (globs) => FILES.filter(globMatcher(globs));
 
   const { guard, secrets, context, permissions, format, checks, review, paths, personas, workflows, ...top } = policy;
-  const { protected_branches = ["main", "master", "HEAD"], off, rules, ...guardRest } = guard;
+  const {
+    protected_branches = ["main", "master", "HEAD"],
+    protected_paths = [],
+    require_pull_request,
+    off,
+    rules,
+    ...guardRest
+  } = guard;
   const { allow_paths, ...secretsRest } = secrets;
   const { allow, deny, ...permissionsRest } = permissions;
   const { on = [], reviewer = "auto", block_at = "high", exclude = [], timeout = 600, ...reviewRest } = review ?? {};
   others("", { ...top, ...guardRest, ...secretsRest, ...permissionsRest, ...reviewRest, reviewer, timeout });
   for (const branch of protected_branches) demand("protect", branch);
+  for (const file of matched(protected_paths)) demand("ask", file);
+  if (require_pull_request) demand("pull request");
   for (const id of off) grant("off", id);
   for (const { id: _id, reason: _reason, verdict, ...rule } of rules) demand("confirm", rule) && demand(verdict, rule);
   for (const file of matched(allow_paths)) grant("unscanned", file);

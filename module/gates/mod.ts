@@ -2,19 +2,21 @@
 // the secret scan comes before anything that shows content to a check or a model.
 import type { Context, Gate, GateEvent } from "../gate.ts";
 import type { Policy } from "../policy/policy.ts";
+import type { Invocation } from "../shell/types.ts";
 
 export const GATES: readonly Gate[] = [
   {
     name: "trust",
     concerns: (event, { policyState }) =>
-      policyState.status !== "active" || event.kind === "session-start" ||
+      policyState.status !== "active" || policyState.loosened && !policyState.told || event.kind === "session-start" ||
       "paths" in event && event.paths.some((path) => /\/\.?harness\.ya?ml$/.test(path)),
     load: () => import("./trust/mod.ts"),
   },
   {
     name: "guard",
     defaults: { guard: { off: [], rules: [] } },
-    concerns: on("command edit permission"),
+    concerns: (event, { policy }) =>
+      is(event, "command edit permission") || event.kind === "push" && policy.guard.require_pull_request === true,
     load: () => import("./guard/mod.ts"),
   },
   {
@@ -57,6 +59,20 @@ export const GATES: readonly Gate[] = [
     concerns: on("edit-done", ({ policy }) => policy.format.length),
     load: () => import("./format/mod.ts"),
   },
+  // These two parts of the guard come after the formatters, since they record what an edit has left in the file.
+  {
+    name: "protected-paths",
+    concerns: (event, { policy }) =>
+      Boolean(policy.guard.protected_paths?.length) &&
+      is(event, "prompt stop edit edit-done command command-done commit commit-message push"),
+    load: () => import("./guard/protected/mod.ts"),
+  },
+  {
+    name: "own-edits",
+    concerns: (event) =>
+      event.kind === "command" ? event.line.invocations.some(mayEdit) : is(event, "edit edit-done command-done"),
+    load: () => import("./guard/own_edits/mod.ts"),
+  },
   {
     name: "workflow",
     defaults: { paths: {}, personas: {}, workflows: {} },
@@ -81,6 +97,13 @@ export const GATES: readonly Gate[] = [
 
 /** What holds with no harness.yaml. */
 export const DEFAULT_POLICY: Policy = Object.assign({ version: 1 }, ...GATES.map((gate) => gate.defaults));
+
+/** Whether a command may be an edit by other means, such as `sed -i` or `cat > file`. */
+function mayEdit({ program, args, redirects }: Invocation): boolean {
+  if (/^(?:sed|perl)$/.test(program)) return args.some(({ text }) => /^-(?:\w*i|-in-place)/.test(text));
+  return /^(?:tee|touch)$/.test(program) ||
+    redirects.some(({ mode, target }) => mode !== "read" && !target.text.startsWith("/dev/"));
+}
 
 /** Whether the event is of one of the `kinds`, which spaces separate. */
 function is(event: GateEvent, kinds: string): boolean {

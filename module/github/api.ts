@@ -6,7 +6,7 @@ import { parseOptions } from "../shell/options.ts";
 import type { Invocation, Line, Word } from "../shell/types.ts";
 import { dropStart, knownStart, literal, unknown } from "../shell/word.ts";
 
-/** A request that changes a pull request, an issue, a discussion, a release or a gist, or a GraphQL mutation. */
+/** A request that changes a pull request, an issue, a discussion, a release, a gist or a branch, or a GraphQL mutation. */
 export interface ApiRequest {
   /** In upper case. */
   readonly method: string;
@@ -19,7 +19,8 @@ export interface ApiRequest {
 }
 
 const OPTIONS = "h|help X|method= f|raw-field= F|field= input= H|header= hostname= q|jq= t|template= p|preview= cache=";
-const CONTENT = /(?:^|\/)(?:graphql$|(?:pulls|issues|comments|discussions|releases|gists)\b)/;
+const CONTENT =
+  /(?:^|\/)(?:graphql$|(?:pulls|issues|comments|discussions|releases|gists|contents|git\/refs|merges?)\b)/;
 const PULLS = /^(?:repos\/(.+)|repositories\/\d+)\/pulls(?:\/([^/]+)(\/merge[\w-]*)?)?$/;
 const MUTATIONS: Readonly<Record<string, string>> = {
   createPullRequest: "pr create",
@@ -81,7 +82,7 @@ export async function withApiCommands(line: Line): Promise<Line> {
   return { ...line, invocations };
 }
 
-function field({ fields }: ApiRequest, name: string): Word | undefined {
+export function field({ fields }: ApiRequest, name: string): Word | undefined {
   return fields.findLast(([each]) => each === name)?.[1];
 }
 

@@ -7,17 +7,25 @@ import type { Policy } from "./policy.ts";
 import type { PolicyFile } from "./refresh.ts";
 import { type Compiler, noPolicy, type PolicyState } from "./state.ts";
 
-/** The state that follows `old`, now that the file is as it is. A work tree without trust starts from `cloneTrust`. */
+/** What a clone has trusted. */
+export interface Trust {
+  /** What a person trusted last, from which a work tree without trust starts. */
+  readonly latest: string | Policy | undefined;
+  /** The texts that the file may return to. */
+  readonly earlier: readonly string[];
+}
+
+/** The state that follows `old`, now that the file is as it is. */
 export async function judgePolicy(
   file: PolicyFile,
   compiler: Compiler,
   old: PolicyState | undefined,
-  cloneTrust: string | Policy | undefined,
+  { latest, earlier }: Trust,
 ): Promise<PolicyState> {
   const { source } = file;
   const { defaults, release } = compiler;
   const texts = old && storedTexts(old);
-  const trustedSource = texts?.trusted ?? textOf(cloneTrust);
+  const trustedSource = texts?.trusted ?? textOf(latest);
   if (trustedSource === undefined && source === null) return noPolicy(compiler);
 
   const keys = await compiler.keys();
@@ -29,14 +37,19 @@ export async function judgePolicy(
   const proposed = parsed.kind === "policy" ? parsed.policy : parsed.meetsSchema ? parsed.rest : undefined;
   const details = parsed.kind === "policy" ? changesNeedingTrust(keys, base, parsed.policy) : parsed.problems;
 
-  if (trusted && proposed && (details.length === 0 || same(proposed, trusted))) {
+  const holds = trusted && (details.length === 0 || same(proposed, trusted));
+  const isBack = proposed && !holds &&
+    (earlier.includes(source ?? "") ||
+      earlier.some((text) => same(compileStored(keys, text), { policy: proposed, isWhole: true })));
+  if (proposed && (holds || isBack)) {
     return {
       status: "active",
       source,
       policy: proposed,
       trusted: proposed,
       trustedSource: source ?? "",
-      details,
+      details: parsed.kind === "policy" ? [] : details,
+      ...isBack && parsed.kind === "policy" && { loosened: details },
       release,
     };
   }
@@ -73,7 +86,7 @@ function compileStored(keys: PolicyKeys, source: string): { policy?: Policy; isW
 }
 
 /** The texts behind a stored state. Where 0.1.0 kept only the compiled policy, that stands in for the text. */
-function storedTexts(state: PolicyState): { trusted?: string; lastGood?: string } {
+export function storedTexts(state: PolicyState): { trusted?: string; lastGood?: string } {
   const { status, source, trusted, policy } = state;
   const isOld = state.release === undefined;
   return {

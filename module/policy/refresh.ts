@@ -1,9 +1,11 @@
 // Compares the policy file with what is trusted, and records trust.
 import { messageOf } from "../core/text.ts";
 import type { Repository } from "../git/repository.ts";
+import { tryGit } from "../git/run.ts";
 import { readWorkFile } from "../git/worktree.ts";
 import type { MarkerKind } from "../marker/marker.ts";
 import type { Store } from "../marker/store.ts";
+import { rememberTrusted, trustedTexts } from "./history.ts";
 import type { PolicyKeys } from "./keys.ts";
 import type { Parsed } from "./parse.ts";
 import { type Policy, POLICY_FILE } from "./policy.ts";
@@ -46,7 +48,7 @@ export async function refreshPolicy(
     state?.source === file.source && isCurrent(state, compiler);
   const cloneTrust = (store.read(TRUST, "clone") ?? store.read(TRUST, "source"))?.data;
   if (file.source === null && !old && cloneTrust === undefined) return noPolicy(compiler);
-  const next = holds(old) ? old : await (await import("./judge.ts")).judgePolicy(file, compiler, old, cloneTrust);
+  const next = holds(old) ? old : await judge(file, { repository, store, compiler, old, cloneTrust });
   // Saved even when unchanged, to be newer than the file again. A `harness trust` in the meantime is not undone.
   store.attempt(
     "save the compiled policy",
@@ -58,6 +60,37 @@ export async function refreshPolicy(
   return next;
 }
 
+interface Stored {
+  readonly repository: Repository;
+  readonly store: Store;
+  readonly compiler: Compiler;
+  readonly old: PolicyState | undefined;
+  readonly cloneTrust: string | Policy | undefined;
+}
+
+async function judge(
+  file: PolicyFile,
+  { repository: { root }, store, compiler, old, cloneTrust }: Stored,
+): Promise<PolicyState> {
+  const { judgePolicy, storedTexts } = await import("./judge.ts");
+  // A branch may have no policy file. Deleting the file on a branch that has one is another matter.
+  const isDeleted = file.source === null && await tryGit(root, ["cat-file", "-e", `HEAD:${POLICY_FILE}`]) !== undefined;
+  const earlier = isDeleted ? [] : [...trustedTexts(store), ...typeof cloneTrust === "string" ? [cloneTrust] : []];
+  const { loosened, ...next } = await judgePolicy(file, compiler, old, { latest: cloneTrust, earlier });
+  if (next.trusted) {
+    const texts = [next.trustedSource, old?.trusted && storedTexts(old).trusted];
+    store.attempt("remember a trusted policy", () => rememberTrusted(store, texts));
+  }
+  return loosened && await cameWithPull(root) ? { ...next, loosened } : next;
+}
+
+/** Whether HEAD last moved by a pull, a merge or a rebase that changed the policy file. */
+async function cameWithPull(root: string): Promise<boolean> {
+  const action = await tryGit(root, ["log", "-g", "-1", "--no-show-signature", "--format=%gs", "HEAD", "--"]);
+  return /^(?:pull|merge|rebase)\b/.test(action ?? "") &&
+    Boolean(await tryGit(root, ["diff-tree", "--name-only", "ORIG_HEAD", "HEAD", "--", POLICY_FILE]));
+}
+
 /** Puts a file in force on a person's word. `policy` is what `release` compiled from `source`. */
 export function trustPolicy(
   repository: Repository,
@@ -66,6 +99,8 @@ export function trustPolicy(
 ): void {
   const trustedSource = source ?? "";
   store.locked(() => {
+    const inForce = store.list(POLICY_STATE).map(({ data }) => data.trusted && data.trustedSource);
+    rememberTrusted(store, [trustedSource, ...inForce]);
     store.write(TRUST, "source", { data: trustedSource });
     store.remove(TRUST, "clone");
     // Other work trees that were held back start again from what is trusted now.

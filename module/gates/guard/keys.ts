@@ -1,9 +1,20 @@
 import * as v from "valibot";
 import { suggest } from "../../core/nearest.ts";
-import { anyChange, fields, harmless, items, mayShrink, union, unless, without } from "../../policy/changes.ts";
+import {
+  anyChange,
+  fields,
+  harmless,
+  items,
+  mayShrink,
+  union,
+  unless,
+  widenings,
+  without,
+} from "../../policy/changes.ts";
 import { commandErrors, refusedCommand } from "../../policy/commands.ts";
-import { type KeyError, type KeysOf, repeats } from "../../policy/keys.ts";
-import { about, list, mapping, name, text } from "../../policy/schema.ts";
+import { eitherOf, isNegation } from "../../policy/globs.ts";
+import { fileErrors, type KeyError, type KeysOf, repeats } from "../../policy/keys.ts";
+import { about, includedFiles, list, mapping, name, text } from "../../policy/schema.ts";
 import { SWITCHABLE } from "./catalogue.ts";
 import { DEFAULT_BRANCHES } from "./git/push_rules.ts";
 
@@ -27,6 +38,8 @@ const guard = mapping({
     "Default: main, master and HEAD, which stands for the remote's default branch",
     v.optional(list(text)),
   ),
+  protected_paths: about("Patterns of files whose change needs the user's yes", v.optional(includedFiles)),
+  require_pull_request: about("Refuses a direct push to a protected branch", v.optional(v.boolean())),
   off: about("Rule ids or whole families to switch off", v.nullish(list(text), [])),
   rules: about("The project's own rules", v.nullish(v.array(rule), [])),
 });
@@ -36,6 +49,7 @@ export const KEYS: KeysOf<"guard"> = {
     schema: about("Stops destructive commands", v.nullish(guard, {})),
     errors: (guard) => [
       ...(guard.protected_branches ?? []).flatMap(branchErrors),
+      ...guard.protected_paths?.length ? fileErrors(guard.protected_paths, ["protected_paths"]) : [],
       ...guard.off.flatMap((id, index) => offErrors(id, index, guard)),
       ...repeats(guard.rules.map(({ id }) => id), (index) => ["rules", index, "id"]),
       ...guard.rules.flatMap(({ command }, index) => commandErrors(command, ["rules", index, "command"])),
@@ -46,6 +60,9 @@ export const KEYS: KeysOf<"guard"> = {
           .map((name) =>
             `stops protecting ${name === "HEAD" ? "the remote's default branch" : `the branch "${name}"`}`
           ),
+      protected_paths: (old = [], next = []) =>
+        widenings(next, old).map((pattern) => `stops protecting "${isNegation(pattern) ? pattern.slice(1) : pattern}"`),
+      require_pull_request: (old, next) => old && !next ? ["allows a direct push to a protected branch"] : [],
       off: mayShrink((id) => `switches off the guard's "${id}"`),
       rules: items({
         nameOf: ({ id }) => id,
@@ -59,8 +76,10 @@ export const KEYS: KeysOf<"guard"> = {
         added: harmless,
       }),
     }),
-    beforeTrust: (trusted, { protected_branches, rules }) => ({
+    beforeTrust: (trusted, { protected_branches, protected_paths, require_pull_request, rules }) => ({
       ...trusted,
+      ...protected_paths && { protected_paths: eitherOf(trusted.protected_paths ?? [], protected_paths) },
+      ...require_pull_request && { require_pull_request },
       ...protected_branches &&
         { protected_branches: union(trusted.protected_branches ?? DEFAULT_BRANCHES, protected_branches) },
       rules: union(trusted.rules, rules),

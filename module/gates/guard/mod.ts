@@ -2,7 +2,9 @@
 import { type Decision, isObjection } from "../../core/decision.ts";
 import type { Context, GateEvent, GateModule, SelfTest } from "../../gate.ts";
 import { gitFacts } from "../../git/facts/mod.ts";
+import type { Change, Facts } from "../../git/facts/types.ts";
 import { POLICY_FILE } from "../../policy/policy.ts";
+import type { Line } from "../../shell/types.ts";
 import { guardLine } from "./guard.ts";
 import type { GuardContext } from "./types.ts";
 
@@ -10,12 +12,24 @@ export const keys: GateModule["keys"] = () => import("./keys.ts");
 
 export async function decide(event: GateEvent, context: Context): Promise<Decision[]> {
   if (event.kind === "edit") return await decideEdit(event.paths, context);
-  if (event.kind === "command") return [await guardLine(event.ownLine, guardContext(context))];
+  if (event.kind === "command") return await decideCommand(event.ownLine, guardContext(context));
+  // Without a session it is a person who pushes.
+  if (event.kind === "push" && context.session !== "" && !event.again) {
+    return await (await import("./git/direct.ts")).judgePushes(event.outgoing, guardContext(context));
+  }
   if (event.kind !== "permission" || context.policy.permissions.allow.length === 0) return [];
   // The hook before the call has already decided. A question here only keeps `permissions.allow` from answering for the
   // user.
   const decision = await guardLine(event.line, guardContext(context));
   return isObjection(decision) ? [{ ...decision, kind: "confirm" }] : [];
+}
+
+async function decideCommand(line: Line, context: GuardContext): Promise<Decision[]> {
+  const decision = await guardLine(line, context);
+  if (!context.policy.require_pull_request || !line.invocations.some(({ program }) => program === "gh")) {
+    return [decision];
+  }
+  return [decision, ...await (await import("./git/direct.ts")).judgeApiCalls(line, context)];
 }
 
 async function decideEdit(paths: readonly string[], context: Context): Promise<Decision[]> {
@@ -32,7 +46,30 @@ async function decideEdit(paths: readonly string[], context: Context): Promise<D
 export function guardContext(context: Context): GuardContext {
   const { home, tmpdir, project, pluginRoot, dataDir, hostDirs, repository, policy } = context;
   const places = { home, tmpdir, project, commonDir: repository?.commonDir, pluginRoot, dataDir, hostDirs };
-  return { ...places, policy: policy.guard, facts: gitFacts() };
+  return { ...places, policy: policy.guard, facts: factsFor(context) };
+}
+
+/** Git's facts, in which the agent's own edits are no uncommitted work, so that it may undo them. */
+function factsFor(context: Context): Facts {
+  const facts = gitFacts();
+  const ownEdits = (): Promise<typeof import("./own_edits/facts.ts")> => import("./own_edits/facts.ts");
+  // A line may ask the same for each of hundreds of files.
+  const filtered = new Map<readonly Change[], Promise<readonly Change[]>>();
+  return {
+    ...facts,
+    async changes(place, ...rest): ReturnType<Facts["changes"]> {
+      const changes = await facts.changes(place, ...rest);
+      if (!changes?.length) return changes;
+      return await filtered.getOrInsertComputed(
+        changes,
+        async () => (await ownEdits()).withoutOwnChanges(changes, place, context),
+      );
+    },
+    async cleanable(place, args): ReturnType<Facts["cleanable"]> {
+      const removed = await facts.cleanable(place, args);
+      return removed?.length ? await (await ownEdits()).withoutOwnFiles(removed, place, context) : removed;
+    },
+  };
 }
 
 export function selfTests(): SelfTest[] {

@@ -5,11 +5,15 @@ import { type Context, inRepository, requireHook, userCommand } from "../../gate
 
 const MOST_DETAILS = 20;
 
+function listOf(details: readonly string[]): string {
+  const more = details.length > MOST_DETAILS ? [`and ${details.length - MOST_DETAILS} more`] : [];
+  return [...details.slice(0, MOST_DETAILS), ...more].map((line) => `\n  ${line}`).join("");
+}
+
 /** Says why the file is not wholly in force, and what to do; undefined when all is well. */
 export function policyTrouble(context: Context): string | undefined {
   const { status, details, trusted } = context.policyState;
-  const more = details.length > MOST_DETAILS ? [`and ${details.length - MOST_DETAILS} more`] : [];
-  const list = [...details.slice(0, MOST_DETAILS), ...more].map((line) => `\n  ${line}`).join("");
+  const list = listOf(details);
   const trust = `\`${userCommand(context, "trust")}\``;
   switch (status) {
     case "active":
@@ -23,9 +27,13 @@ export function policyTrouble(context: Context): string | undefined {
   }
 }
 
-/** Tells the user of the trouble, once for each version of the file. */
+/** Tells the user of the trouble, or of what a pull has loosened, once for each version of the file. */
 export function tellOnce(context: Context): Decision {
-  const trouble = policyTrouble(context);
+  const { loosened } = context.policyState;
+  const trouble = policyTrouble(context) ?? (loosened &&
+    `a pull or a merge brought back a harness.yaml that you trusted earlier. It is in force again, and it:${
+      listOf(loosened)
+    }`);
   if (!trouble || context.policyState.told || !inRepository(context)) return NONE;
   requireHook(context);
   const { store, repository, policyState } = context;

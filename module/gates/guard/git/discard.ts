@@ -17,6 +17,7 @@ import {
   judgeDiscard,
   judgeMove,
   judgeReplace,
+  restoresFiles,
   textsOf,
 } from "./loss.ts";
 import { RULES } from "./rules.ts";
@@ -120,7 +121,11 @@ async function clean(site: GitSite, options: Options): Promise<Finding[]> {
     /^(?:false|no|off|0)$/i.test((await setting(site, "clean.requireforce")).at(-1) ?? "");
   if (!options.has("force", "interactive") && !await needsNoForce()) return [];
   const excludes = options.values("exclude");
-  const doubt = doubtAbout(site, [...options.operands, ...excludes], isHardReset);
+  const doubt = doubtAbout(
+    site,
+    [...options.operands, ...excludes],
+    (before) => isHardReset(before) || restoresFiles(before),
+  );
   const paths = textsOf(options.operands);
   if (!place || !paths) return cannotRuleOut(rule, doubt ?? "");
   // Ignored files such as `.env` exist nowhere else, so they pass only where the command names them.

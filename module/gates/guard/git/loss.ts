@@ -47,16 +47,35 @@ export function isHardReset({ git }: Invocation): boolean {
   return git?.command === "reset" && git.args.some(({ text }) => text === "--hard");
 }
 
+/** Whether the command only puts files back as the index or HEAD has them, and leaves none untracked. */
+export function restoresFiles({ git }: Invocation): boolean {
+  if (git?.command === "restore") return !git.args.some(({ text }) => /^(?:-\w*[sS]|--s[ot])/.test(text));
+  return git?.command === "checkout" && /^(?:HEAD|--|\.)$/.test(git.args[0]?.text);
+}
+
 /** Whether a work tree that was clean is still clean after this command. */
 function keepsClean(before: Invocation): boolean {
   const { git } = before;
-  if (git?.command === "checkout" || git?.command === "switch") return git.args.length === 1;
-  return isHardReset(before) || git?.command === "clean" || git?.command === "branch" || git?.command === "tag";
+  if (!git) return before.program === "rm" && before.redirects.length === 0;
+  if (restoresFiles(before)) return true;
+  if (git.command === "checkout" || git.command === "switch") return git.args.length === 1;
+  return isHardReset(before) || unstages(before) || /^(?:clean|branch|tag)$/.test(git.command);
+}
+
+/** Whether the command puts files in the index back to HEAD, so that only the work tree has what was staged. */
+function unstages({ git }: Invocation): boolean {
+  if (git?.command === "restore") {
+    const has = (option: RegExp): boolean => git.args.some(({ text }) => option.test(text));
+    return has(/^(?:-\w*S|--st)/) && !has(/^(?:-\w*s|--so)/);
+  }
+  const first = git?.args.find(({ text }) => !/^(?:-q|--quiet|--mixed)$/.test(text))?.text ?? "HEAD";
+  return git?.command === "reset" && /^(?:HEAD|--|\.)$/.test(first);
 }
 
 /** Judges overwriting files in the work tree. */
 export async function judgeDiscard(site: GitSite, discard: Discard): Promise<Finding[]> {
-  const { rule, paths = [], source, keepsStaged } = discard;
+  const { rule, paths = [], source } = discard;
+  const keepsStaged = discard.keepsStaged && !earlier(site).some(unstages);
   const { place, context: { facts } } = site;
   const pathspecs = textsOf(paths);
   const doubt = doubtAbout(site, [...paths, ...(source ? [source] : [])], keepsClean);

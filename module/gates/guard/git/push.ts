@@ -1,4 +1,4 @@
-// Pushes that rewrite or delete what a remote has.
+// Pushes that rewrite or delete what a remote has, or that go round a pull request.
 import { resolve } from "../../../core/paths.ts";
 import { excerpt } from "../../../core/text.ts";
 import { isBranching, simulateBranching } from "../../../git/plan/branching.ts";
@@ -10,7 +10,16 @@ import type { Invocation } from "../../../shell/types.ts";
 import { earlier } from "../earlier.ts";
 import type { Call, Finding } from "../types.ts";
 import { zoneOf } from "../zones.ts";
-import { DELETE_BRANCH, FORCE, FORCE_PROTECTED, isProtected, MIRROR, UNKNOWN_DESTINATION } from "./push_rules.ts";
+import {
+  DELETE_BRANCH,
+  DIRECT,
+  FORCE,
+  FORCE_PROTECTED,
+  isProtected,
+  MAYBE_DIRECT,
+  MIRROR,
+  UNKNOWN_DESTINATION,
+} from "./push_rules.ts";
 import { type GitSite, isScratch, siteOf } from "./site.ts";
 
 export async function judge(call: Call): Promise<Finding[]> {
@@ -52,18 +61,23 @@ async function judgePush(push: ResolvedPush, site: GitSite, { refs }: HeadState)
   // Without a remote, a bare `git push` sends nothing.
   const hasNoRemote = push.byDefault && push.remoteKnown && push.urls.length === 0 && await refs.isReadable();
   const findings: Finding[] = [];
+  const direct: Finding[] = [];
   for (const destination of push.destinations) {
-    if (!destination.forced && destination.action !== "delete" || hasNoRemote && !destination.matched) continue;
+    const destroys = destination.forced || destination.action === "delete";
+    // A wildcard takes in branches with nothing new too, so direct.ts judges those once the commits are known.
+    const isDirect = site.context.policy.require_pull_request && destination.action === "set" && !destination.matched;
+    if (!destroys && !isDirect || hasNoRemote && !destination.matched) continue;
     if (!destination.ref.startsWith("refs/heads/") && !destination.ref.startsWith("refs/*")) continue;
     const name = branchName(destination.ref).replace(/^refs\//, "");
-    if (await isProtected(name, site.context, { place: site.place, remote: push.remote })) {
-      findings.push(findingFor(destination, name));
-    }
+    if (!await isProtected(name, site.context, { place: site.place, remote: push.remote })) continue;
+    if (destroys) findings.push(findingFor(destination, name));
+    const effect = `change the protected branch ${excerpt(name, 60)} without a pull request`;
+    if (isDirect) direct.push(destination.known ? { rule: DIRECT, effect } : { rule: MAYBE_DIRECT });
   }
   const isCovered = findings.some(({ rule }) => !site.context.policy.off.includes(rule.id));
   if (push.overwrites && !isCovered) findings.push({ rule: FORCE });
   if (push.prunes) findings.push({ rule: MIRROR });
-  return findings;
+  return [...findings, ...direct];
 }
 
 function findingFor({ action, known }: Destination, name: string): Finding {

@@ -2,6 +2,12 @@ import type { Place } from "../../../git/facts/types.ts";
 import type { GuardContext, Rule } from "../types.ts";
 import { matchesWildcard } from "../../../shell/wildcard.ts";
 
+declare module "../types.ts" {
+  interface GuardPolicy {
+    readonly require_pull_request?: boolean;
+  }
+}
+
 /** What `guard.protected_branches` is when it is not given. HEAD stands for the remote's default branch. */
 export const DEFAULT_BRANCHES: readonly string[] = ["main", "master", "HEAD"];
 
@@ -31,6 +37,21 @@ export const UNKNOWN_DESTINATION: Rule = {
   verdict: "confirm",
   summary: "rewrite or delete a branch on the remote whose name only shows once the line runs",
   next: "Run the push as its own command, with the branch's name spelt out.",
+};
+
+/** Only `guard.require_pull_request` switches this rule and the next on or off. */
+export const DIRECT: Rule = {
+  id: "protected.branch",
+  verdict: "deny",
+  summary: "change a protected branch without a pull request",
+  next: "Push the commits to a branch of their own, and open a pull request.",
+};
+
+export const MAYBE_DIRECT: Rule = {
+  id: DIRECT.id,
+  verdict: "confirm",
+  summary: "change a branch that may be a protected one, without a pull request",
+  next: UNKNOWN_DESTINATION.next,
 };
 
 export const MIRROR: Rule = {

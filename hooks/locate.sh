@@ -82,5 +82,8 @@ harness_failed() {
   fi
 }
 
+# Where the hooks module takes requests for agents. A host that was started by another inherits the variable.
+case ${HARNESS_MAILBOX-} in */"${CLAUDE_PID-none}".??????) harness_mailbox=$HARNESS_MAILBOX ;; *) harness_mailbox='' ;; esac
+
 set -- "$harness_dir" "$harness_root" "$harness_data" "$harness_top" "$harness_git" "$harness_common" \
-  "$harness_policy" "$harness_org_policy"
+  "$harness_policy" "$harness_org_policy" "$harness_mailbox"

@@ -11,6 +11,7 @@ import type { Store } from "./marker/store.ts";
 import type { PolicyKeys } from "./policy/keys.ts";
 import type { Policy } from "./policy/policy.ts";
 import type { PolicyState } from "./policy/state.ts";
+import type { RunAgent } from "./review/job.ts";
 import type { Line } from "./shell/types.ts";
 
 /** An entry in the list of gates. It is loaded for every call, so all real work lies behind `load`. */
@@ -96,6 +97,8 @@ export interface Caller {
   readonly host: string;
   /** Whether the agent's host can run the plugin's agents as subagents. */
   readonly spawnsAgents?: boolean;
+  /** Has the host run one of those agents, with no turn of the main agent. Claude Code's hooks module can. */
+  readonly runAgent?: RunAgent;
   /** The agent's session; "" when a person runs git or `harness`. */
   readonly session: string;
   /** The options that keep `codex exec` on this session's model provider. Only a session of Codex has them. */

@@ -1,10 +1,11 @@
-// Claude Code's hooks module. It only ever saves the command hooks their work: every hook here goes on to `next` with
-// the event unchanged, and what the worker decides reaches the host through the command hook (hooks/cleared.sh).
+// Claude Code's hooks module. It saves the command hooks their work, and runs the agents that they ask for. It decides
+// none of the session's own calls: what the worker finds reaches the host through the command hook (hooks/cleared.sh).
 //
 // The host loads this file and its imports itself: they can use no `Deno`, no package and no dynamic import.
 import { ModeTracker } from "./permission_mode.ts";
+import { Agents } from "./hosts/claude/resident/agents.ts";
 import { Client } from "./hosts/claude/resident/client.ts";
-import type { Classic, Engine, On } from "./hosts/claude/resident/host_api.ts";
+import type { AgentHost, Classic, Engine, On, Processes } from "./hosts/claude/resident/host_api.ts";
 import { asHookInput, hookBefore, TOOLS } from "./hosts/claude/resident/tool_input.ts";
 
 const STATUS_INTERVAL_MS = 1000;
@@ -12,12 +13,40 @@ const STATUS_INTERVAL_MS = 1000;
 export function register(on: On): void {
   const modes = new ModeTracker();
   let client: Client | undefined;
+  let agents: Agents | undefined;
 
-  on("session.start", ($, event, next) => {
-    client ??= connect($);
+  on("session.start", async ($, event, next) => {
+    const opening = !agents && openMailbox($, agents = new Agents(agentHostOf($)));
+    client ??= new Client(processesOf($));
     client.start(event.cwd);
     if (event.isInteractive) showStatus($, client, modes);
-    return next(event);
+    await opening;
+    return await next(event);
+  });
+
+  on("turn.complete", async (_$, event, next) => {
+    await agents?.onTurnEnd(event);
+    return await next(event);
+  });
+
+  // In auto mode the report would otherwise reach the main agent.
+  on(
+    "agent.report",
+    async (_$, event, next) =>
+      await agents?.takeReport(event.agentId, event.text)
+        ? { consumed: "Harness reads this report" }
+        : await next(event),
+  );
+
+  on("tool.check", { tool: ["Read", "Grep", "Glob"], agentId: /./ }, async (_$, event, next) => {
+    const usual = await next(event);
+    return await agents?.judgeRead(event, usual) ?? usual;
+  });
+
+  // A spawn takes no effort, but the call of the Agent tool that it makes does.
+  on("tool.call", { tool: ["Agent"], tool_use_id: /^toolu_plugin_/ }, (_$, event, next) => {
+    const effort = agents?.effortFor(event.prompt);
+    return next(effort ? { ...event, effort } : event);
   });
 
   on("tool.call", { tool: TOOLS }, async ($, event, next) => {
@@ -28,7 +57,7 @@ export function register(on: On): void {
     const permission_mode = mode === "unknown" ? undefined : mode;
     const payload = { session_id, cwd, permission_mode, agent_id: agentId, tool_name: tool, tool_input, tool_use_id };
     await client?.ask(cwd, { kind: "call", hook: hookBefore(tool), payload, extraLength: 0 });
-    return await next(event);
+    return await next(event).finally(() => agents?.onCallEnd(tool_use_id));
   });
 
   on("classic.PostToolUse", async (_$, event, next) => {
@@ -55,14 +84,30 @@ export function register(on: On): void {
 }
 
 /** Wraps each function, since the host refuses a module that passes `$.process` around as a value. */
-function connect($: Engine): Client {
-  return new Client({
+function processesOf($: Engine): Processes {
+  return {
     hookEnv: () => $.process.hookEnv(),
     open: (request) => $.process.open(request),
     send: (args) => $.process.send(args),
     read: (args) => $.process.read(args),
     close: (args) => $.process.close(args),
-  });
+  };
+}
+
+function agentHostOf($: Engine): AgentHost {
+  return {
+    spawn: (agent) => $.agent.spawn(agent),
+    stop: async (task_id) => void await $.tool.call({ tool: "TaskStop", task_id }),
+    read: (path) => $.fs.read(path),
+    write: (path, text) => $.fs.write(path, text),
+  };
+}
+
+async function openMailbox($: Engine, agents: Agents): Promise<void> {
+  try {
+    const mailbox = await agents.open(processesOf($));
+    await $.env.set("HARNESS_MAILBOX", mailbox);
+  } catch { /* Hooks then find no mailbox, and ask the main agent to launch their agents. */ }
 }
 
 function showStatus($: Engine, client: Client, modes: ModeTracker): void {

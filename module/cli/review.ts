@@ -61,7 +61,7 @@ async function review(call: Call, context: RepositoryContext): Promise<ExitCode>
     return EXIT.refused;
   }
   const coverages = await Promise.all(asked.map(({ target }) => coverageOf(target, context)));
-  const remedy = `${failure?.remedy} In Claude Code, /harness:review needs no Codex.`;
+  const remedy = `${failure?.remedy} In a host with subagents, /harness:review needs no Codex.`;
   return report(
     call,
     coverages,

@@ -26,7 +26,7 @@ export type Decision =
     /** Answers a permission request for the user. Never a mere pass. */
     | { readonly kind: "approve" }
     /** Starts a subagent with these in place of the main agent's. */
-    | { readonly kind: "brief"; readonly prompt: string; readonly model?: string }
+    | { readonly kind: "brief"; readonly prompt: string; readonly model?: string; readonly effort?: string }
   )
   & {
     /** Shown to the user, not to the agent. */

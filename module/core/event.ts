@@ -61,7 +61,13 @@ interface Fields {
     readonly input: Readonly<Record<string, unknown>>;
   };
   /** In the foreground this comes after `agent-stop`, in the background before it. */
-  "agent-launched": { readonly agentId: string; readonly agentType: string; readonly prompt: string };
+  "agent-launched": {
+    readonly agentId: string;
+    readonly agentType: string;
+    readonly prompt: string;
+    /** The agent's final reply, in a host that sends no `agent-stop`. */
+    readonly report?: string;
+  };
   "agent-stop": {
     readonly agentId: string;
     readonly agentType: string;

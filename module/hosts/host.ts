@@ -53,7 +53,7 @@ export interface Host {
   /** Throws when the payload lacks what the event needs. */
   toEvent(name: HookEvent, payload: Fields, surroundings: Surroundings): Event;
   /** What only this host can tell the gates about a session. */
-  callerFields?(event: Event, pluginRoot: string): Partial<Caller>;
+  callerFields?(event: Event, launch: { readonly pluginRoot: string; readonly mailbox?: string }): Partial<Caller>;
   loadOutput(): Promise<HostOutput>;
   loadSetup(): Promise<HostSetup>;
 }

@@ -21,11 +21,14 @@ export interface Launch extends Surroundings {
   readonly freshness: PolicyFreshness;
   /** The path of an organisation's policy. */
   readonly organisationPolicy?: string;
+  /** The folder through which the host takes requests to run an agent. */
+  readonly mailbox?: string;
 }
 
 /** Reads the arguments that hook_table.ts and hooks/locate.sh pass. */
 export function readLaunch(args: readonly string[]): Launch {
-  const [name, hook, timeout, dir, pluginRoot, dataDir, root, gitDir, commonDir, freshness, organisationPolicy] = args;
+  const [name, hook, timeout, dir, pluginRoot, dataDir, root, gitDir, commonDir, freshness, ...optional] = args;
+  const [organisationPolicy, mailbox] = optional.map((each) => each || undefined);
   const host = hostNamed(name);
   return {
     host,
@@ -38,7 +41,8 @@ export function readLaunch(args: readonly string[]): Launch {
     dataDir,
     repository: commonDir ? { root, gitDir, commonDir } : undefined,
     freshness: freshness as PolicyFreshness,
-    organisationPolicy: organisationPolicy || undefined,
+    organisationPolicy,
+    mailbox,
   };
 }
 
@@ -72,7 +76,7 @@ export function launchContext(
       .then(({ noteProgress }) => noteProgress(storeOf(launch.repository, caller), session, text)).catch(() => {});
   return openContext({
     ...caller,
-    ...launch.host.callerFields?.(event, launch.pluginRoot),
+    ...launch.host.callerFields?.(event, launch),
     progress: launch.attended && !how.resident ? progress : undefined,
   }, launch);
 }

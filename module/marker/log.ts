@@ -33,6 +33,8 @@ export interface LogEntry {
   readonly ms?: number;
   /** How many findings a review had. */
   readonly findings?: number;
+  /** How many tokens an agent used, where its host says. */
+  readonly tokens?: number;
   readonly session?: string;
 }
 

@@ -87,6 +87,16 @@ export async function endProcessGroup(pid: number): Promise<void> {
   await finish(spawnShell('kill -9 "-$1"', [String(pid)]));
 }
 
+/** Until the result is disposed of, the group of a `detached` child ends if this process does, however that ends. */
+export function tieToThisProcess(pid: number): AsyncDisposable {
+  const watcher = spawnShell('read -r _ || kill -9 "-$1"', [String(pid)], { detached: true, interactive: true });
+  return {
+    async [Symbol.asyncDispose](): Promise<void> {
+      await Promise.allSettled([new Blob(["\n"]).stream().pipeTo(watcher.stdin), watcher.output()]);
+    },
+  };
+}
+
 /** Where each absolute path really lies, once every symlink in it is followed. The paths need not exist. */
 export async function resolveSymlinks(paths: readonly string[]): Promise<string[]> {
   const { stdout, stderr } = await finish(spawnShell(source("resolve_symlinks.sh"), paths));

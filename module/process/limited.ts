@@ -1,5 +1,5 @@
 // Programs that talk to a server, and so may fail or hang for reasons outside the project.
-import { endProcessGroup } from "./alias.ts";
+import { endProcessGroup, tieToThisProcess } from "./alias.ts";
 import { type Finished, type Program, spawn, type SpawnOptions } from "./spawn.ts";
 
 export interface LimitedOptions extends Pick<SpawnOptions, "cwd" | "env" | "input"> {
@@ -7,7 +7,7 @@ export interface LimitedOptions extends Pick<SpawnOptions, "cwd" | "env" | "inpu
   readonly deadline: number;
 }
 
-/** Runs `program` until it ends, or until the deadline ends its whole process group. */
+/** Runs `program` until it ends, or until the deadline or the end of this process ends its whole process group. */
 export async function runLimited(
   program: Program,
   args: readonly string[],
@@ -21,6 +21,7 @@ export async function runLimited(
     if (error instanceof Deno.errors.NotFound) return "missing";
     throw error;
   }
+  await using _tie = tieToThisProcess(child.pid);
   // A process that left the group may hold the pipes open, so reading stops at the deadline too.
   const overdue = new AbortController();
   const timer = setTimeout(() => overdue.abort(), deadline - Date.now());

@@ -3,9 +3,10 @@
 import { isLockFile } from "../core/lock_files.ts";
 import { basename, dirname } from "../core/paths.ts";
 import { ABSENT, blobOf, type FileChange } from "../git/changes.ts";
-import { git, spawnGit, tryGit } from "../git/run.ts";
+import { git, spawnGit } from "../git/run.ts";
 import { type Glob, globMatcher } from "../policy/globs.ts";
 import type { ReviewContext } from "./context.ts";
+import { emptyRepository } from "./empty_repository.ts";
 
 export interface Listed {
   readonly path: string;
@@ -105,20 +106,11 @@ async function markedGenerated(
     .split("\n").flatMap((line, at) => line.startsWith("blob ") ? `100644 ${line}\t${files[at]}` : []);
   if (entries.length === 0) return new Set();
 
-  // Git always reads a repository's info/attributes, so the question goes to an empty one that borrows the objects.
+  // Git always reads a repository's info/attributes, so the question goes to an empty one.
   using scratch = store.scratch();
-  const dir = scratch.path;
-  const env = { GIT_DIR: dir, GIT_COMMON_DIR: dir, GIT_WORK_TREE: dir, GIT_INDEX_FILE: `${dir}/index` };
-  await git(dir, ["init", "-q", "--template=", `--object-format=${commit.length > 40 ? "sha256" : "sha1"}`], { env });
-  const settings = ["attributesFile=/dev/null", "hooksPath=/dev/null", "ignoreCase=false", "fsmonitor="];
-  const ask = (args: readonly string[], records: readonly string[]): Promise<string | undefined> =>
-    tryGit(dir, [...settings.flatMap((setting) => ["-c", `core.${setting}`]), ...args], {
-      env: { ...env, GIT_OBJECT_DIRECTORY: `${repository.commonDir}/objects`, GIT_ATTR_NOSYSTEM: "1" },
-      input: `${records.join("\0")}\0`,
-    });
+  const ask = await emptyRepository(scratch.path, repository, commit);
   await ask(["update-index", "-z", "--index-info"], entries);
-  const fields = (await ask(["check-attr", "--cached", "-z", "--stdin", "linguist-generated"], paths))?.split("\0") ??
-    [];
+  const fields = await ask(["check-attr", "--cached", "-z", "--stdin", "linguist-generated"], paths).catch(() => []);
   return new Set(fields.filter((_, at) => at % 3 === 0 && ["set", "true"].includes(fields[at + 2])));
 }
 

@@ -1,13 +1,15 @@
-// The reviewer that is `codex exec`: read-only, in an empty folder, with no hooks, plugins, MCP servers or subagents.
+// The reviewer that is `codex exec`: read-only, in a folder that holds at most a checkout, with no hooks, plugins, MCP servers or subagents.
 // It cannot start inside Codex's own sandbox, so only a hook or a person's `harness` can run it.
 import { isFields, tryParse } from "../core/json.ts";
 import { type CouldNotRun, couldNotRun } from "../core/outcome.ts";
+import { dirname, resolve } from "../core/paths.ts";
 import { excerpt } from "../core/text.ts";
 import { type LimitedOptions, runLimited } from "../process/limited.ts";
 import { maskSecrets } from "../scan/mask.ts";
 import type { ReviewContext } from "./context.ts";
 import { strictSchema } from "./contracts.ts";
-import type { Task } from "./reviewer.ts";
+import type { Reply } from "./job.ts";
+import { type ReadyTask, timedOut } from "./reviewer.ts";
 
 const MAX_PROMPT_LENGTH = 1024 * 1024;
 
@@ -18,10 +20,12 @@ const NO_EXTRAS = [
 ];
 
 const ISOLATION = [
-  ...["exec", "--json", "--sandbox", "read-only", "--ephemeral", "--skip-git-repo-check", ...NO_EXTRAS],
+  ...["exec", "--json", "--ephemeral", "--skip-git-repo-check", ...NO_EXTRAS],
   ...['approval_policy="never"', "agents.enabled=false", 'web_search="disabled"', "notify=[]"]
     .flatMap((setting) => ["-c", setting]),
 ];
+
+const READ_ONLY = ["--sandbox", "read-only"];
 
 const RETRY = "Try again later.";
 
@@ -47,11 +51,11 @@ const FAILURES: readonly (readonly [pattern: RegExp, cause: string, remedy: stri
 ];
 
 /** Codex's reply. Codex sends the schema to the model, but does not check the reply against it. */
-export async function askCodex(task: Task, context: ReviewContext): Promise<string | CouldNotRun> {
-  const { model, readsRepository, timeoutMs } = task;
+export async function askCodex(task: ReadyTask, context: ReviewContext): Promise<Reply | CouldNotRun> {
+  const { model, effort, readsRepository, checkout, deadline } = task;
   const session = await context.codexOptions?.() ?? [];
   if ("cause" in session) return session;
-  const where = readsRepository &&
+  const where = readsRepository && !checkout &&
     `The repository is at ${JSON.stringify(context.repository.root)}. Read its files by absolute path.`;
   const input = [where, await task.instructions?.(), task.prompt].filter(Boolean).join("\n\n");
   if (input.length > MAX_PROMPT_LENGTH) {
@@ -62,27 +66,31 @@ export async function askCodex(task: Task, context: ReviewContext): Promise<stri
   Deno.mkdirSync(context.dataDir, { recursive: true });
   const dir = Deno.makeTempDirSync({ dir: context.dataDir, prefix: "reviewer-" });
   try {
+    // Codex takes instructions, settings and skills from its own folder, and not from one below it.
+    const cwd = checkout ? dirname(checkout) : `${dir}/empty`;
     Deno.mkdirSync(`${dir}/empty`);
     if (schema) Deno.writeTextFileSync(`${dir}/schema.json`, JSON.stringify(schema));
     const started = Date.now();
-    const deadline = Math.min(context.deadline, started + timeoutMs);
     // Managed hooks cannot be disabled, so ours look for this variable.
-    const options = { cwd: `${dir}/empty`, env: { HARNESS_REVIEWER: "1" }, deadline };
+    const options = { cwd, env: { HARNESS_REVIEWER: "1" }, deadline };
+    const [servers, sandbox] = await Promise.all([
+      withoutServers(session, options),
+      checkout ? confinedTo(cwd, options) : READ_ONLY,
+    ]);
     const args = [
       ...ISOLATION,
       ...session.filter((option) => !(model && option.startsWith("--model="))),
-      ...await withoutServers(session, options),
-      ...readsRepository ? [] : ["--disable", "shell_tool"],
+      ...servers,
+      ...sandbox,
+      ...readsRepository || checkout ? [] : ["--disable", "shell_tool"],
       ...schema ? ["--output-schema", `${dir}/schema.json`] : [],
       ...model ? [`--model=${model}`] : [],
-      ...["-C", `${dir}/empty`, "-"],
+      ...effort ? ["-c", `model_reasoning_effort="${effort}"`] : [],
+      ...["-C", cwd, "-"],
     ];
     const result = await runLimited("codex", args, { ...options, input });
     if (result === "missing") return couldNotRun("codex is not on PATH", "The user can install the Codex CLI.");
-    if (result === "timed-out") {
-      const seconds = Math.max(0, Math.round((deadline - started) / 1000));
-      return couldNotRun(`Codex timed out after ${seconds} s`, "Try again: finished work is kept.");
-    }
+    if (result === "timed-out") return timedOut("Codex", deadline - started);
     const { reply, complaint } = readEvents(result.stdout);
     if (result.code === 0 && complaint === undefined) return reply;
     return explain(complaint ?? (result.stderr.trim().slice(-1000) || `exit code ${result.code}`));
@@ -101,10 +109,33 @@ async function withoutServers(session: readonly string[], options: LimitedOption
   return ["-c", `mcp_servers={${servers.map(({ name }) => `${JSON.stringify(name)}={enabled=false}`).join(",")}}`];
 }
 
-function readEvents(stdout: string): { reply: string; complaint?: string } {
-  let reply = "";
-  for (const { type, item, error } of stdout.split("\n").map(tryParse).filter(isFields)) {
-    if (type === "item.completed" && isFields(item) && item.type === "agent_message") reply = String(item.text);
+/**
+ * The options that let the reviewer's shell read only `dir`, the system's own files and Codex itself, and keep the user's
+ * variables from it. Where the sandbox cannot tell where Codex lies, it only keeps the shell from writing.
+ */
+async function confinedTo(dir: string, options: LimitedOptions): Promise<string[]> {
+  // `codex` on PATH may be a wrapper. In the sandbox, apply_patch is a link to the real program.
+  const find = ["sandbox", "--", "sh", "-c", 'readlink "$(command -v apply_patch)"'];
+  const found = await runLimited("codex", find, options);
+  const program = typeof found === "string" ? "" : found.stdout.trim();
+  const environment = ["-c", 'shell_environment_policy.inherit="core"'];
+  if (!program.startsWith("/")) return [...READ_ONLY, ...environment];
+  const tools = ["codex-path", "codex-resources"].map((name) => resolve(program, `../../${name}`));
+  const readable = [":minimal", dir, program, ...tools].map((path) => `${JSON.stringify(path)}="read"`);
+  const profile = `permissions.harness-reviewer={filesystem={${readable.join(",")}}}`;
+  return ["-c", 'default_permissions="harness-reviewer"', "-c", profile, ...environment];
+}
+
+function readEvents(stdout: string): { reply: Reply; complaint?: string } {
+  let reply: Reply = { kind: "reply", text: "" };
+  for (const { type, item, error, usage } of stdout.split("\n").map(tryParse).filter(isFields)) {
+    if (type === "item.completed" && isFields(item) && item.type === "agent_message") {
+      reply = { ...reply, text: String(item.text) };
+    }
+    // Its input tokens include the cached ones.
+    if (isFields(usage)) {
+      reply = { ...reply, tokens: Number(usage.input_tokens) + Number(usage.output_tokens) || undefined };
+    }
     if (type === "turn.failed") return { reply, complaint: isFields(error) ? String(error.message) : "no cause given" };
   }
   return { reply };

@@ -5,13 +5,16 @@
 // result, and in the background after it; whichever is second gives the answer to the gate that assigned the task.
 import { type Decision, NONE, type Objection } from "../core/decision.ts";
 import type { EventOf } from "../core/event.ts";
+import { isFields, tryParse } from "../core/json.ts";
 import type { Repository } from "../git/repository.ts";
 import type { MarkerKind } from "../marker/marker.ts";
 import type { Store } from "../marker/store.ts";
 import type { ReviewContext } from "./context.ts";
+import { tokensIn } from "./job.ts";
 import {
   acceptReply,
   type Answer,
+  logRun,
   noVerdict,
   problemWith,
   type Question,
@@ -54,6 +57,10 @@ interface OpenAssignment extends Omit<Assignment<unknown>, "task"> {
   /** A unique line of the prompt, by which the prompt is recognised in the launch's result and in the transcript. */
   readonly label: string;
   readonly agentId?: string;
+  /** The folder that holds the task's `code`. */
+  readonly checkout?: string;
+  /** As from `Date.now()`. */
+  readonly started?: number;
 }
 
 /** What an agent has done so far. Its marker has the agent's id. */
@@ -63,6 +70,7 @@ interface Progress {
   readonly report?: string;
   /** Whether the main agent sent the agent a message before that reply. */
   readonly messaged?: boolean;
+  readonly tokens?: number;
 }
 
 const OPEN: MarkerKind<OpenAssignment> = { name: "review-assignment" };
@@ -83,15 +91,17 @@ export async function onAgentEvent<Data, Context extends ReviewContext>(
   if (decision) return decision;
 
   // Each of the two events writes its marker before it reads the other's, and only one can remove the assignment.
-  const { report, messaged } = store.read(PROGRESS, event.agentId)?.data ?? {};
+  const { report, messaged, tokens } = store.read(PROGRESS, event.agentId)?.data ?? {};
   if (report === undefined) return NONE;
   const open = store.list(OPEN).find(({ data }) => data.agentId === event.agentId && data.gate === gate.name);
   if (!open || !store.remove(OPEN, open.subject)) return NONE;
-  const { question, repository, data } = open.data;
+  const { question, repository, data, checkout, agentType: agent, started = Date.parse(open.at) } = open.data;
   const there = await context.at(repository);
+  if (checkout) (await import("./checkout.ts")).removeCheckout(checkout);
+  await logRun({ agent, reviewer: SUBAGENT, started, tokens }, there);
   const answer = messaged
     ? noVerdict("the main agent sent it a message first")
-    : await acceptReply(report, question, there);
+    : await acceptReply(report, { ...question, checkout }, there);
   return { kind: "context", text: await gate.receive(answer, data as Data, there) };
 }
 
@@ -103,17 +113,20 @@ async function atLaunch(
   // A resumed agent brings a conversation that Harness did not write.
   const assignment = event.input.resume ? undefined : await gate.assign(event);
   if (!assignment || "rule" in assignment) return assignment ?? NONE;
-  const { task: { key, contract, earlierIds, agent, prompt, model }, ...rest } = assignment;
+  const { task: { key, contract, earlierIds, agent, prompt, model, effort, code }, ...rest } = assignment;
+  const { describeCheckout, makeCheckout } = await import("./checkout.ts");
+  const checkout = code && await makeCheckout(code, { repository: rest.repository, store });
   const label = `Harness assignment ${crypto.randomUUID()}`;
   const question = { key, contract, earlierIds };
-  store.write(OPEN, event.call, {
-    data: { ...rest, gate: gate.name, question, session: event.session, agentType: agent, label },
-  });
-  return { kind: "brief", prompt: `${prompt}\n\n(${label})`, model: SUBAGENT.modelFor(model) };
+  const run = { session: event.session, agentType: agent, label, checkout, started: Date.now() };
+  store.write(OPEN, event.call, { data: { ...rest, ...run, gate: gate.name, question } });
+  const whole = [checkout && describeCheckout(checkout), prompt, `(${label})`].filter(Boolean).join("\n\n");
+  return { kind: "brief", prompt: whole, model: SUBAGENT.modelFor(model), effort };
 }
 
 /** Ties the call's assignment to the agent that the call started. */
-function atLaunched({ call, session, agentId, prompt }: EventOf<"agent-launched">, store: Store): Decision | undefined {
+function atLaunched(event: EventOf<"agent-launched">, store: Store): Decision | undefined {
+  const { call, session, agentId, prompt, report } = event;
   const open = store.read(OPEN, call)?.data;
   if (open?.session !== session) return NONE;
   // Another hook may have put its own prompt in place of ours.
@@ -122,6 +135,7 @@ function atLaunched({ call, session, agentId, prompt }: EventOf<"agent-launched"
     return { kind: "context", text: "harness: this agent did not get Harness's prompt, so its report does not count." };
   }
   if (!open.agentId) store.write(OPEN, call, { data: { ...open, agentId } });
+  if (report !== undefined && !store.has(PROGRESS, agentId)) store.write(PROGRESS, agentId, { data: { report } });
 }
 
 /**
@@ -148,5 +162,14 @@ async function atStop(event: EventOf<"agent-stop">, store: Store): Promise<Decis
     const reason = `cannot read your report: ${problems[0]}`;
     return { kind: "deny", rule: "agent.malformed-report", reason, next: TRY_AGAIN };
   }
-  store.write(PROGRESS, agentId, { data: { report, messaged } });
+  store.write(PROGRESS, agentId, { data: { report, messaged, tokens: tokensOf(transcript ?? "") } });
+}
+
+/** The tokens that a transcript records. It has a line for each block of a message, and each repeats the usage. */
+function tokensOf(transcript: string): number | undefined {
+  const byMessage = new Map<unknown, number>();
+  for (const { message } of transcript.split("\n").map(tryParse).filter(isFields)) {
+    if (isFields(message) && isFields(message.usage)) byMessage.set(message.id, tokensIn(message.usage));
+  }
+  return byMessage.values().reduce((sum, tokens) => sum + tokens, 0) || undefined;
 }

@@ -5,6 +5,7 @@ import { cloneHarness } from "../support/hosts/release.ts";
 import { addHosts, runClaude } from "../support/hosts/run.ts";
 import { assertGuarded } from "../support/hosts/session.ts";
 import { watchDeno } from "../support/resident.ts";
+import { CLEAN, project, PUSH } from "../support/review.ts";
 import { PLUGIN_ROOT, Sandbox, writeFiles } from "../support/sandbox.ts";
 
 const PLUGIN = ["--plugin-dir", PLUGIN_ROOT];
@@ -132,4 +133,12 @@ scenario("under managed settings calls are cleared, and questions left to the ho
   assert.match(results[1], REFUSED);
   assert.match(results[2], /harness override/);
   assert.equal(starts("pre_tool_use").length, 2);
+}, { ignore: !await canMount() });
+
+scenario("under managed settings the module still runs the reviewer", async ({ box }) => {
+  const repo = await project(box, { name: "reviewed" });
+  await repo.commit({ "src/a.ts": "remove(id);\n" });
+  const script = { main: [bash(PUSH)], agents: { "<data-diff>": [CLEAN] } };
+  const { results } = await runClaude(repo, script, { args: PLUGIN, wrapper: managed(box) });
+  assert.match(results[0], /new branch/);
 }, { ignore: !await canMount() });

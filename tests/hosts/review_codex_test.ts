@@ -81,7 +81,7 @@ Deno.test("the reviewer cannot write, and gets no hooks, servers or instructions
 
   const [{ text, body }] = codex.requests;
   assert.doesNotMatch(text, /FROM-AROUND/);
-  assert.doesNotMatch(JSON.stringify(body.tools?.map(({ name, type }) => name ?? type)), /exec|mcp|agent|web/);
+  assert.doesNotMatch(JSON.stringify(body.tools?.map(({ name, type }) => name ?? type)), /mcp|spawn|web/);
   assert.equal(body.text?.format?.type, "json_schema");
   assert.equal(ifExists(() => Deno.statSync(touched)), undefined);
   const inside = new Agent(repo, { host: "codex", env: { HARNESS_REVIEWER: "1" } });

@@ -69,7 +69,7 @@ Deno.test("claude: a subagent blocks a push, reviews the fix as a delta, and is 
       "<data-earlier-findings>": [({ text }) => answering("fixed")(text)],
       "<data-diff>": [found(finding("src/a.ts"))],
     },
-  }, { prompt: PROMPT });
+  }, { prompt: PROMPT, module: false });
   assert.match(results[0], /nobody has reviewed.*\/harness:review/s);
   assert.match(text, /You do not review the change yourself/);
   assert.match(results[3], /1 blocking finding/);
@@ -109,7 +109,7 @@ for (const mode of ["default", "auto"]) {
       const { results, requests } = await runClaude(repo, {
         main: [bash(PUSH), reviewer({ run_in_background }), once(repo, resume), bash("sleep 1"), bash(PUSH)],
         agents: { "<data-diff>": [first, say(found(finding("src/a.ts"))), say(CLEAN)] },
-      }, { args: ["--permission-mode", mode], allowedTools: "Bash Agent SendMessage" });
+      }, { args: ["--permission-mode", mode], allowedTools: "Bash Agent SendMessage", module: false });
       assert.match(requests.filter(({ lane }) => lane === "agent")[1].text, /cannot read your report/);
       assert.match(results.at(-1)!, /1 blocking finding/);
       assert.deepEqual(reviewLog(repo).map(({ outcome }) => outcome), ["rejected"]);
@@ -140,7 +140,7 @@ for (const failed of [false, true]) {
     const { results } = await runClaude(repo, {
       main: [bash(PUSH), reviewer({ run_in_background: true }), bash("sleep 1"), message, push],
       agents: { "<data-diff>": Array(10).fill(first) },
-    }, { allowedTools: "Bash Agent Read SendMessage" });
+    }, { allowedTools: "Bash Agent Read SendMessage", module: false });
     assert.match(results.at(-1)!, /could not review: .*the main agent sent it a message/);
   });
 }
@@ -153,7 +153,7 @@ Deno.test("claude: reviewers of a large diff run side by side, each on its own p
   const { results } = await runClaude(repo, {
     main: [bash(PUSH), [reviewer(), reviewer()], bash(PUSH)],
     agents: { "a2999": [CLEAN], "b2999": [found(finding("src/b.ts"))] },
-  });
+  }, { module: false });
   assert.match(results[0], /2 agents/);
   assert.match(results[3], /1 blocking finding.*src\/b\.ts/s);
 });

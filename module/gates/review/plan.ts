@@ -42,7 +42,7 @@ export async function planReview(coverage: Coverage, context: RepositoryContext)
   const isDue = (file: string): boolean => due.some(({ path }) => path === file);
   const dismissals = readDismissals(context.store);
   const moved = withoutDismissed(movedFindings(coverage, context), context.store);
-  const { reviewer, timeout } = reviewPolicy(context);
+  const { reviewer, timeout, exclude } = reviewPolicy(context);
   const earlier = [...blocking, ...advice.filter(({ file }) => isDue(file)), ...moved];
   const tasks = await Promise.all(pieces.map(async (piece): Promise<Task> => {
     // The fix for a finding in an unchanged file may be in any part.
@@ -61,6 +61,7 @@ export async function planReview(coverage: Coverage, context: RepositoryContext)
       earlierIds,
       agent: REVIEWER_AGENT,
       reviewer,
+      code: { tree: target.tip, without: exclude },
       timeoutMs: timeout * 1000,
     };
   }));

@@ -22,7 +22,8 @@ export interface WaitingPart {
 /** How often a task has been given to a subagent, and why the last one gave no verdict. */
 export const TRIES: MarkerKind<{ readonly launches: number; readonly cause?: string }> = { name: "review-tries" };
 
-const PARTS_AT_ONCE = 4;
+/** More than the largest diff has parts, and no more than Claude Code runs agents at once. */
+const PARTS_AT_ONCE = 32;
 
 /** Gives the new coverages if all have passed once they are reviewed, and otherwise the refusal. */
 export async function requireReviews(

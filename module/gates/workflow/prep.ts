@@ -23,8 +23,10 @@ export async function prep(
   position: Position,
   gate: Step,
   { pr, brief }: ActionOf<"prep">,
-  context: RepositoryContext,
+  caller: RepositoryContext,
 ): Promise<Reply> {
+  // The main agent has asked for the gate's agents in order to launch them.
+  const context = { ...caller, runAgent: undefined };
   const { run } = position;
   const bundle = await gather(position, gate, pr, context);
   const personas = await Promise.all(gate.members.map(async (member) => {

@@ -40,6 +40,14 @@ export const claude: Host = {
   tools: FORMAT.tools,
   prelude: (name, hook) => hook.clearable ? [`harness_hook=${name}`, '. "$harness_root/hooks/cleared.sh"'] : [],
   toEvent,
+  callerFields({ kind, call, agent }, { mailbox }) {
+    // An agent that the main agent launches is itself the reviewer.
+    if (mailbox === undefined || kind === "agent-launch") return {};
+    return {
+      runAgent: async (job, deadline) =>
+        (await import("./resident/mailbox.ts")).runInModule(mailbox, { ...job, call, askedBy: agent?.id }, deadline),
+    };
+  },
   loadOutput: () => import("../shared/output.ts"),
   loadSetup: async () => (await import("./setup.ts")).setup,
 };
@@ -58,6 +66,8 @@ function toEvent(name: HookEvent, payload: Fields, surroundings: Surroundings): 
     };
   }
   if (name !== "PermissionRequest" && isTool("agent", tool, FORMAT.tools)) {
+    // An agent that a hooks module starts already has its task.
+    if (base.call.startsWith("toolu_plugin_")) return { ...base, kind: "other" };
     const input = toolInput(payload);
     const agent = { ...base, agentType: optional(input, "subagent_type") };
     if (name === "PreToolUse") return { ...agent, kind: "agent-launch", prompt: optional(input, "prompt"), input };

@@ -30,7 +30,7 @@ export const codex: Host = {
   // Codex runs a hook in the user's own shell, which need not be a POSIX one.
   wrapCommand: (line) => `exec /bin/sh -c ${shellQuote(line)}`,
   toEvent: (name, payload, surroundings) => commonEvent(name, payload, surroundings, FORMAT),
-  callerFields: (event, pluginRoot) => ({
+  callerFields: (event, { pluginRoot }) => ({
     codexOptions: async () => (await import("./provider.ts")).providerOptions(event, pluginRoot),
   }),
   loadOutput: () => import("../shared/output.ts"),

@@ -25,8 +25,8 @@ function verdict(name: HookEvent, decision: Decision, event?: Event): Fields {
   switch (name) {
     case "PreToolUse":
       if (decision.kind === "brief" && event?.kind === "agent-launch") {
-        const { model: _chosenByAgent, ...input } = event.input;
-        return specific({ updatedInput: { ...input, prompt: decision.prompt, model: decision.model } });
+        const { prompt, model, effort } = decision;
+        return specific({ updatedInput: { ...event.input, prompt, model, effort } });
       }
       if (reason) {
         const permissionDecision = decision.kind === "confirm" && event?.canAsk ? "ask" : "deny";

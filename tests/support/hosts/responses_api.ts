@@ -66,7 +66,7 @@ export function httpFailure(status: number, type: string = "error", message: str
   return Response.json({ error: { type, message } }, { status });
 }
 
-/** The main thread's base URL is `<url>/main`; a reviewer has `<url>/reviewer`, or is known by its empty folder. */
+/** The main thread's base URL is `<url>/main`; a reviewer has `<url>/reviewer`, or is known by its folder. */
 export function startResponsesApi(script: ResponsesScript): Server & { readonly requests: ResponsesRequest[] } {
   const requests: ResponsesRequest[] = [];
   const server = serve(async (http) => {
@@ -77,7 +77,7 @@ export function startResponsesApi(script: ResponsesScript): Server & { readonly 
     const threadId: string = JSON.parse(body.client_metadata?.["x-codex-turn-metadata"] ?? "{}").thread_id;
     const mainThread = requests.find(({ lane }) => lane === "main")?.threadId ?? threadId;
     const isReviewer = pathname.startsWith("/reviewer/") ||
-      /\/reviewer-\w+\/empty<\/cwd>/.test(JSON.stringify(body.input));
+      /\/(?:reviewer-\w+\/empty|scratch\/harness-\w+)<\/cwd>/.test(JSON.stringify(body.input));
     const request: ResponsesRequest = {
       lane: isReviewer ? "reviewer" : threadId === mainThread ? "main" : "agent",
       threadId,

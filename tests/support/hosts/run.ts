@@ -43,6 +43,8 @@ export interface HostOptions {
 export interface ClaudeOptions extends HostOptions {
   /** Tools that need no permission. */
   readonly allowedTools?: string;
+  /** With false, the hooks module of the installed plugin fails to load, and only the command hooks run. */
+  readonly module?: boolean;
 }
 
 export interface CodexOptions extends HostOptions {
@@ -108,6 +110,9 @@ export async function runClaude(
   options: ClaudeOptions = {},
 ): Promise<HostRun<MessagesRequest>> {
   const { prompt = "go", args = [], allowedTools = "Bash Edit Write Read Agent Skill" } = options;
+  if (options.module === false) {
+    writeFiles(`${repo.box.home}/.local/share/harness/plugin`, { "module/register.ts": 'import "node:fs";\n' });
+  }
   await using api = startMessagesApi(script);
   const output = ["--output-format", "stream-json", "--verbose", "--include-hook-events"];
   const argv = ["claude", "-p", prompt, "--allowedTools", allowedTools, ...output, ...args];

@@ -14,11 +14,13 @@ export class Child {
   async ask(line: string): Promise<string> {
     const child = await this.#opened;
     // Each call is a round trip to the host's main thread, so the read does not wait for the send.
-    const [answer] = await Promise.all([this.#read(child), this.processes.send({ ...child, text: `${line}\n` })]);
+    const [answer] = await Promise.all([this.read(), this.processes.send({ ...child, text: `${line}\n` })]);
     return answer;
   }
 
-  async #read(child: ChildToken): Promise<string> {
+  /** What it prints next, up to a terminator. */
+  async read(): Promise<string> {
+    const child = await this.#opened;
     let answer = "";
     while (!answer.endsWith(this.terminator)) {
       const piece = await this.processes.read(child);

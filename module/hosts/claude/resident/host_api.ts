@@ -22,12 +22,34 @@ export interface Processes {
   close(args: ChildToken): Promise<void>;
 }
 
+export interface Spawn {
+  readonly subagentType: string;
+  readonly description: string;
+  readonly prompt: string;
+  readonly model?: string;
+  readonly cwd: string;
+}
+
+/** What running agents needs of the host. */
+export interface AgentHost {
+  /** Gives no id when the host refuses. */
+  spawn(agent: Spawn): Promise<{ readonly agentId?: string }>;
+  stop(agentId: string): Promise<void>;
+  read(path: string): Promise<string>;
+  write(path: string, text: string): Promise<void>;
+}
+
 /** A hook's `$`. */
 export interface Engine {
   readonly process: Processes;
   readonly session: { id(): Promise<string>; cwd(): Promise<string> };
   readonly clock: { every(ms: number, action: () => void): void };
-  readonly agent: { list(): Promise<readonly { readonly type: string; readonly status: string }[]> };
+  readonly agent: Pick<AgentHost, "spawn"> & {
+    list(): Promise<readonly { readonly type: string; readonly status: string }[]>;
+  };
+  readonly tool: { call(call: { readonly tool: "TaskStop"; readonly task_id: string }): Promise<unknown> };
+  readonly fs: Pick<AgentHost, "read" | "write">;
+  readonly env: { set(name: string, value: string): Promise<unknown> };
   readonly ui: { status(text: string | undefined): void };
 }
 
@@ -54,9 +76,33 @@ export interface ToolResult extends Classic {
   readonly tool_response: unknown;
 }
 
+/** The end of a turn of the main agent, or of a subagent's run. */
+export interface TurnEnd {
+  readonly agentId?: string;
+  readonly reason: "answer" | "aborted" | "refusal" | "error";
+  readonly answer: string;
+  readonly usage?: Readonly<Record<string, unknown>>;
+}
+
+/** The permission check of a call of Read, Grep or Glob. */
+export interface ReadCheck {
+  readonly agentId?: string;
+  readonly tool: string;
+  readonly input: { readonly file_path?: string; readonly path?: string; readonly pattern?: string };
+}
+
+export interface Verdict {
+  readonly decision: "allow" | "ask" | "deny";
+  readonly reason?: string;
+  /** The rule in the user's settings that decided, if one did. */
+  readonly rule?: string;
+}
+
 interface Events {
   "session.start": { readonly cwd: string; readonly isInteractive: boolean };
   "tool.call": ToolCall;
+  "turn.complete": TurnEnd;
+  "agent.report": { readonly agentId: string; readonly text: string };
   "classic.UserPromptSubmit": Classic;
   "classic.PostToolUse": ToolResult;
   "classic.PostToolUseFailure": Classic;
@@ -64,9 +110,17 @@ interface Events {
   "classic.SubagentStop": Classic;
 }
 
-type Hook<Input> = ($: Engine, event: Input, next: (event: Input) => Promise<unknown>) => Promise<unknown>;
+type Hook<Input, Output = unknown> = (
+  $: Engine,
+  event: Input,
+  next: (event: Input) => Promise<Output>,
+) => Promise<Output>;
+
+/** The host calls a hook only for events whose fields match these. */
+type Matcher = Readonly<Record<string, readonly string[] | RegExp>>;
 
 export interface On {
   <Name extends keyof Events>(name: Name, hook: Hook<Events[Name]>): void;
-  (name: "tool.call", matcher: { readonly tool: readonly string[] }, hook: Hook<ToolCall>): void;
+  (name: "tool.call", matcher: Matcher, hook: Hook<ToolCall>): void;
+  (name: "tool.check", matcher: Matcher, hook: Hook<ReadCheck, Verdict>): void;
 }

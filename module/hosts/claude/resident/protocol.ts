@@ -1,4 +1,5 @@
 // What the hooks module and its worker say to each other, as one line of JSON each way.
+import type { Job } from "../../../review/job.ts";
 
 /** The hooks whose work the worker can do ahead of them. */
 export type ClearableHook = "command" | "edit" | "command-done" | "edit-done";
@@ -38,3 +39,11 @@ export type Reply =
   /** The location lies outside this worker's grant. */
   | { readonly kind: "moved" }
   | { readonly kind: "status"; readonly text?: string };
+
+/** An agent that a command hook wants the module to run. */
+export interface PostedJob extends Job {
+  /** The tool call whose hook asks; "" at a stop. */
+  readonly call: string;
+  /** The subagent whose hook asks; absent for the main agent. */
+  readonly askedBy?: string;
+}

@@ -72,6 +72,16 @@ harness_has() {
   [ -e "$1" ]
 }
 
+# Whether the call that has just ended changed files that were saved for `harness undo`.
+harness_changed_files() {
+  for harness_file in "$harness_store/undo/calls/"*.call; do
+    [ -s "$harness_file" ] || continue
+    . "$harness_root/hooks/watched.sh"
+    return
+  done
+  return 1
+}
+
 # Answers the event $1 when Deno could not. A tool call is refused; at other events that could strand the user.
 harness_failed() {
   harness_why="harness: ${harness_why:-Deno could not run the hook, most likely because its cache is empty or damaged. $harness_repair}"

@@ -81,6 +81,14 @@ export interface OutgoingEvent {
   readonly again?: boolean;
 }
 
+/** A command or an edit that may write in this work tree, and that no gate has refused. The user may still say no. */
+export interface AboutToRun {
+  readonly kind: "about-to-run";
+  readonly call: EventOf<"command"> & Pick<LineFields, "line"> | EventOf<"edit">;
+  /** Whether a gate objected, so that it runs only with the user's yes. */
+  readonly questioned: boolean;
+}
+
 export type GateEvent =
   | Exclude<Event, { kind: "command" | "permission" }>
   | EventOf<"command"> & LineFields
@@ -89,6 +97,7 @@ export type GateEvent =
   | Omit<EventOf<"command">, "kind"> & LineFields & { readonly kind: "harness-command" }
   /** A `harness` command that a person typed as their prompt. `words` follow `harness`, and `-C` has become `cwd`. */
   | EventBase & { readonly kind: "user-command"; readonly words: readonly string[] }
+  | AboutToRun
   | OutgoingEvent;
 
 /** Who is asking. It stays the same in every repository that an event reaches. */

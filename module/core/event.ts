@@ -29,6 +29,8 @@ export interface EventBase {
 interface CommandFields {
   readonly command: string;
   readonly dialect: "posix" | "powershell";
+  /** Set when the host reports the call's end as soon as the command has started. */
+  readonly background?: boolean;
 }
 
 interface EditFields {

@@ -1,7 +1,7 @@
 // Works out which work trees a host's event concerns, and walks it through the gates of each.
-import { combine, type Decision } from "../core/decision.ts";
+import { combine, type Decision, isObjection } from "../core/decision.ts";
 import type { Event, EventOf } from "../core/event.ts";
-import { type Context, inRepository } from "../gate.ts";
+import { type AboutToRun, type Context, inRepository } from "../gate.ts";
 import { beginVisits, noteWrites, orNotice, type Reach, throughGates } from "./turn.ts";
 import { inOrder, type IsApproved, type Placed, walk } from "./walk.ts";
 
@@ -19,7 +19,8 @@ export async function dispatch(event: Event, context: Context, isApproved: IsApp
       const events = own.map(({ context, paths }): Placed => [{ ...event, paths }, context]);
       const steps = [() => walk(events, isApproved), () => context.handOver(foreign)];
       const reached = own.map(({ context, paths }) => ({ context, writes: paths }));
-      return await inOrder(event.kind === "edit" ? withinTurn(event, reached, steps) : steps, isApproved);
+      if (event.kind === "edit-done") return await inOrder(steps, isApproved);
+      return await judgeCall(event, withinTurn(event, reached, steps), own.map(({ context }) => context), isApproved);
     }
     case "session-start":
       await prune(context);
@@ -46,6 +47,22 @@ function withinTurn(event: Event, reached: readonly Reach[], steps: Steps): Step
   }];
 }
 
+/** Runs the steps of judging a call. Unless they refuse it, the gates of `places` then hear that it is about to run. */
+async function judgeCall(
+  call: AboutToRun["call"],
+  steps: Steps,
+  places: readonly Context[],
+  isApproved: IsApproved,
+): Promise<Decision[]> {
+  const decisions = await inOrder(steps, isApproved);
+  const objections = decisions.filter(isObjection);
+  for (const each of objections) {
+    if ((each.kind === "deny" || !call.canAsk) && !await isApproved(each)) return decisions;
+  }
+  const event: AboutToRun = { kind: "about-to-run", call, questioned: objections.length > 0 };
+  return [...decisions, ...await walk(places.map((context) => [event, context]))];
+}
+
 async function onCommand(event: EventOf<"command">, context: Context, isApproved: IsApproved): Promise<Decision[]> {
   const command = { ...event, line: await (await import("./line.ts")).readLine(event, context) };
   const { own, foreign } = await (await import("./line_places.ts")).placeLine(command.line, context);
@@ -53,7 +70,11 @@ async function onCommand(event: EventOf<"command">, context: Context, isApproved
     async () => (await import("./command.ts")).onCommand(command, context, isApproved),
     ...foreign.map((repository) => () => orNotice(repository, () => context.handOver([repository]))),
   ];
-  return await inOrder(withinTurn(event, own, steps), isApproved);
+  const { changesNothing } = await import("../shell/effects.ts");
+  const places = new Set(own.filter(({ writes }) => writes).map(({ context }) => context));
+  // A program can write in the project from any folder.
+  if (!context.partial && !command.line.invocations.every(changesNothing)) places.add(context);
+  return await judgeCall(command, withinTurn(event, own, steps), [...places], isApproved);
 }
 
 async function prune({ store }: Context): Promise<void> {

@@ -28,7 +28,7 @@ const afterCommand = {
   timeout: LONG,
   run: ["git"],
   readsGitDir: true,
-  needs: "harness_has after || harness_has checkout",
+  needs: "harness_has after || harness_has checkout || harness_changed_files",
 } as const;
 
 export const HOOKS = {

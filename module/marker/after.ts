@@ -1,6 +1,7 @@
 // Notes from PreToolUse to PostToolUse. While a clone has none, the PostToolUse hook for commands exits in the shell.
 import { ageMs, type MarkerKind } from "./marker.ts";
 import type { Store } from "./store.ts";
+import { watchedCall } from "./watched_calls.ts";
 
 /** A call that the user declined never ends, so its note is dropped after this long. */
 const STALE_MS = 6 * 60 * 60 * 1000;
@@ -27,7 +28,7 @@ export function noteAfter<Note>(store: Store, call: string, kind: MarkerKind<Not
 }
 
 export function expectsAfter(store: Store, call: string): boolean {
-  return store.has(AFTER, call);
+  return store.has(AFTER, call) || watchedCall(store, call) !== undefined;
 }
 
 /** Whether any call has a note. */

@@ -46,7 +46,8 @@ export function commonEvent(name: HookEvent, payload: Fields, surroundings: Surr
     if (name === "PermissionRequest") {
       return { ...call, kind: "permission", leavesSandbox: format.leavesSandbox(input) };
     }
-    return { ...call, kind: before ? "command" : "command-done" };
+    const background = input.run_in_background === true && { background: true };
+    return { ...call, ...background, kind: before ? "command" : "command-done" };
   }
   if (name === "PermissionRequest" || !isTool("edit", tool, format.tools)) return other;
   const input = toolInput(payload);

@@ -2,7 +2,7 @@
 import "../../../engine/command.ts";
 import "../../../gates/guard/mod.ts";
 import { type Launch, readLaunch } from "../../launch.ts";
-import { anyAfter } from "../../../marker/after.ts";
+import { anyAfter, expectsAfter } from "../../../marker/after.ts";
 import { ifExists } from "../../../marker/files.ts";
 import { linesOf } from "../../../process/lines.ts";
 import { Clearances } from "./clearance.ts";
@@ -28,8 +28,8 @@ export async function serve([hostPid, ...args]: readonly string[]): Promise<neve
     if (request.kind === "status") return { kind: "status", text: await statusText(request, launch) };
     const { output, context } = await decideEarly(request.payload, launch);
     clearances.issue({ ...request, output });
-    // The hook after a command starts Deno while any call has left it work. A cleared call leaves none, so clear that too.
-    if (hook === "command" && anyAfter(context.store)) {
+    // The hook after a command starts Deno while any call has left it work. If this call left none, clear that too.
+    if (hook === "command" && anyAfter(context.store) && !expectsAfter(context.store, context.call)) {
       clearances.issue({ hook: "command-done", payload: request.payload, output: "", extraLength: Infinity });
     }
     return { kind: "cleared" };

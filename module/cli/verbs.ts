@@ -14,6 +14,7 @@ export const VERBS: Readonly<Record<string, Listing>> = {
   status: { summary: "Show the gates, and what a commit and a push would meet", load: () => import("./status.ts") },
   explain: { summary: "Show what a command would run, and which rule decides", load: () => import("./explain.ts") },
   override: { summary: "Let one refused command through", load: () => import("./override.ts") },
+  undo: { summary: "Put back the files that a command changed or removed", load: () => import("./undo.ts") },
   check: { summary: "Run the project's checks", load: () => import("./check.ts") },
   review: { summary: "Review this branch, or dismiss a finding", load: () => import("./review.ts") },
   flow: { summary: "List, start or end a workflow", load: () => import("./flow.ts") },

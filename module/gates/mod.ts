@@ -93,6 +93,15 @@ export const GATES: readonly Gate[] = [
     concerns: on("session-start", ({ policy }) => policy.context.length),
     load: () => import("./context/mod.ts"),
   },
+  {
+    name: "undo",
+    defaults: { undo: true },
+    concerns: (event, { policy }) =>
+      event.kind === "about-to-run"
+        ? policy.undo && (event.call.kind === "command" || event.questioned)
+        : is(event, "command-done edit-done session-start"),
+    load: () => import("./undo/mod.ts"),
+  },
 ];
 
 /** What holds with no harness.yaml. */

@@ -7,7 +7,7 @@
 
 import { meetsTarget, type Row, table } from "./measure.ts";
 
-const SECTIONS = ["guard", "checks", "review", "workflow", "claude", "codex", "survey"];
+const SECTIONS = ["guard", "checks", "review", "workflow", "undo", "claude", "codex", "survey"];
 
 const unknown = Deno.args.find((name) => !SECTIONS.includes(name));
 if (unknown !== undefined) {

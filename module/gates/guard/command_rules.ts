@@ -422,6 +422,7 @@ export const HARNESS_RULES: readonly CommandRule[] = [
       "harness trust|init|override|setup|hook|git-hook !-h",
       "harness review dismiss !-h",
       "harness gate reset !-h",
+      "harness undo !-h !--list",
     ],
   },
   {

@@ -16,6 +16,7 @@ export async function analyse(command: string, context: ShellContext): Promise<L
     ghAliases: new Map(),
     commands: 0,
     expansion: 0,
+    scripts: { commands: 0, expansion: 0, texts: new Map() },
   };
   const { invocations } = trace;
   try {

@@ -163,7 +163,7 @@ export function writtenPaths({ program, args, redirects, git }: Invocation): Wor
 const READERS = new Set(
   `: [ alias base64 basename bat break cat cd cksum cmp column comm command continue cut date declare df diff dirname dirs
   du echo egrep env exit export expr false fd fgrep file find fold getopts grep head hexdump hostname id jq less let local
-  ls mapfile md5sum more nl nproc od paste popd printenv printf ps pushd pwd read readarray readlink readonly realpath
+  ls mapfile md5sum more nl nproc od paste popd print setopt unsetopt printenv printf ps pushd pwd read readarray readlink readonly realpath
   return rev rg seq set sha1sum sha256sum shasum shift shopt sleep sort stat strings tac tail tee test tr trap tree true
   type typeset umask unalias uname uniq unset uptime wait wc whereis which whoami xxd yq`.split(/\s+/),
 );

@@ -1,8 +1,8 @@
 // Records a command whose words are already expanded, and analyses whatever it starts.
 
-import { findLaunches } from "./launchers/mod.ts";
-import { bind, CWD, cwdOf, deeper, type Flow, lookUp, pathOf, startState, type State, type Step } from "./state.ts";
-import { countCommand, isKnown, placeholder, spend, toWord, type Trace, withSource } from "./trace.ts";
+import { findLaunches, findStored } from "./launchers/mod.ts";
+import { absentPaths, bind, CWD, cwdOf, deeper, type Flow, lookUp, pathOf, startState, type State, type Step } from "./state.ts";
+import { countCommand, FORKS_ITSELF, isKnown, OverLimit, placeholder, spend, toWord, type Trace, withSource } from "./trace.ts";
 import type { Invocation, Redirect, Word } from "./types.ts";
 import { programName } from "./word.ts";
 
@@ -34,6 +34,8 @@ export interface Setting {
   readonly stdin?: string;
   /** Set when the program does work of its own too, and so is no mere wrapper. */
   readonly doesOwnWork?: boolean;
+  /** Names a script that comes from a file rather than from the line. */
+  readonly stored?: string;
 }
 
 /** Something that a program starts. The `args` of a script begin with `$0`. */
@@ -69,11 +71,12 @@ function underGlobbedCwd(args: Word[], step: Step): Word[] {
 
 /** Adds a command to the result. */
 export function record(command: Command, step: Step): Call {
-  const { trace, via, remote, stdin } = step.frame;
+  const { trace, via, remote, stdin, needs } = step.frame;
   countCommand(trace);
   const name = command.words[0] ?? toWord("");
   const [program, cwd] = [programOf(name), cwdOf(step)];
   const args = program === "rm" ? underGlobbedCwd(command.words.slice(1), step) : command.words.slice(1);
+  const absent = absentPaths(step.state);
   const invocation: Invocation = {
     program,
     ...(command.words.length > 0 && { name: withSource(trace, name) }),
@@ -84,6 +87,9 @@ export function record(command: Command, step: Step): Call {
     ...(stdin && { stdin: withSource(trace, toWord(stdin)) }),
     via,
     ...(remote && { remote }),
+    ...(program === "git" && needs?.length && { needs }),
+    ...(absent.length > 0 && { absent }),
+    ...(trace.script && { script: trace.script.name }),
   };
   trace.invocations.push(invocation);
   return { program, name, args, cwd, env: command.env, step, trace, invocation };
@@ -115,6 +121,16 @@ export async function runLaunch(launch: Launch, call: Call): Promise<State> {
   return end && end.output !== parent.state.output ? { ...parent.state, output: end.output } : parent.state;
 }
 
+/** Analyses the stored scripts that `find` gives. Past a limit, what is left of them counts as unknown. */
+export async function runStoredScripts(call: Call, find: () => Promise<readonly Launch[]>): Promise<void> {
+  try {
+    for (const launch of await find()) await (await import("./scripts/stored.ts")).runStored(launch, call);
+  } catch (error) {
+    const isLimit = error instanceof RangeError || error instanceof OverLimit && error.message !== FORKS_ITSELF;
+    if (!isLimit) throw error;
+  }
+}
+
 export function unknownOutput({ program, invocation, trace }: Call): string {
   return `${placeholder(trace, `$(${program} …)`, invocation)}\n`;
 }
@@ -135,7 +151,9 @@ async function print(call: Call): Promise<void> {
 export async function runProgram(command: Command, step: Step): Promise<Flow> {
   const before = step.state;
   const call = record(command, step);
-  const launches = command.words.length > 0 ? await launchesOf(call) : [];
+  const all = command.words.length > 0 ? await launchesOf(call) : [];
+  const launches = all.filter((launch) => !launch.stored);
+  if (launches.length === 0) await runStoredScripts(call, async () => all.length > 0 ? all : await findStored(call));
   const wrapper = launches.length > 0 && !launches.some((launch) => launch.doesOwnWork);
   if (wrapper) call.invocation.wrapper = true;
   for (const launch of launches) {
@@ -143,6 +161,9 @@ export async function runProgram(command: Command, step: Step): Promise<Flow> {
     if (wrapper) step.state = state;
   }
   if (!wrapper) await print(call);
+  if (call.program === "test" || call.program === "[") {
+    return (await import("./syntax/conditions.ts")).runTest(call.args.filter(({ text }) => text !== "]"), step);
+  }
   const { git } = call.invocation;
   const reliable = call.name.known && RARELY_FAILS.test(git ? `git ${git.command}` : call.program);
   return { ok: step.state, failed: reliable ? undefined : step.state, rareFailure: before };

@@ -4,7 +4,7 @@
 import type { CommandNode, CompoundList } from "unbash";
 import { resolve } from "../core/paths.ts";
 import { MAX_ALTERNATIVES, MAX_DEPTH, spend, tooDeep, toWord, type Trace } from "./trace.ts";
-import type { Word } from "./types.ts";
+import type { GitCall, Word } from "./types.ts";
 
 /** The elements of a variable (one for a scalar, none when unset), or the body of a function. */
 export interface Binding {
@@ -15,6 +15,7 @@ export interface Binding {
 /** Keys of `State.bindings` that are no variables. A function is kept as `name()` and an alias as `alias name`. */
 export const CWD = "<cwd>";
 export const DIRECTORIES = "<dirs>";
+export const ABSENT = "<absent>";
 export const ARGUMENTS = "@";
 
 export interface State {
@@ -44,6 +45,8 @@ export interface Frame {
   readonly captured?: boolean;
   /** Whether it runs beside the function that holds it, in a pipeline or the background. */
   readonly forked?: boolean;
+  /** The calls of git that `&&` puts before it. */
+  readonly needs?: readonly GitCall[];
   /** The functions that are running, and the names that the innermost has made local. */
   readonly functions: readonly string[];
   readonly locals?: Set<string>;
@@ -88,6 +91,12 @@ export function bind(step: Step, key: string, words: readonly Word[] | undefined
 export function cwdOf(step: Step): string | undefined {
   const directory = lookUp(step, CWD)?.words[0];
   return directory?.glob ? undefined : directory?.text;
+}
+
+/** The paths that a test has found missing on every way to this state. */
+export function absentPaths({ bindings }: State): string[] {
+  const [first = [], ...others] = (bindings.get(ABSENT) ?? []).map((each) => each?.words.map(({ text }) => text) ?? []);
+  return first.filter((path) => others.every((paths) => paths.includes(path)));
 }
 
 /** The absolute path that a word names, when it names exactly one. */

@@ -16,6 +16,9 @@ export interface Target {
 /** No system accepts a longer path. */
 const LONGEST_PATH = 4096;
 
+/** In zsh, `^keep` matches every name but `keep`. */
+const NEGATED = /(?<=^|\/)\^[^/]+$/;
+
 /** A Windows path as Git Bash spells it. */
 function posix(text: string): string {
   if (!/^(?:[a-z]:(?:[\\/]|$)|\\\\)/i.test(text)) return text;
@@ -25,7 +28,8 @@ function posix(text: string): string {
 /** Turns a word with an unknown end into a glob, as `/tmp/run-*` for `/tmp/run-$n`, if its start narrows it down. */
 function patternOf(word: Word): string | undefined {
   if (word.text.length > LONGEST_PATH) return undefined;
-  if (word.known) return word.text;
+  // In zsh, `*~keep` matches every name but `keep`.
+  if (word.known) return word.glob ? word.text.replace(/(?<=\*[^~]*)~.+/, "") : word.text;
   // TMPDIR names a temporary directory on any machine that sets it.
   const temp = /^\$(?:TMPDIR|\{TMPDIR(?::[-?][^}]*)?\})\/(?=[\w.])/.exec(word.text);
   const start = temp ? `/tmp/${word.text.slice(temp[0].length).replace(/[$`].*/s, "")}` : knownStart(word);
@@ -34,6 +38,7 @@ function patternOf(word: Word): string | undefined {
 
 /** What `word` names for a program that runs in `cwd`, or undefined when only running the line would tell. */
 export function targetOf(word: Word, cwd: string | undefined): Target | undefined {
+  if (word.known && NEGATED.test(word.text)) word = { ...word, text: word.text.replace(NEGATED, "*"), glob: true };
   const pattern = patternOf(word);
   const text = pattern === undefined ? undefined : posix(pattern);
   if (text === undefined || (cwd === undefined && !text.startsWith("/"))) return undefined;

@@ -17,6 +17,11 @@ const MAX_EXPANSION = 30_000_000;
 /** How many values a variable keeps where branches meet. Past that, it may be anything. */
 export const MAX_ALTERNATIVES = 16;
 
+/** The share of `MAX_COMMANDS` and `MAX_EXPANSION` that a line's stored scripts get, all together and on top of its own. */
+const SCRIPTS_SHARE = 1 / 20;
+
+export const FORKS_ITSELF = "a function that forks itself without end";
+
 export class OverLimit extends Error {}
 
 export function tooDeep(): OverLimit {
@@ -37,6 +42,10 @@ export interface Trace {
   readonly ghAliases: Map<string, string>;
   commands: number;
   expansion: number;
+  /** What the line's stored scripts have used up, and the files that were read for them. */
+  readonly scripts: { commands: number; expansion: number; readonly texts: Map<string, string | undefined> };
+  /** Set while a stored script is analysed. `running` identifies it and the scripts that led to it. */
+  readonly script?: { readonly name: string; readonly running: readonly string[] };
 }
 
 // Unicode sets these code points aside for a program's internal use.
@@ -44,12 +53,13 @@ const PLACEHOLDER_START = "\uFDD0";
 const PLACEHOLDERS = /\uFDD0(\d*)\uFDD1?/g;
 
 export function countCommand(trace: Trace): void {
-  if (++trace.commands > MAX_COMMANDS) throw new OverLimit(`more than ${MAX_COMMANDS} commands`);
+  const count = trace.script ? ++trace.scripts.commands / SCRIPTS_SHARE : ++trace.commands;
+  if (count > MAX_COMMANDS) throw new OverLimit(`more than ${MAX_COMMANDS} commands`);
 }
 
 export function spend(trace: Trace, characters: number): void {
-  trace.expansion += characters;
-  if (trace.expansion > MAX_EXPANSION) throw new OverLimit(`more than ${MAX_EXPANSION} characters of expansion`);
+  const spent = trace.script ? (trace.scripts.expansion += characters) / SCRIPTS_SHARE : trace.expansion += characters;
+  if (spent > MAX_EXPANSION) throw new OverLimit(`more than ${MAX_EXPANSION} characters of expansion`);
 }
 
 /** Makes a placeholder for text that cannot be known. `source` is what a person would recognise it by. */

@@ -6,6 +6,8 @@ export interface Word {
   readonly known: boolean;
   /** Holds unquoted wildcards, which the shell will match against files. */
   readonly glob?: boolean;
+  /** Set on a glob that matches no folder, such as zsh's `*(.)`. */
+  readonly onlyFiles?: boolean;
   /** For an unknown word: the known text before its first unknown part, such as "/tmp/run-" in `/tmp/run-$n`. */
   readonly prefix?: string;
   /** For a word that stands for each path that another command lists (`find -exec`, `xargs`, `for f in $(…)`). */
@@ -58,6 +60,14 @@ export interface Invocation {
   /** Set on a program that only runs other invocations on the line, such as `env` or `sh -c`. */
   readonly wrapper?: boolean;
   readonly git?: GitCall;
+  /** For a call of git: the earlier ones that `&&` joins it to, which must succeed for it to run. */
+  readonly needs?: readonly GitCall[];
+  /** The paths that a test has just found missing, as in `[ -f .env ] || …`. */
+  readonly absent?: readonly string[];
+  /** What runs in the stored scripts that it starts: a shell script, a package's script or a recipe of make. */
+  readonly inside?: readonly Invocation[];
+  /** For an invocation in another's `inside`: the script that it stands in, as a person would name it. */
+  readonly script?: string;
 }
 
 /** What a command line would run, in order. */
@@ -79,6 +89,8 @@ export interface ShellContext {
   readonly repositoryRoot?: (dir: string) => Promise<string | undefined>;
   /** Whether a directory exists. Asked only of a `cd` whose failure the line ignores, with a delete still to come. */
   readonly isDirectory?: (path: string) => Promise<boolean>;
+  /** The text of a script, a manifest or a Makefile; undefined for anything else. Without it, no script is looked into. */
+  readonly readScript?: (path: string) => Promise<string | undefined>;
   /** The configured alias for a word that is no git command. */
   readonly gitAlias?: (dir: string, name: string) => Promise<string | undefined>;
   /** gh's configured aliases, for a call with these variables. Asked only for a word that is no gh command. */

@@ -72,6 +72,9 @@ function denoEval(call: Call): Launch[] {
 const packageRunner = prefix("p|package=", { package: true });
 
 async function bun(call: Call): Promise<readonly Launch[]> {
+  if (call.args[0]?.text === "create") {
+    return (await import("../launchers/packages.ts")).create({ ...call, args: call.args.slice(1) });
+  }
   const launches = await verbs("", { x: packageRunner, exec: prefix("", { joins: "always" }), run: node })(call);
   return launches.length > 0 ? launches : node(call);
 }

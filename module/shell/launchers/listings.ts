@@ -50,6 +50,13 @@ function xargs(call: Call): Launch[] {
   });
 }
 
+/** zsh's `zargs -- ITEMS -- COMMAND`. */
+function zargs({ args }: Call): Launch[] {
+  const end = args.findLastIndex(({ text }) => text === "--");
+  const items = args.slice(0, Math.max(end, 0)).filter(({ text }) => !text.startsWith("-"));
+  return end > 0 ? [{ kind: "command", words: [...args.slice(end + 1), ...items] }] : [];
+}
+
 /** `{}`, and the forms that take a part of the path or pick a source. */
 const ITEM_MARK = /\{\d*(?:\.|\/|\/\/|\/\.)?\}/;
 
@@ -141,4 +148,4 @@ function fd(call: Call): Launch[] {
   return [{ kind: "command", words: fill(call, words, ITEM_MARK, path), doesOwnWork: true }];
 }
 
-export const LAUNCHERS: Launchers = { xargs, parallel, find, ...each("fd fdfind", fd) };
+export const LAUNCHERS: Launchers = { xargs, zargs, parallel, find, ...each("fd fdfind", fd) };

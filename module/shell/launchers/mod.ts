@@ -20,7 +20,7 @@ export const FAMILIES: readonly (readonly [string, Family])[] = [
     () => import("./system.ts"),
   ],
   ["sed tar vi vim nvim ex sqlite3 psql", () => import("./escapes.ts")],
-  ["xargs parallel find fd fdfind", () => import("./listings.ts")],
+  ["xargs zargs parallel find fd fdfind", () => import("./listings.ts")],
   [
     "npx pnpx bunx uvx npm pnpm yarn corepack uv pipx poetry pipenv pdm hatch rye pixi conda mamba micromamba bundle " +
     "rbenv pyenv asdf nvm fnm volta rustup mise direnv nix nix-shell devbox dotenv dotenvx cross-env cross-env-shell " +
@@ -47,6 +47,7 @@ const WELL_KNOWN = ["rm", "git", "dd", "sh", "bash", "find", "sudo", "chmod", "c
  * called after, as `$GIT` does. A glob may match a well-known program.
  */
 function unknownProgram({ name, args, invocation }: Call): Launch[] {
+  if (invocation.script && !/sudo/i.test(invocation.name?.text ?? "")) return [];
   if (!name.known) {
     const variable = /^\$\{?([A-Z]+|0)\d?(?:_(?:BIN|CMD|EXE|PATH))?\}?$/i.exec(invocation.name?.text ?? "")?.[1];
     const namesake = variable && !/^sudo$/i.test(variable) &&
@@ -76,4 +77,15 @@ export async function findLaunches(call: Call): Promise<readonly Launch[]> {
   const name = call.program.replace(/(?<=^(?:python|pypy|ruby|perl|php|lua|bash|zsh|ksh))-?[\d.]*w?$/, "");
   const family = FAMILIES.find(([names]) => !name.includes(" ") && ` ${names} `.includes(` ${name} `));
   return family ? (await family[1]()).LAUNCHERS[name](call) : [];
+}
+
+/** The stored scripts that a call runs, when it is a script's path, a package manager or make. */
+export async function findStored(call: Call): Promise<readonly Launch[]> {
+  const { program, name, args, trace } = call;
+  if (!trace.context.readScript) return [];
+  if (program === "make" || program === "gmake") return (await import("../scripts/make.ts")).makeRecipes(call);
+  const runsPackageScript = /^(?:npm|pnpm|yarn|bun|run-[sp]|npm-run-all2?)$/.test(program) ||
+    args.some(({ text }) => program === "deno" ? text === "task" : program === "node" && /^--run(?:=|$)/.test(text));
+  if (runsPackageScript) return (await import("../scripts/package.ts")).packageScripts(call);
+  return name.text.includes("/") ? (await import("../scripts/stored.ts")).shellScript(call, name, args) : [];
 }

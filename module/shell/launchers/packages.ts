@@ -16,7 +16,7 @@ const pnpmExec = prefix(PNPM, { package: true, joins: "single" });
 /** `pnpm rimraf` runs a dependency's program. Only well-known names count, since any other may be a script's. */
 function dependencyProgram({ args }: Call): Launch[] {
   const known =
-    /^(?:rimraf|shx|del-cli|prisma|drizzle-kit|sequelize|knex|typeorm|supabase|wrangler|vercel|firebase|cdk|serverless|sls|cross-env|dotenv|tsx|node)$/;
+    /^(?:rimraf|shx|del-cli|prisma|drizzle-kit|sequelize|knex|typeorm|supabase|wrangler|vercel|firebase|cdk|serverless|sls|cross-env|dotenv|tsx|node|changeset|lerna|vsce|semantic-release|run-s|run-p|npm-run-all)$/;
   return known.test(args[0]?.text ?? "") ? [{ kind: "command", words: args, doesOwnWork: true }] : [];
 }
 
@@ -28,14 +28,23 @@ function nix({ args }: Call): Launch[] {
   return [{ kind: "command", words: [{ ...flake, text: flake.text.replace(/^.*#/, "") }, ...rest] }];
 }
 
+/** `npm create vite` runs the package `create-vite`, and `npm create @scope` the package `@scope/create`. */
+export function create({ args }: Call): Launch[] {
+  const at = args.findIndex(({ text }) => !text.startsWith("-"));
+  if (at < 0 || !args[at].known) return [];
+  const name = args[at].text.replace(/(?<=.)@.*/, "").replace(/^@(?:.*\/)?/, "");
+  const rest = args.slice(at + 1).filter(({ text }) => text !== "--");
+  return [{ kind: "command", words: [{ text: `create-${name}`, known: true }, ...rest], doesOwnWork: true }];
+}
+
 const yarnExec = prefix("p|package=", { package: true, joins: "single" });
 
 export const LAUNCHERS: Launchers = {
   ...each("npx pnpx bunx", npx),
   uvx,
-  npm: verbs(NPM, each("exec x", npx)),
-  pnpm: verbs(PNPM, { ...each("dlx exec", pnpmExec), "*": dependencyProgram }, { chdir: "C" }),
-  yarn: verbs("cwd=", { ...each("dlx exec", yarnExec), ...each("run *", dependencyProgram) }, { chdir: "cwd" }),
+  npm: verbs(NPM, { ...each("exec x", npx), ...each("create init", create) }),
+  pnpm: verbs(PNPM, { ...each("dlx exec", pnpmExec), create, "*": dependencyProgram }, { chdir: "C" }),
+  yarn: verbs("cwd=", { ...each("dlx exec", yarnExec), create, ...each("run *", dependencyProgram) }, { chdir: "cwd" }),
   ...each("corepack shx", prefix()),
   uv: verbs(UV, { run: uvx, tool: verbs("", { run: uvx }) }, { chdir: "directory" }),
   pipx: verbs("", { run: prefix("spec= python=", { package: true }) }),

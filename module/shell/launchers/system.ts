@@ -8,7 +8,7 @@ import type { Word } from "../types.ts";
 import { type Launchers, prefix, scriptOperands, scriptsIn, verbs, wrappedCommand } from "./wrappers.ts";
 
 /** A shell's `-c` is a flag: the script is the first operand, wherever the flag stands. */
-function shell(call: Call): Launch[] {
+async function shell(call: Call): Promise<Launch[]> {
   const { args } = call;
   let [at, flags] = [0, ""];
   while (/^(?:[-+][a-zA-Z]*|--[\w-]*(?:=.*)?)$/s.test(args[at]?.text ?? "")) {
@@ -26,7 +26,20 @@ function shell(call: Call): Launch[] {
   const [first, ...rest] = args.slice(at);
   if (flags.includes("n")) return [];
   if (flags.includes("c")) return first ? [{ kind: "script", source: first.text, args: rest }] : [];
-  return flags.includes("s") || !first ? scriptsIn(call, undefined, args.slice(at)) : scriptsIn(call, first, rest);
+  const readsInput = flags.includes("s") || !first;
+  const scriptArgs = readsInput ? args.slice(at) : rest;
+  const written = scriptsIn(call, readsInput ? undefined : first, scriptArgs);
+  const file = readsInput ? inputFile(call) : first;
+  const isStored = file && call.trace.context.readScript && (written.length === 0 || readsInput);
+  const stored = isStored ? await (await import("../scripts/stored.ts")).shellScript(call, file, scriptArgs) : [];
+  return stored.length > 0 ? stored : written;
+}
+
+/** The file that a call reads in `… < file` or `cat file | …`. */
+function inputFile({ invocation: { redirects, stdin } }: Call): Word | undefined {
+  const { program, args = [] } = stdin?.listedBy ?? {};
+  if (program === "cat" && args.length === 1) return args[0];
+  return stdin ? undefined : redirects.findLast(({ mode }) => mode === "read")?.target;
 }
 
 function env(call: Call): Launch[] {

@@ -1,8 +1,8 @@
 // The builtins that change the shell's directory, leave it, or run code in it.
 
 import { readFile } from "../files.ts";
-import { type Call, record, runProgram } from "../program.ts";
-import { bind, CWD, cwdOf, deeper, DIRECTORIES, type Flow, lookUp, pathOf, type State, type Step } from "../state.ts";
+import { type Call, record, runProgram, runStoredScripts } from "../program.ts";
+import { ARGUMENTS, bind, CWD, cwdOf, deeper, DIRECTORIES, type Flow, lookUp, pathOf, type State, type Step } from "../state.ts";
 import { placeholder, spend, toWord } from "../trace.ts";
 import type { Word } from "../types.ts";
 import { runUnshadowed, type ShellCommand } from "./simple.ts";
@@ -53,7 +53,7 @@ async function mayMissDirectory(step: Step): Promise<boolean> {
   const { trace, remote } = step.frame;
   const { command, invocations, context: { isDirectory } } = trace;
   const path = cwdOf(step);
-  if (!isDirectory || !path || remote || invocations.length > MAX_LOOK_BACK) return false;
+  if (!isDirectory || !path || remote || trace.script || invocations.length > MAX_LOOK_BACK) return false;
   const at = command.search(UNCHECKED_CD);
   if (at < 0 || !DESTROYS.test(command.slice(at)) || /\b(?:set|\w*sh) -\w*e|errexit/.test(command)) return false;
   // Almost any program may have made the directory.
@@ -61,17 +61,29 @@ async function mayMissDirectory(step: Step): Promise<boolean> {
     !await isDirectory(path);
 }
 
+/** Follows `source` into a stored script. Only another script takes on its variables and functions, from the text given. */
+async function sourceStored(call: Call, file: Word, args: readonly Word[]): Promise<string | undefined> {
+  const { script, context } = call.trace;
+  if (!context.readScript || !script && !/\.(?:ba|z)?sh$/.test(file.text)) return undefined;
+  const launches = await (await import("../scripts/stored.ts")).shellScript(call, file, args);
+  if (script) return launches.find((launch) => launch.kind === "script")?.source;
+  await runStoredScripts(call, () => Promise.resolve(launches));
+}
+
 async function runCode(call: Call, command: ShellCommand): Promise<Flow> {
   const { step, program } = call;
   const [first, ...rest] = call.args[0]?.text === "--" ? call.args.slice(1) : call.args;
   const source = first &&
-    (program === "eval" ? [first, ...rest].map((word) => word.text).join(" ") : readFile(step, first));
+    (program === "eval"
+      ? [first, ...rest].map((word) => word.text).join(" ")
+      : readFile(step, first) ?? await sourceStored(call, first, rest));
   if (source === undefined) return { ok: step.state, rareFailure: step.state };
   call.invocation.wrapper = true;
   const frame = deeper(step.frame, { via: [...step.frame.via, program] });
   const args = program !== "eval" && rest.length > 0 ? rest : undefined;
   const { inScope } = await import("./functions.ts");
-  return inScope({ assigned: command.assigned, args }, step, (state) => runSource(source, frame, state));
+  const assigned = program === "eval" ? command.assigned : new Map(command.assigned).set("BASH_SOURCE", first);
+  return inScope({ assigned, args }, step, (state) => runSource(source, frame, state));
 }
 
 function leave(collected: State[] | undefined, state: State): Flow {
@@ -101,5 +113,8 @@ export async function runBuiltin(command: ShellCommand, step: Step): Promise<Flo
     changeDirectory(call);
     if (await mayMissDirectory(step)) return { ok: step.state, failed: before };
   } else await (await import("./variables.ts")).SETTERS[name](call, command);
+  const lacksOptions = name === "getopts" && frame.trace.script &&
+    lookUp(step, ARGUMENTS)?.words.every(({ known, text }) => known && !text.startsWith("-"));
+  if (lacksOptions) return { failed: before };
   return { ok: step.state, rareFailure: before };
 }

@@ -17,6 +17,8 @@ export interface Piece {
 }
 
 const WILDCARD = /[*?]|\[[^[\]]+\]/;
+/** The end of a glob of zsh: `*(.)`, which the parser takes for an extended glob, or what zsh.ts has marked with `#q`. */
+const QUALIFIERS = /(?:@\(#q|([*?])\((?=[-./@^*:#NDFLmoO[]))([^|()]+)\)$/;
 /** Stands for the nth part that is not plain text, while braces and tildes are worked out. */
 const SLOT = /\uFDD2(\d+)\uFDD3/;
 
@@ -126,6 +128,13 @@ function fields(pieces: readonly Piece[], step: Step): Word[] {
 
 /** The arguments that a word becomes. */
 export async function expandWord(node: WordNode, step: Step): Promise<Word[]> {
+  const [, star, qualifiers] = QUALIFIERS.exec(node.parts?.at(-1)?.type === "ExtendedGlob" ? node.text : "") ?? [];
+  if (node.parts && qualifiers) {
+    const glob = { type: "Literal", text: star ?? "", value: star ?? "", pos: node.pos, end: node.end } as const;
+    const { qualified } = await import("./qualifiers.ts");
+    const words = await expandWord({ ...node, parts: node.parts.with(-1, glob) }, step);
+    return words.flatMap((word) => qualified(word, qualifiers));
+  }
   const slots: WordPart[] = [];
   const whole = node.parts ? template(node.parts, slots) : node.text;
   const texts = /\{[^}]/.test(whole)

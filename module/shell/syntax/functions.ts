@@ -13,7 +13,7 @@ import {
   type Step,
 } from "../state.ts";
 import { quoteWords } from "../text.ts";
-import { OverLimit, placeholder, toWord } from "../trace.ts";
+import { FORKS_ITSELF, OverLimit, placeholder, toWord } from "../trace.ts";
 import type { Word } from "../types.ts";
 import { exportName, recordGroup, type ShellCommand } from "./simple.ts";
 import { runNode, runSource } from "./walk.ts";
@@ -63,7 +63,7 @@ export function runFunction(
   const { trace, functions, forked } = step.frame;
   const [{ text: name }, ...given] = command.words;
   const running = functions.filter((other) => other === name).length;
-  if (running > 0 && forked && given.length === 0) throw new OverLimit("a function that forks itself without end");
+  if (running > 0 && forked && given.length === 0) throw new OverLimit(FORKS_ITSELF);
   if (running > 1) return { ok: step.state, failed: step.state };
   const args = running === 0 ? given : given.map((word) => word.known ? toWord(placeholder(trace, word.text)) : word);
   const [locals, returns] = [new Set<string>(), [] as State[]];

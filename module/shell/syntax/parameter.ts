@@ -1,7 +1,8 @@
 // Expands `$name` and `${name…}`.
 
 import type { ParameterExpansionPart, ParameterOperation, SimpleExpansionPart } from "unbash";
-import { ARGUMENTS, bind, cwdOf, deeper, lookUp, type Step } from "../state.ts";
+import { basename, dirname } from "../../core/paths.ts";
+import { ARGUMENTS, bind, cwdOf, deeper, lookUp, pathOf, type Step } from "../state.ts";
 import { isKnown, placeholder, solePlaceholder, spend, toWord } from "../trace.ts";
 import type { Word } from "../types.ts";
 import { expandValue, joinPieces, type Piece, piecesOf, type Place } from "./expand.ts";
@@ -60,6 +61,20 @@ function remove(text: string, operator: string, pattern: string): string {
   return text.replace(new RegExp(`^${operator === "#" ? pattern.replaceAll(".*", ".*?") : pattern}`, "s"), "");
 }
 
+/** The modifiers of zsh in `${path:A:h}`, which the parser takes for a slice. */
+const MODIFIERS = /^[htreaAP](?::[htreaAP])*$/;
+
+function modifiersOf({ offset, length }: ParameterOperation & { type: "Slice" }): string {
+  return length ? `${offset.text}:${length.text}` : offset.text;
+}
+
+function modify(path: string, letter: string, step: Step): string {
+  if (letter === "h" || letter === "t") return (letter === "h" ? dirname : basename)(path.replace(/(?<=.)\/$/, ""));
+  const extension = /\.[^./]*$/.exec(path)?.[0] ?? "";
+  if (letter === "r") return path.slice(0, path.length - extension.length);
+  return letter === "e" ? extension.slice(1) : pathOf(cwdOf(step), toWord(path)) ?? path;
+}
+
 /** The elements after an operator that edits them, or undefined when the result cannot be known. */
 async function edit(
   words: readonly Word[] | undefined,
@@ -81,6 +96,8 @@ async function edit(
       if (operation.type === "Remove") return remove(text, operator, pattern);
       return anchored ? text.replace(new RegExp(anchored, operator === "//" ? "gs" : "s"), () => replacement) : text;
     };
+  } else if (operation.type === "Slice" && MODIFIERS.test(modifiersOf(operation))) {
+    change = (text) => modifiersOf(operation).split(":").reduce((path, letter) => modify(path, letter, step), text);
   } else if (operation.type === "Slice") {
     const offset = Number((await expandValue(operation.offset, step)).text);
     const length = operation.length && Number((await expandValue(operation.length, step)).text);
@@ -140,10 +157,13 @@ export async function parameterPieces(
   let name = full?.parameter ?? part.text.slice(1);
   if (full?.prefix === "!") name = full.index ? "" : elementsOf(name, step)?.[0]?.text ?? "";
   const index = full?.index && (await expandValue(full.index, step)).text;
-  const spread = [name, index].find((mark) => mark === "@" || mark === "*");
   let words = elementsOf(name, step);
+  let spread = [name, index].find((mark) => mark === "@" || mark === "*");
+  // In zsh, which may be the line's shell, an array's name stands for all its elements, and they count from 1.
+  const isZsh = !spread && !trace.script && (words?.length ?? 0) > 1 && step.choose("<zsh>", [false, true]);
+  if (isZsh && index === undefined) spread = "*";
   if (!spread && words) {
-    const at = Number(index ?? 0);
+    const at = Number(index ?? 0) - Number(isZsh && Number(index) > 0);
     words = Number.isNaN(at) ? words.length > 0 ? [step.choose(part, words)] : undefined : words.slice(at).slice(0, 1);
   }
   // A host may set TMPDIR for its shell alone, so an unset one is taken as empty only where that does harm.

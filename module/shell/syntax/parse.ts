@@ -9,6 +9,9 @@ const MAX_ERRORS = 50;
 /** The parser takes quadratic time over substitutions that never close, so they are counted first, quotes or not. */
 const MAX_UNCLOSED = 400;
 
+/** Forms of zsh that the parser takes for something else without an error. */
+const MISREAD_ZSH = />! |<\d{0,9}-\d{0,9}>|\$\{[(=~^]|\$\w+(?::[htreA]\b|\[\d)/;
+
 function checkUnclosed(source: string): void {
   let open = 0;
   for (const [mark] of source.matchAll(/[$<>]\(|\)/g)) {
@@ -27,16 +30,28 @@ function earlierLines(script: ParsedScript, source: string, errorAt: number): re
   return kept;
 }
 
+/** Parses source after respelling its zsh forms, and gives the source that the result belongs to. */
+async function parseAsBash(trace: Trace, source: string): Promise<[string, ParsedScript]> {
+  for (let forms = 0;; forms++) {
+    spend(trace, source.length);
+    const script = parse(source);
+    const mayBeZsh = forms < MAX_ERRORS && (script.errors?.length || MISREAD_ZSH.test(source));
+    const respelt = mayBeZsh ? (await import("./zsh.ts")).respellZsh(source, script) : undefined;
+    if (respelt === undefined) return [source, script];
+    source = respelt;
+  }
+}
+
 /**
  * No shell runs a line whose quote is left open. Any other error may be syntax that zsh accepts, so the statements
  * around it are all kept, and reading starts afresh at a token that the parser could not place.
  */
-export function parseStatements(trace: Trace, source: string): readonly Statement[] {
+export async function parseStatements(trace: Trace, source: string): Promise<readonly Statement[]> {
   checkUnclosed(source);
   let statements: readonly Statement[] = [];
   for (let errors = 0; errors < MAX_ERRORS; errors++) {
-    spend(trace, source.length);
-    const script = parse(source);
+    let script: ParsedScript;
+    [source, script] = await parseAsBash(trace, source);
     if (!script.errors?.length) return statements.concat(script.commands);
     if (script.errors.some(({ message }) => /nesting|depth/.test(message))) throw tooDeep();
     const stray = script.errors.find(({ message }) => message.startsWith("unexpected token"));

@@ -24,13 +24,15 @@ import {
   type Step,
 } from "../state.ts";
 import { countCommand, OverLimit, placeholder, solePlaceholder, spend, withoutRepeats } from "../trace.ts";
-import type { Word } from "../types.ts";
+import type { GitCall, Word } from "../types.ts";
 import { parseStatements } from "./parse.ts";
 import { expandRedirects, withRedirects } from "./redirects.ts";
 import { recordGroup, runSimple } from "./simple.ts";
 
 /** The most combinations of variable values for which one command is analysed. */
 const MAX_READINGS = 1024;
+/** How many earlier calls of git in a chain of `&&` a command remembers. */
+const MAX_NEEDS = 10;
 
 /** Runs `read` once for each combination of the alternatives that it asks about. */
 export async function eachReading(frame: Frame, state: State, read: (step: Step) => Promise<Flow>): Promise<Flow> {
@@ -55,10 +57,11 @@ export async function eachReading(frame: Frame, state: State, read: (step: Step)
   return mergeFlows(trace, flows);
 }
 
-/** Analyses statements in order, including those after an `exit`, which someone means to run in some case. */
+/** Analyses statements in order. On the line itself that includes those after an `exit`, which someone means to run. */
 async function runList(statements: readonly Statement[], frame: Frame, state: State): Promise<Flow> {
   let flow: Flow = { ok: state };
   for (const { command, background } of statements) {
+    if (frame.trace.script && !flow.ok && !flow.failed) break;
     const start = state = after(frame.trace, flow) ?? state;
     if (background) {
       const end = await inSubshell(deeper(frame, { forked: true }), start, (inner) => runNode(command, inner, start));
@@ -68,8 +71,8 @@ async function runList(statements: readonly Statement[], frame: Frame, state: St
   return flow;
 }
 
-export function runSource(source: string, frame: Frame, state: State): Promise<Flow> {
-  return runList(parseStatements(frame.trace, source), frame, state);
+export async function runSource(source: string, frame: Frame, state: State): Promise<Flow> {
+  return runList(await parseStatements(frame.trace, source), frame, state);
 }
 
 /** Runs `body` as a shell of its own, traps included, and returns the state in which that ends. */
@@ -93,7 +96,7 @@ export function runChildShell(
   const kept = [...state.bindings].filter(([key]) => key === CWD || key.endsWith("()") && state.exported.has(key));
   const bindings = new Map<string, readonly (Binding | undefined)[]>(kept);
   for (const [name, word] of env) bindings.set(name, [{ words: [word] }]);
-  if (args.length > 0) bindings.set("0", [{ words: args.slice(0, 1) }]);
+  if (args.length > 0) for (const name of ["0", "BASH_SOURCE"]) bindings.set(name, [{ words: args.slice(0, 1) }]);
   bindings.set(ARGUMENTS, [{ words: args.slice(1) }]);
   const exported = new Set([...env.keys(), ...kept.map(([key]) => key).filter((key) => key !== CWD)]);
   return runShell(source, { ...frame, locals: undefined }, { bindings, exported, output: state.output });
@@ -109,7 +112,7 @@ export async function substitute(
   spend(trace, source.length * 8);
   const statements = script && !script.errors?.length
     ? script.commands
-    : parseStatements(trace, source.replace(/^(?:[$<>]\(|\$\{\|?|`)|[)}`]$/g, ""));
+    : await parseStatements(trace, source.replace(/^(?:[$<>]\(|\$\{\|?|`)|[)}`]$/g, ""));
   const state = { ...step.state, output: [""] };
   const frame = deeper(step.frame, { captured: true });
   const { output } = await inSubshell(frame, state, (inner) => runList(statements, inner, state));
@@ -127,11 +130,20 @@ export async function substitute(
 
 async function runAndOr(node: AndOr, frame: Frame, state: State): Promise<Flow> {
   const { trace } = frame;
+  let start = trace.invocations.length;
   let flow = await runNode(node.commands[0], frame, state);
+  let needs: readonly GitCall[] | undefined = frame.needs ?? [];
   for (const [at, command] of node.commands.slice(1).entries()) {
     const { ok, failed, rareFailure } = flow;
-    flow = node.operators[at] === "&&"
-      ? mergeFlows(trace, [{ failed, rareFailure }, await runNode(command, frame, ok ?? failed ?? state)])
+    const isAnd = node.operators[at] === "&&";
+    const last = node.commands[at].type === "Command" && trace.invocations.length === start + 1
+      ? trace.invocations[start].git
+      : undefined;
+    needs = isAnd && needs ? [...needs.slice(-MAX_NEEDS), ...last ? [last] : []] : undefined;
+    start = trace.invocations.length;
+    if (trace.script && !(isAnd ? ok : failed ?? rareFailure)) continue;
+    flow = isAnd
+      ? mergeFlows(trace, [{ failed, rareFailure }, await runNode(command, { ...frame, needs }, ok ?? failed ?? state)])
       : mergeFlows(trace, [{ ok }, await runNode(command, frame, merge(trace, [failed, rareFailure]) ?? ok ?? state)]);
   }
   return flow;
@@ -190,6 +202,7 @@ export async function runNode(node: PipelineNode | AndOr | CompoundList, frame: 
       return eachReading(frame, state, async (step) => {
         if (node.type !== "Function") await (await import("./embedded.ts")).runEmbedded(node, step);
         else rebind(step, `${node.name.value}()`, [{ words: [], body: node.body }]);
+        if (node.type === "TestCommand") return (await import("./conditions.ts")).runTestExpression(node.expression, step);
         return { ok: step.state, failed: step.state };
       });
   }

@@ -11,10 +11,10 @@ const SETTINGS =
   /(?:^|\/)(?:\.env(?:rc|\.[^/]+)?|[^/]+\.env|\.dev\.vars|[^/]+\.local(?:\.\w+)?|local[._]settings\.\w+|(?:secrets?|credentials)\.\w+)$/;
 const TEMPLATE = /\.(?:example|sample|template|dist)(?:\.\w+)?$/;
 const DATA =
-  /\.(?:db|sqlite3?|duckdb|tfstate|tfvars|pem|key|p12|pfx|jks|keystore)$|(?:^|\/)(?:uploads?|backups?|data|media|storage)\//;
+  /\.(?:db|sqlite3?|duckdb|rdb|mdb|dump|tfstate|tfvars|pem|key|p12|pfx|jks|keystore)$|(?:^|\/)(?:uploads?|attachments|backups?|\.?(?:pg|[\w-]+[_-])?data|media|storage)\//;
 /** A test run's database, a database's own side files, and what frameworks cache beside uploads. */
 const SHORT_LIVED =
-  /(?:^|[/._-])test(?:ing)?[._-][^/]*(?:db|sqlite3?)$|-(?:wal|shm|journal)$|\.(?:pid|lock)$|(?:^|\/)(?:cache|logs|framework)\//;
+  /(?:^|[/._-])(?:test(?:ing)?|scratch|te?mp|cache)[._-][^/]*(?:db|sqlite3?)$|-(?:wal|shm|journal)$|\.(?:pid|lock)$|(?:^|\/)(?:cache|logs|framework)\//;
 
 /** Whether a path is one that tools make again, and that nobody writes by hand. */
 export function isCache(path: string): boolean {

@@ -4,8 +4,6 @@ import { gitFacts } from "../git/facts/mod.ts";
 import { analyse } from "../shell/analyse.ts";
 import type { Line, ShellContext } from "../shell/types.ts";
 
-const MOST_SCRIPT_BYTES = 128 * 1024;
-
 export interface CommandText extends Pick<ShellContext, "cwd" | "dialect"> {
   readonly command: string;
 }
@@ -19,9 +17,7 @@ export async function readLine({ command, cwd, dialect }: CommandText, context: 
     tmpdir: context.tmpdir,
     repositoryRoot: async (dir) => (await context.findRepository(dir))?.root,
     isDirectory: async (path) => await gitFacts().kind(path) === "directory",
-    // Whatever is too large, or no text, is no script that can be looked into.
-    readScript: async (path) =>
-      (await import("../git/worktree.ts")).readWorkFile("/", path, MOST_SCRIPT_BYTES).catch(() => undefined),
+    readScript: (path) => gitFacts().text(path),
     gitAlias: async (dir, name) => (await import("../git/repository.ts")).readAlias(dir, name),
     ghAliases(env): Promise<Map<string, string>> {
       requireHook(context);

@@ -92,7 +92,9 @@ function mktemp({ args, env, step, trace }: Call): string {
   const dir = (options.value("p") ?? options.value("tmpdir"))?.text ??
     (template === undefined || options.has("t", "tmpdir") ? tmpdir : undefined);
   const suffix = options.value("suffix")?.text ?? "";
-  const name = `${(template ?? "tmp.").replace(/X{3,99}$/, "")}XXXXXX${trace.commands + trace.scripts.commands}${suffix}`;
+  const name = `${(template ?? "tmp.").replace(/X{3,99}$/, "")}XXXXXX${
+    trace.commands + trace.scripts.commands
+  }${suffix}`;
   return `${dir === undefined ? "" : `${dir.replace(/\/$/, "")}/`}${name}\n`;
 }
 
@@ -144,7 +146,9 @@ const PRINTERS: Readonly<Record<string, Printer>> = {
   echo,
   print: ({ args }) => {
     const options = parseOptions(args, "l N", { stopAtOperand: true });
-    return `${options.operands.map(({ text }) => text).join(options.has("N") ? "\0" : options.has("l") ? "\n" : " ")}\n`;
+    return `${
+      options.operands.map(({ text }) => text).join(options.has("N") ? "\0" : options.has("l") ? "\n" : " ")
+    }\n`;
   },
   printf: (call) => printf(call.args, call),
   cat: (call) => input(call, parseOptions(call.args, "").operands),

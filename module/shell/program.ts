@@ -1,8 +1,30 @@
 // Records a command whose words are already expanded, and analyses whatever it starts.
 
 import { findLaunches, findStored } from "./launchers/mod.ts";
-import { absentPaths, bind, CWD, cwdOf, deeper, type Flow, lookUp, pathOf, startState, type State, type Step } from "./state.ts";
-import { countCommand, FORKS_ITSELF, isKnown, OverLimit, placeholder, spend, toWord, type Trace, withSource } from "./trace.ts";
+import {
+  absentPaths,
+  bind,
+  CWD,
+  cwdOf,
+  deeper,
+  type Flow,
+  lookUp,
+  pathOf,
+  startState,
+  type State,
+  type Step,
+} from "./state.ts";
+import {
+  countCommand,
+  FORKS_ITSELF,
+  isKnown,
+  OverLimit,
+  placeholder,
+  spend,
+  toWord,
+  type Trace,
+  withSource,
+} from "./trace.ts";
 import type { Invocation, Redirect, Word } from "./types.ts";
 import { programName } from "./word.ts";
 

@@ -17,14 +17,15 @@ import type { Rule } from "./types.ts";
 
 export const CATALOGUE: readonly Rule[] = [
   ...Object.values(GIT_RULES),
-  ...[FORCE, FORCE_PROTECTED, DELETE_BRANCH, UNKNOWN_DESTINATION, MIRROR, DELETE_REPOSITORY],
+  ...[FORCE, FORCE_PROTECTED, DELETE_BRANCH, UNKNOWN_DESTINATION, MIRROR, DELETE_REPOSITORY, table.ADMIN_MERGE],
   ...[table.SKIP_HOOKS, table.DISABLE_HOOKS],
   ...Object.values(FILESYSTEM_RULES),
   ...[table.DEVICE_WRITE, table.FORMAT, ...table.DISK_RULES],
   ...table.DATABASE_RULES,
   ...table.CLOUD_RULES,
   ...table.CONTAINER_RULES,
-  ...[FORK_BOMB, ...table.SYSTEM_RULES],
+  ...[FORK_BOMB, ...table.SYSTEM_RULES, table.KILL_BY_NAME],
+  ...[table.PUBLISH, table.SEND_SECRET],
   ...[...Object.values(EDIT_RULES), ...table.HARNESS_RULES, LIMIT],
 ];
 

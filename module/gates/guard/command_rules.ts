@@ -1,6 +1,7 @@
 // The rules that a command's words decide. A pattern that is added here takes effect with no other change, since
 // families.ts chooses which code to load from these same patterns. shell/pattern.ts describes their syntax.
 
+import { each } from "../../shell/options.ts";
 import type { CommandRule, Rule } from "./types.ts";
 
 const HOOKS_NEXT = "Let the hooks run, and fix what they report.";
@@ -224,6 +225,23 @@ export const CLOUD_DELETE: CommandRule = {
   ],
 };
 
+export const UNREVIEWED_APPLY: CommandRule = {
+  id: "cloud.apply",
+  verdict: "confirm",
+  summary: "change infrastructure by a plan that nobody has seen",
+  next: "Save or preview the plan in a command of its own, and show it to the user first.",
+  commands: [
+    "pulumi up|update -y|--yes|-f|--skip-preview !--plan",
+    "cdk|aws-cdk deploy --require-approval=never !--no-execute",
+    "cdktf deploy|apply --auto-approve",
+    "sam deploy --no-confirm-changeset !--no-execute-changeset",
+    "aws cloudformation deploy !--no-execute-changeset",
+    "az deployment ... create --mode=complete !-c|--confirm-with-what-if|-w",
+    "azd up|provision --no-prompt",
+    "amplify push -y|--yes",
+  ],
+};
+
 export const CLOUD_RULES: readonly CommandRule[] = [
   {
     id: "cloud.destroy",
@@ -275,7 +293,63 @@ export const CLOUD_RULES: readonly CommandRule[] = [
     except: ["gsutil help", "aws s3 * help"],
   },
   CLOUD_DELETE,
+  UNREVIEWED_APPLY,
 ];
+
+export const PUBLISH: CommandRule = {
+  id: "network.publish",
+  verdict: "confirm",
+  summary: "publish a package, which cannot be taken back",
+  next: "Try it with --dry-run, and leave the release to the user.",
+  commands: [
+    "npm|pnpm|yarn|bun|deno|jsr|lerna|changeset|vsce|ovsx|poetry|uv|hatch|flit|pdm|rye|maturin|gleam|wasm-pack publish",
+    "yarn npm publish",
+    "yarn workspace|workspaces ... publish",
+    "cargo publish !-n",
+    "cargo +* publish !-n",
+    "cargo release -x|--execute !--no-publish",
+    "twine|cabal|stack upload",
+    "python*|py setup.py ... upload",
+    "gem|nuget|choco push",
+    "rake release",
+    "dotnet nuget push",
+    "mvn|mvnw ... deploy|release:perform",
+    "gradle|gradlew|sbt ... publish|*:publish|publishPlugins|publishSigned|publish*ToSonatype*|publish*ToMavenCentral*",
+    "dart|flutter pub publish !-n",
+    "mix hex.publish",
+    "pod trunk push",
+    "goreleaser release !--snapshot|--skip-publish !--skip=*publish*",
+    "semantic-release !-d",
+  ],
+  // A registry on this machine is there for trying a release.
+  except: ["* --registry|--repository-url|--publish-url|--source|--host=*//localhost*|*//127.0.0.1*"],
+};
+
+export const SEND_SECRET: Rule = {
+  id: "network.secret-file",
+  verdict: "confirm",
+  summary: "send `.env`, a private key or a credentials file to another machine",
+  next: "Send a copy without the secrets, or leave it to the user.",
+};
+
+export const ADMIN_MERGE: CommandRule = {
+  id: "git-push.admin-merge",
+  verdict: "confirm",
+  summary: "merge a pull request past its required reviews and checks",
+  next: "Merge without --admin, or with --auto. If the branch's rules refuse that, tell the user.",
+  commands: ["gh pr merge --admin"],
+};
+
+/** Project generators, with the operands that come before the folder. Any `create-…` takes the folder first. */
+export const GENERATORS: Readonly<Record<string, string>> = {
+  ...each("degit tiged giget cookiecutter", "TEMPLATE"),
+  ...each("rails ng laravel nest", "new"),
+  ...each("nuxi nuxt", "init"),
+  ...each("vue sv flutter dart", "create"),
+  dotnet: "new TEMPLATE",
+  copier: "copy TEMPLATE",
+  hugo: "new site",
+};
 
 export const DOCKER = "docker|podman|nerdctl";
 export const KUBECTL = "kubectl|oc";
@@ -355,6 +429,13 @@ export const KILL_ALL: CommandRule = {
   summary: "end every process of a user, or the init process",
   next: "End only what you started, by its process id.",
   commands: ["killall5", "pkill .|.[*]|^", "killall|pkill init|systemd|launchd"],
+};
+
+export const KILL_BY_NAME: Rule = {
+  id: "system.kill-by-name",
+  verdict: "confirm",
+  summary: "end every process of a common name, such as `node` or `python`",
+  next: "End only what you started: by its process id, its port or its whole command line.",
 };
 
 export const CRONTAB: CommandRule = {

@@ -40,6 +40,6 @@ function asKubectl({ program, args }: Call): Pick<Call, "program" | "args"> {
 export function judge(call: Call): Finding[] {
   const findings = judgeByTable(asKubectl(call), CONTAINER_RULES).filter(({ rule }) =>
     rule !== REMOVE || !removesItsOwn(call)
-  );
+  ).map((finding) => ({ ...finding, unsure: finding.rule === REMOVE && call.args.some(({ known }) => !known) }));
   return removesListed(call) ? [...findings, { rule: REMOVE }] : findings;
 }

@@ -15,7 +15,9 @@ function formatsDevice({ program, args, cwd }: Call): boolean {
 }
 
 export function judge(call: Call): Finding[] {
-  if (/^(?:mk|newfs)/.test(call.program)) return formatsDevice(call) ? [{ rule: FORMAT }] : [];
+  if (/^(?:mk|newfs)/.test(call.program)) {
+    return formatsDevice(call) ? [{ rule: FORMAT, unsure: call.args.at(-1)?.known === false }] : [];
+  }
   const isImage = call.program === "wipefs" && /\.(?:img|raw|iso)$/.test(call.args.at(-1)?.text ?? "");
   return isImage ? [] : judgeByTable(call, DISK_RULES);
 }

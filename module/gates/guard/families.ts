@@ -22,6 +22,9 @@ interface Entry {
   readonly programs?: string;
 }
 
+/** The rules that need no code beside their patterns. */
+const WORDS_ALONE = [...table.CLOUD_RULES, table.PUBLISH, table.ADMIN_MERGE];
+
 const ENTRIES: readonly Entry[] = [
   {
     load: () => import("./git/work.ts"),
@@ -66,13 +69,28 @@ const ENTRIES: readonly Entry[] = [
       redis-cli valkey-cli keydb-cli influx prisma rails manage.py django-admin sail artisan symfony console typeorm
       mikro-orm flyway liquibase atlas supabase wp drush heroku=psql`,
   },
-  { load: () => Promise.resolve({ judge: (call) => judgeByTable(call, table.CLOUD_RULES) }), rules: table.CLOUD_RULES },
+  { load: () => Promise.resolve({ judge: (call) => judgeByTable(call, WORDS_ALONE) }), rules: WORDS_ALONE },
+  { load: () => import("./terraform.ts"), programs: "terraform=apply tofu=apply terragrunt=apply" },
+  {
+    load: () => import("./filesystem/scaffold.ts"),
+    programs: ["create", ...Object.keys(table.GENERATORS)].map((name) => `${name}=-`).join(" "),
+  },
+  {
+    load: () => import("./upload.ts"),
+    programs:
+      `curl wget http https xh scp rsync=: rclone aws=s3:// gsutil gcloud=gs:// s3cmd nc ncat netcat telnet ssh mail
+      mailx mutt sendmail`,
+  },
   {
     load: () => import("./container.ts"),
     rules: table.CONTAINER_RULES,
     programs: "docker podman nerdctl k3s microk8s minikube=kubectl colima=kubectl",
   },
-  { load: () => import("./system.ts"), rules: table.SYSTEM_RULES, programs: "kill killall pkill crontab" },
+  {
+    load: () => import("./system.ts"),
+    rules: table.SYSTEM_RULES,
+    programs: "kill killall pkill taskkill stop-process crontab",
+  },
   {
     load: () => import("./http.ts"),
     programs: "gh=api gh=delete glab=api glab=delete curl=-x curl=--request wget=--method http https xh",
@@ -83,7 +101,7 @@ const PROGRAMS = ENTRIES.map(({ programs }) => programs?.split(/\s+/).map((entry
 
 export function familiesFor(call: Invocation): Loader[] {
   const { program, git, args } = call;
-  const key = git ? `git:${git.command}` : program.replace(/^(mkfs|newfs)[._].*/, "$1");
+  const key = git ? `git:${git.command}` : program.replace(/^(mkfs|newfs|create)[._-].*/, "$1");
   const writesFile = writtenPaths(call).length > 0;
   function isCalled([name, text]: readonly string[]): boolean {
     return name === key && (!text || (git?.args ?? args).some((word) => word.text.toLowerCase().includes(text)));

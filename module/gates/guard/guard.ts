@@ -1,5 +1,7 @@
 import { combine, type Decision, type Objection } from "../../core/decision.ts";
+import { excerpt } from "../../core/text.ts";
 import { MOST_QUESTIONS, TooManyQuestions } from "../../git/facts/types.ts";
+import { withScripts } from "../../shell/place.ts";
 import type { Invocation, Line } from "../../shell/types.ts";
 import { familiesFor, type Loader } from "./families.ts";
 import type { Call, Finding, GuardContext, Rule } from "./types.ts";
@@ -40,7 +42,7 @@ function overLimit(limit: string, off: readonly string[] = []): Objection {
 /** Guesses from the arguments which program a variable stands for, as in `$RM -rf /` or `"$GIT" reset --hard`. */
 function guessProgram(invocation: Invocation): Invocation {
   const { program, args, cwd } = invocation;
-  if (program !== "" || args.length === 0) return invocation;
+  if (program !== "" || args.length === 0 || invocation.script) return invocation;
   const command = args[0].text;
   if (/^-(?:[rR]f|f[rR])$/.test(command)) return { ...invocation, program: "rm" };
   if (!/^(?:reset|clean|checkout|restore|stash|push|branch|commit)$/.test(command)) return invocation;
@@ -53,7 +55,7 @@ export function familyOf({ id }: Rule): string {
   return id.slice(0, id.indexOf("."));
 }
 
-function isOff(rule: Rule, off: readonly string[]): boolean {
+export function isOff(rule: Rule, off: readonly string[]): boolean {
   const family = familyOf(rule);
   return family !== "harness" && (off.includes(rule.id) || off.includes(family));
 }
@@ -62,6 +64,7 @@ async function builtInObjections(call: Call, families: readonly Loader[]): Promi
   const byRule = new Map<Rule, Finding>();
   for (const load of families) {
     for (const finding of await (await load()).judge(call)) {
+      if (call.script && (finding.unsure || finding.rule.id === "git-push.unknown-destination")) continue;
       if (!isOff(finding.rule, call.context.policy.off)) byRule.getOrInsert(finding.rule, finding);
     }
   }
@@ -82,18 +85,19 @@ async function projectObjections(invocation: Invocation, { policy, home }: Guard
   }));
 }
 
-/** Every objection to the invocations of a line, in order, with at most one for each rule and invocation. */
-export async function judgeLine(line: Line, context: GuardContext): Promise<Judgement[]> {
+/** The objections to a line's invocations, or only to those in its scripts. In a script, a limit draws none. */
+async function judgeEach(line: readonly Invocation[], inScripts: boolean, context: GuardContext): Promise<Judgement[]> {
   const judgements: Judgement[] = [];
   let words = 0;
-  for (const [index, invocation] of line.invocations.entries()) {
+  for (const [index, invocation] of line.entries()) {
+    if (inScripts && !invocation.script) continue;
     const objections = await projectObjections(invocation, context);
     const guessed = guessProgram(invocation);
     const families = familiesFor(guessed);
     let limit: string | undefined;
     if (families.length > 0) {
       words += 1 + invocation.args.length + invocation.redirects.length;
-      const call = { ...guessed, context, line: line.invocations, index };
+      const call = { ...guessed, context, line, index };
       try {
         if (words > MOST_WORDS) limit = `more than ${MOST_WORDS} words in commands that may destroy something`;
         else objections.push(...await builtInObjections(call, families));
@@ -102,11 +106,22 @@ export async function judgeLine(line: Line, context: GuardContext): Promise<Judg
         limit = `more than ${MOST_QUESTIONS} questions to git`;
       }
     }
-    if (limit) objections.push(overLimit(limit));
-    for (const objection of objections) judgements.push({ invocation, objection });
+    if (limit && !inScripts) objections.push(overLimit(limit));
+    for (const objection of objections) {
+      const reason = inScripts ? `in ${excerpt(invocation.script ?? "", 80)}, ${objection.reason}` : objection.reason;
+      judgements.push({ invocation, objection: { ...objection, reason } });
+    }
     if (words > MOST_WORDS) break;
   }
   return judgements;
+}
+
+/** Every objection to a line and then to its stored scripts, with at most one for each rule and invocation. */
+export async function judgeLine({ invocations }: Line, context: GuardContext): Promise<Judgement[]> {
+  const own = await judgeEach(invocations, false, context);
+  return invocations.some(({ inside }) => inside)
+    ? [...own, ...await judgeEach(withScripts(invocations), true, context)]
+    : own;
 }
 
 /** The guard's decision on a command line. */

@@ -1,3 +1,4 @@
+import { judgeBroadKill } from "./broad_kill.ts";
 import { CRONTAB, KILL_ALL, SYSTEM_RULES } from "./command_rules.ts";
 import { judgeByTable } from "./table.ts";
 import type { Call, Finding } from "./types.ts";
@@ -17,5 +18,5 @@ function killsAll({ program, args }: Call): boolean {
 export function judge(call: Call): Finding[] {
   const isEmptyTable = call.program === "crontab" && call.stdin?.known && call.stdin.text.trim() === "";
   if (isEmptyTable) return [{ rule: CRONTAB }];
-  return killsAll(call) ? [{ rule: KILL_ALL }] : judgeByTable(call, SYSTEM_RULES);
+  return killsAll(call) ? [{ rule: KILL_ALL }] : [...judgeByTable(call, SYSTEM_RULES), ...judgeBroadKill(call)];
 }

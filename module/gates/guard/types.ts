@@ -62,6 +62,8 @@ export interface Finding {
   readonly effect?: string;
   /** Replaces the rule's next step. */
   readonly next?: string;
+  /** Set when no harm is known, and the rule only cannot exclude it. In a stored script, that passes. */
+  readonly unsure?: boolean;
 }
 
 /** One invocation, with all that a rule may consult. */

@@ -5,6 +5,8 @@ import { findRepository } from "../repository.ts";
 import { runGit, splitNul, tryGit } from "../run.ts";
 import type { Abandonment, Change, Facts, Place, StoredRef } from "./types.ts";
 
+const MOST_TEXT_BYTES = 128 * 1024;
+
 function optionsAt({ gitDir, workTree }: Place): string[] {
   return [
     // A repository's own config must not get a program run by a mere question.
@@ -14,8 +16,8 @@ function optionsAt({ gitDir, workTree }: Place): string[] {
   ];
 }
 
-function ask(place: Place, args: readonly string[]): Promise<string | undefined> {
-  return tryGit(place.dir, [...optionsAt(place), ...args]);
+function ask(place: Place, args: readonly string[], input?: string): Promise<string | undefined> {
+  return tryGit(place.dir, [...optionsAt(place), ...args], { input });
 }
 
 function lines(output: string | undefined): string[] {
@@ -69,6 +71,15 @@ async function ignores(place: Place, path: string): Promise<boolean> {
   return await ask(place, ["check-ignore", "-q", "--", path]) !== undefined;
 }
 
+async function listed(place: Place, args: readonly string[]): Promise<string[] | undefined> {
+  const output = await ask(place, ["--literal-pathspecs", "ls-files", "-z", ...args]);
+  return output === undefined ? undefined : splitNul(output);
+}
+
+async function text(path: string): Promise<string | undefined> {
+  return await (await import("../worktree.ts")).readWorkFile("/", path, MOST_TEXT_BYTES).catch(() => undefined);
+}
+
 async function cleanable(place: Place, args: readonly string[]): Promise<string[] | undefined> {
   const output = await ask(place, ["clean", "--dry-run", ...args]);
   return output === undefined
@@ -92,6 +103,19 @@ async function abandoned(place: Place, { tips, refs, kept = [] }: Abandonment): 
   // A stash holds its base commit only until it is popped, and a remote's HEAD only points at another ref.
   const going = [...refs, "refs/stash", "refs/remotes/*/HEAD"].map((ref) => `--exclude=${ref}`);
   return await countCommits(place, [...tips, "--not", ...going, "--glob=refs/*", ...kept]);
+}
+
+async function isMerged(place: Place, question: Abandonment): Promise<boolean> {
+  const kept = await import("./kept.ts");
+  const dir = (await findRepository(place.dir))?.root ?? place.dir;
+  return question.tips.every(isRevision) &&
+    await kept.isMerged((args, input) => ask({ ...place, dir }, args, input), question);
+}
+
+async function isApplied(place: Place, stash: string): Promise<boolean> {
+  const kept = await import("./kept.ts");
+  const dir = place.workTree ?? (await findRepository(place.dir))?.root;
+  return dir !== undefined && await kept.isApplied((args, input) => ask({ ...place, dir }, args, input), stash);
 }
 
 function unpushed(place: Place): Promise<number | undefined> {
@@ -163,10 +187,14 @@ export const QUERIES: Facts = {
   changes,
   tracks,
   ignores,
+  listed,
+  text,
   cleanable,
   files,
   refName,
   abandoned,
+  isMerged,
+  isApplied,
   unpushed,
   worktrees,
   submodules,

@@ -53,6 +53,10 @@ export interface Facts {
   /** Whether each pathspec matches a file in the index. */
   tracks(place: Place, pathspecs: readonly string[]): Promise<boolean>;
   ignores(place: Place, path: string): Promise<boolean>;
+  /** What `git ls-files` lists with these arguments. Paths are taken literally. */
+  listed(place: Place, args: readonly string[]): Promise<readonly string[] | undefined>;
+  /** The text of a small file; undefined when it is missing, large or binary. */
+  text(path: string): Promise<string | undefined>;
   /** What `git clean` would remove with these arguments. */
   cleanable(place: Place, args: readonly string[]): Promise<readonly string[] | undefined>;
   /** The paths that a revision holds. */
@@ -61,6 +65,10 @@ export interface Facts {
   refName(place: Place, revision: string): Promise<string | undefined>;
   /** How many commits would leave every ref. */
   abandoned(place: Place, question: Abandonment): Promise<number | undefined>;
+  /** Whether the refs that stay have all the changes of the one tip, as they do after a squash or a rebase. */
+  isMerged(place: Place, question: Abandonment): Promise<boolean>;
+  /** Whether the work tree or the current branch has all the changes of a stash. */
+  isApplied(place: Place, stash: string): Promise<boolean>;
   /** How many commits no remote is known to have. */
   unpushed(place: Place): Promise<number | undefined>;
   /** The roots of the repository's work trees. */

@@ -2,7 +2,19 @@
 
 import { readFile } from "../files.ts";
 import { type Call, record, runProgram, runStoredScripts } from "../program.ts";
-import { ARGUMENTS, bind, CWD, cwdOf, deeper, DIRECTORIES, type Flow, lookUp, pathOf, type State, type Step } from "../state.ts";
+import {
+  ARGUMENTS,
+  bind,
+  CWD,
+  cwdOf,
+  deeper,
+  DIRECTORIES,
+  type Flow,
+  lookUp,
+  pathOf,
+  type State,
+  type Step,
+} from "../state.ts";
 import { placeholder, spend, toWord } from "../trace.ts";
 import type { Word } from "../types.ts";
 import { runUnshadowed, type ShellCommand } from "./simple.ts";

@@ -96,7 +96,7 @@ export function runChildShell(
   const kept = [...state.bindings].filter(([key]) => key === CWD || key.endsWith("()") && state.exported.has(key));
   const bindings = new Map<string, readonly (Binding | undefined)[]>(kept);
   for (const [name, word] of env) bindings.set(name, [{ words: [word] }]);
-  if (args.length > 0) for (const name of ["0", "BASH_SOURCE"]) bindings.set(name, [{ words: args.slice(0, 1) }]);
+  if (args.length > 0) { for (const name of ["0", "BASH_SOURCE"]) bindings.set(name, [{ words: args.slice(0, 1) }]); }
   bindings.set(ARGUMENTS, [{ words: args.slice(1) }]);
   const exported = new Set([...env.keys(), ...kept.map(([key]) => key).filter((key) => key !== CWD)]);
   return runShell(source, { ...frame, locals: undefined }, { bindings, exported, output: state.output });
@@ -202,7 +202,9 @@ export async function runNode(node: PipelineNode | AndOr | CompoundList, frame: 
       return eachReading(frame, state, async (step) => {
         if (node.type !== "Function") await (await import("./embedded.ts")).runEmbedded(node, step);
         else rebind(step, `${node.name.value}()`, [{ words: [], body: node.body }]);
-        if (node.type === "TestCommand") return (await import("./conditions.ts")).runTestExpression(node.expression, step);
+        if (node.type === "TestCommand") {
+          return (await import("./conditions.ts")).runTestExpression(node.expression, step);
+        }
         return { ok: step.state, failed: step.state };
       });
   }

@@ -32,7 +32,9 @@ function atParenthesis(source: string, start: number): Edit | undefined {
   }
   const brace = end + source.slice(end).search(/\S/);
   const bodyEnd = inner === "" && source[brace] === "{" ? afterClosing(source, brace) : 0;
-  if (bodyEnd > 0) return { start, end: bodyEnd, text: `anonymous() ${source.slice(brace, bodyEnd - 1)}\n}; anonymous` };
+  if (bodyEnd > 0) {
+    return { start, end: bodyEnd, text: `anonymous() ${source.slice(brace, bodyEnd - 1)}\n}; anonymous` };
+  }
   if (/\s=$/.test(before)) return { start: start - 1, end: start, text: "<" };
   if (/^[^\s()|]*(?:\|[^\s()|]*)+$/.test(inner)) return { start, end, text: `{${inner.replaceAll("|", ",")}}` };
   // expand.ts takes an extended glob that starts with `#q` for a list of qualifiers.
@@ -50,7 +52,9 @@ function atNode(source: string, node: SyntaxNode, lacksBrace: boolean): Edit | u
   if (node.type === "Redirect") {
     return replace(/^([\d&]?>>?)!(?= )/, ([, operator]) => operator) ?? replace(/^<\d*-\d*>/, () => "[0-9]*");
   }
-  if (node.type === "Word" && lacksBrace) return replace(/^\}(?: +always\b|(?=$|[\s;&|]))/, ([all]) => all === "}" ? "\n}" : "\n};");
+  if (node.type === "Word" && lacksBrace) {
+    return replace(/^\}(?: +always\b|(?=$|[\s;&|]))/, ([all]) => all === "}" ? "\n}" : "\n};");
+  }
   if (node.type === "SimpleExpansion") {
     return replace(/^\$(\w+)((?::[htreA])+)(?=$|[\s/";)])/, ([, name, modifiers]) => `\${${name}${modifiers}}`) ??
       replace(/^\$([a-z_]\w*)\[([1-9]\d*)\]/i, ([, name, index]) => `\${${name}[${Number(index) - 1}]}`);

@@ -16,8 +16,9 @@ import { RULES } from "./rules.ts";
 const FEW = 10;
 const ELEVATES = /^(?:sudo|doas|pkexec|su|run0|gsudo)$/;
 
-function elevation({ via }: Call): Finding[] {
-  return via.some((wrapper) => ELEVATES.test(wrapper)) ? [{ rule: RULES.sudo }] : [];
+function elevation({ via, args }: Call): Finding[] {
+  const unsure = args.some(({ known }) => !known);
+  return via.some((wrapper) => ELEVATES.test(wrapper)) ? [{ rule: RULES.sudo, unsure }] : [];
 }
 
 async function rm(call: Call): Promise<Finding[]> {

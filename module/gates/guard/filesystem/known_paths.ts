@@ -1,5 +1,6 @@
-// Recognises well-known paths: system directories, account files, caches and devices.
+// Recognises well-known paths: system directories, account files and devices.
 
+import { isIrreplaceable } from "../../../core/disposable.ts";
 import { basename, dirname, isWithin, relative } from "../../../core/paths.ts";
 
 const SYSTEM_TREE =
@@ -18,6 +19,10 @@ const COPY = /(?:\.(?:bak|backup|old|orig|new|tmp|save)\b[^/]*|~)$/;
 const ACCOUNT_FILE =
   /^\.(?:(?:ba|z|k|c|tc)shrc|(?:bash_|z)?profile|zshenv|\w+_history|gitconfig|git-credentials|netrc|npmrc|pypirc|pgpass|vimrc|env|(?:ssh|gnupg|aws|azure)\/.+|kube\/config|docker\/config\.json)$/;
 
+export function isBackup(path: string): boolean {
+  return COPY.test(path);
+}
+
 export function isSystemFile(path: string): boolean {
   return SYSTEM_FILE.test(path) && !DROP_IN.test(path) && !COPY.test(path);
 }
@@ -35,18 +40,9 @@ export function isTopLevel(path: string, home: string): boolean {
   return dirname(path) === "/" || (dirname(path) === home && !/.\./.test(basename(path)));
 }
 
-const CACHE =
-  /(?:^|\/)(?:node_modules|__pycache__|\.(?:pytest_cache|mypy_cache|ruff_cache|tox|nox|venv|next|nuxt|turbo|parcel-cache|svelte-kit|gradle|cache|nyc_output|eslintcache|coverage|DS_Store)|Thumbs\.db|[^/]+\.egg-info)(?:\/|$)|\.(?:py[co]|o|class|log|tmp|swp|orig|rej|tsbuildinfo)$/;
-const OUTPUT = /(?:^|\/)(?:dist|build|out|target|coverage|htmlcov|venv|te?mp)(?:\/|$)/;
-
-/** Whether a relative path is one that tools make again, and that nobody writes by hand. */
-export function isCache(path: string): boolean {
-  return CACHE.test(path);
-}
-
-/** Whether a relative path has a name that builds give their output. For where git cannot say what is ignored. */
-export function isOutput(path: string): boolean {
-  return isCache(path) || OUTPUT.test(path);
+/** Whether a file is known only by lying in a `data` folder, where programs write their results over the last ones. */
+export function isGeneratedData(path: string): boolean {
+  return /data\//.test(path) && !isIrreplaceable(basename(path)) && !/\/uploads?\//.test(path);
 }
 
 const HARMLESS_DEVICE =

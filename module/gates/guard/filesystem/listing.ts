@@ -1,5 +1,6 @@
 // Judges deletes whose paths another command lists, as in `find … | xargs rm` or `rm $(ls)`.
 
+import { isOutput } from "../../../core/disposable.ts";
 import { relative } from "../../../core/paths.ts";
 import { parseOptions } from "../../../shell/options.ts";
 import { targetOf } from "../../../shell/target.ts";
@@ -7,11 +8,10 @@ import type { Invocation, Word } from "../../../shell/types.ts";
 import { knownStart, literal } from "../../../shell/word.ts";
 import type { Call, Finding } from "../types.ts";
 import { parseFind } from "./find_expression.ts";
-import { isOutput } from "./known_paths.ts";
 import { judgeRemoval, type Removal } from "./removal.ts";
 
 /** A call of fd as the `find` that selects at least as much. Any other lister stays as it is. */
-function asFind(lister: Invocation): Invocation {
+export function asFind(lister: Invocation): Invocation {
   if (!/^fd(?:find)?$/.test(lister.program)) return lister;
   const end = lister.args.findIndex(({ text }) => /^(?:-[xX]|--exec(?:-batch)?)$/.test(text));
   const spec = "e|extension= t|type= E|exclude= d|max-depth= S|size= changed-within= changed-before= g|glob";

@@ -10,10 +10,20 @@ import { dropStart, joinWords, knownStart, literal } from "../../../shell/word.t
 import { DEVICE_WRITE } from "../command_rules.ts";
 import type { Call, Finding, Findings } from "../types.ts";
 import { zoneOf } from "../zones.ts";
-import { isStorageDevice, isSystemFile, isSystemTree, isTopLevel, isVitalFile } from "./known_paths.ts";
+import { judgeIrreplaceable } from "./irreplaceable.ts";
+import {
+  isBackup,
+  isGeneratedData,
+  isStorageDevice,
+  isSystemFile,
+  isSystemTree,
+  isTopLevel,
+  isVitalFile,
+} from "./known_paths.ts";
 import { judgeOperands, listedRoots } from "./listing.ts";
 import { gitDirLoss, shown } from "./removal.ts";
 import { RULES } from "./rules.ts";
+import { judgeSameName } from "./same_name.ts";
 import { isEverything, isMadeByLine, reach } from "./target.ts";
 
 /** What a write puts in a file: nothing of use, a committed version, new content, or more after the old content. */
@@ -44,6 +54,7 @@ async function replacesSomething(path: string, call: Call): Promise<boolean> {
 
 async function judgeWrite(word: Word, write: Write, call: Call): Promise<Finding[]> {
   const { context, remote } = call;
+  if (call.script && !word.known) return [];
   const target = targetOf(word, call.cwd);
   const path = target ? shown(target) : word.text;
   if (isStorageDevice(path)) {
@@ -58,7 +69,11 @@ async function judgeWrite(word: Word, write: Write, call: Call): Promise<Finding
   const verb = write === "empty" ? "empty" : "replace";
   if (zone === "project") {
     const history = gitDirLoss(target, { recursive: false }, context);
-    if (history.length > 0 || write === "replace" || !await emptiesWork(target, call)) return history;
+    if (history.length > 0) return history;
+    // Replacing an earlier backup is how the next one is made.
+    const mayMatter = !isBackup(path) && !isGeneratedData(path);
+    const ignored = mayMatter ? await judgeIrreplaceable(target, { verb, recursive: false }, call) : [];
+    if (write === "replace" || !await emptiesWork(target, call)) return ignored;
     const file = relative(context.project, path);
     return [{ rule: RULES.overwrite, effect: `${verb} ${file}, which has uncommitted changes` }];
   }
@@ -100,9 +115,8 @@ function mustStayInPlace(target: Target, { context }: Call): boolean {
 }
 
 function judgeMoved(words: readonly Word[], call: Call): Finding[] {
-  const needed = words.flatMap((word) => targetOf(word, call.cwd) ?? []).find((target) =>
-    mustStayInPlace(target, call)
-  );
+  const needed = words.filter(({ known }) => known || !call.script).flatMap((word) => targetOf(word, call.cwd) ?? [])
+    .find((target) => mustStayInPlace(target, call));
   return needed ? [{ rule: RULES.move, effect: `move ${shown(needed)} away` }] : [];
 }
 
@@ -116,7 +130,7 @@ async function copy(call: Call): Promise<Finding[]> {
     const losses = await judgeOperands(sources, { recursive: true, many: true }, call);
     return [...losses, { rule: RULES.move, effect: "move files onto /dev/null" }];
   }
-  const findings = program === "mv" ? judgeMoved(sources, call) : [];
+  const findings = program === "mv" ? [...judgeMoved(sources, call), ...await judgeSameName(call)] : [];
   if (options.has("n", "i", "b", "backup") || (program === "ln" && !options.has("f"))) return findings;
 
   const path = targetOf(destination, cwd)?.base;
@@ -124,11 +138,12 @@ async function copy(call: Call): Promise<Finding[]> {
     options.has("t") || destination.text.endsWith("/") || isSystemTree(path, context.home) ||
     (!call.remote && zoneOf(path, context) === "outside" && await context.facts.kind(path) === "directory")
   );
+  const mayBeFolder = path !== undefined && !call.remote && !options.has("T") && zoneOf(path, context) === "project";
   for (const source of sources) {
-    const written = isFolder
-      ? joinWords([destination, literal(`/${basename(source.text.replace(/\/+$/, ""))}`)])
-      : destination;
-    findings.push(...await judgeWrites([written], NO_CONTENT.test(source.text) ? "empty" : "replace", call));
+    const inside = joinWords([destination, literal(`/${basename(source.text.replace(/\/+$/, ""))}`)]);
+    // In the project it may be a file or a folder. Judging both spares asking which, since only one can exist.
+    const written = isFolder ? [inside] : mayBeFolder && source.known ? [destination, inside] : [destination];
+    findings.push(...await judgeWrites(written, NO_CONTENT.test(source.text) ? "empty" : "replace", call));
   }
   return findings;
 }
@@ -142,7 +157,11 @@ function dd(call: Call): Findings {
   if (!output || call.args.some(({ text }) => text === "--help")) return [];
   const path = output.text.startsWith("~/") ? literal(call.context.home + output.text.slice(1)) : output;
   if (!targetOf(path, call.cwd ?? "/")) {
-    return [{ rule: RULES.unresolved, effect: "overwrite a file or disk that is only known at run time" }];
+    return [{
+      rule: RULES.unresolved,
+      effect: "overwrite a file or disk that is only known at run time",
+      unsure: true,
+    }];
   }
   const write = NO_CONTENT.test(operand("if")?.text ?? "") ? "empty" : "replace";
   return judgeWrite(path, operand("oflag")?.text.includes("append") ? "append" : write, call);
@@ -152,7 +171,7 @@ function truncate(call: Call): Findings {
   const options = parseOptions(call.args, "s|size= r|reference= c|no-create help version");
   if (options.has("help", "version") || /^[+>%]/.test(options.value("s")?.text ?? "")) return [];
   return options.operands.some((word) => !word.listedBy && !targetOf(word, call.cwd ?? "/"))
-    ? [{ rule: RULES.unresolved, effect: "empty a file that is only known at run time" }]
+    ? [{ rule: RULES.unresolved, effect: "empty a file that is only known at run time", unsure: true }]
     : judgeWrites(options.operands, "empty", call);
 }
 

@@ -67,7 +67,8 @@ export async function judge(call: Call): Promise<Finding[]> {
   for (const { listedBy, ...operand } of options.operands.slice(hasSetting ? 1 : 0)) {
     const judgeWord = options.has("R") || listedBy?.program === "find" ? judgeTree : judgeFile;
     for (const word of (listedBy && listedRoots(listedBy)) ?? [operand]) {
-      findings.push(...await judgeWord(word, mode, call));
+      const unsure = !word.known || !targetOf(word, call.cwd);
+      findings.push(...(await judgeWord(word, mode, call)).map((finding) => ({ ...finding, unsure })));
     }
   }
   return findings;

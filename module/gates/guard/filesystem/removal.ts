@@ -1,5 +1,6 @@
 // Works out what is lost when a path is deleted, whichever program deletes it.
 
+import { isCache, isOutput } from "../../../core/disposable.ts";
 import { basename, dirname, isWithin, relative, usualTempRoot } from "../../../core/paths.ts";
 import { count, excerpt, listSome } from "../../../core/text.ts";
 import { type Target, targetOf } from "../../../shell/target.ts";
@@ -7,15 +8,12 @@ import type { Word } from "../../../shell/types.ts";
 import { earlier } from "../earlier.ts";
 import type { Call, Finding, GuardContext } from "../types.ts";
 import { tempRoot, zoneOf } from "../zones.ts";
-import { isCache, isOutput, isSystemTree } from "./known_paths.ts";
+import { judgeIrreplaceable } from "./irreplaceable.ts";
+import { isSystemTree } from "./known_paths.ts";
 import { RULES } from "./rules.ts";
-import { isEverything, isMadeByLine, movedInByLine, reach, realTarget } from "./target.ts";
+import { isEverything, isMadeByLine, movedInByLine, reach, realTarget, removes, type Selection } from "./target.ts";
 
-export interface Removal {
-  /** Whether folders go with all that they hold. */
-  readonly recursive: boolean;
-  /** Narrows a recursive removal to some of the files below the target, given by their absolute paths. */
-  readonly selects?: (path: string) => boolean;
+export interface Removal extends Selection {
   /** Set when `selects` takes only what has the name of a cache or of build output. */
   readonly onlyOutput?: boolean;
   /** Set when too many files are named for each to have been looked at. */
@@ -30,11 +28,6 @@ const LEFTOVER = /\.lock$|\/tmp_[^/]*$|^refs\/(?:original|remotes)\b|^lfs\/(?:tm
 
 export function shown({ base, glob }: Target): string {
   return excerpt([base === "/" && glob.length > 0 ? "" : base, ...glob].join("/"), 120);
-}
-
-function removes(target: Target, path: string, { recursive, selects }: Removal): boolean {
-  const met = reach(target, path);
-  return (met === "itself" || (met === "above" && recursive)) && (selects?.(path) ?? true);
 }
 
 function takesAll(target: Target, { recursive, selects }: Removal): boolean {
@@ -83,7 +76,13 @@ async function workIn(
     .map(({ path }) => path);
 }
 
-async function lossInProject(target: Target, removal: Removal, context: GuardContext): Promise<Finding[]> {
+async function lossInProject(target: Target, removal: Removal, call: Call): Promise<Finding[]> {
+  const work = await lossOfWork(target, removal, call.context);
+  if (work.some(({ rule }) => rule.verdict === "deny")) return work;
+  return [...work, ...await judgeIrreplaceable(target, { ...removal, verb: "delete" }, call)];
+}
+
+async function lossOfWork(target: Target, removal: Removal, context: GuardContext): Promise<Finding[]> {
   const { facts, project, commonDir } = context;
   if (target.base === project && takesAll(target, removal)) return [{ rule: RULES.project }];
   // The git dir of a nested repository is judged below, by what it has not pushed.
@@ -143,12 +142,12 @@ async function lossOf(spelt: Target, removal: Removal, call: Call): Promise<Find
     return [{ rule: RULES.outside, effect }];
   }
   if (await isMadeByLine(target.base, call)) return [];
-  if (zone === "project") return lossInProject(target, removal, context);
+  if (zone === "project") return lossInProject(target, removal, call);
   if (removes(target, project, removal) && !removal.selects) return [{ rule: RULES.project }];
 
   const repository = await facts.repository(target.base);
   if (repository && isWithin(repository.root, target.base) && !isWithin(repository.root, home)) {
-    if (repository.commonDir === commonDir) return lossInProject(target, removal, context);
+    if (repository.commonDir === commonDir) return lossInProject(target, removal, call);
     const path = relative(repository.root, target.base);
     if (isOutput(path) && await facts.ignores({ dir: repository.root }, `${path}/`)) return [];
   }
@@ -180,11 +179,13 @@ function remoteLoss(word: Word, removal: Removal, call: Call): Finding[] {
 
 /** Judges deleting the files that `word` names. */
 export async function judgeRemoval(word: Word, removal: Removal, call: Call): Promise<Finding[]> {
-  if (word.text === "") return [];
+  if (word.text === "" || call.script && !word.known) return [];
+  if (word.onlyFiles) removal = { ...removal, recursive: false };
   if (call.remote) return remoteLoss(word, removal, call);
   const target = targetOf(word, call.cwd);
   if (!target) {
-    return [{ rule: RULES.unresolved, effect: `delete ${excerpt(word.text, 60)}, which is only known at run time` }];
+    const effect = `delete ${excerpt(word.text, 60)}, which is only known at run time`;
+    return [{ rule: RULES.unresolved, effect, unsure: true }];
   }
   const targets = new Map([target, ...movedInByLine(target, call)].map((each) => [JSON.stringify(each), each]));
   const losses = await Promise.all([...targets.values()].map((each) => lossOf(each, removal, call)));

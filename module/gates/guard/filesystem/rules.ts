@@ -33,6 +33,12 @@ export const RULES = {
     summary: "delete files that git cannot bring back",
     next: "Commit or stash them first, or name the few files that you mean.",
   },
+  irreplaceable: {
+    id: "filesystem.irreplaceable",
+    verdict: "confirm",
+    summary: "delete or replace an ignored file that cannot be rebuilt, such as `.env`, a database or uploads",
+    next: "Leave it, change only the lines that you mean, or copy it aside in the same command.",
+  },
   outside: {
     id: "filesystem.delete-outside",
     verdict: "confirm",
@@ -68,6 +74,18 @@ export const RULES = {
     verdict: "confirm",
     summary: "move away the project, its history, or something that the system or the user's account depends on",
     next: `Copy it instead. ${ASK}`,
+  },
+  sameName: {
+    id: "filesystem.move-onto-one",
+    verdict: "confirm",
+    summary: "move several files onto one name, so that only the last is kept",
+    next: "Give each file a name of its own, or make the folder first. `mv -n` replaces nothing.",
+  },
+  scaffold: {
+    id: "filesystem.scaffold",
+    verdict: "confirm",
+    summary: "let a project generator write over files that git cannot bring back",
+    next: "Generate into a new folder, and copy over what you need.",
   },
   openToAll: {
     id: "filesystem.chmod-777",

@@ -24,6 +24,19 @@ export function reach({ base, glob }: Target, path: string): "itself" | "above" 
   return last < 0 ? (parts.length <= deep ? "inside" : undefined) : last === parts.length - 1 ? "itself" : "above";
 }
 
+/** Which of the files at and below a target a command takes. */
+export interface Selection {
+  /** Whether folders go with all that they hold. */
+  readonly recursive: boolean;
+  /** Narrows a recursive removal to some of the files below the target, given by their absolute paths. */
+  readonly selects?: (path: string) => boolean;
+}
+
+export function removes(target: Target, path: string, { recursive, selects }: Selection): boolean {
+  const met = reach(target, path);
+  return (met === "itself" || (met === "above" && recursive)) && (selects?.(path) ?? true);
+}
+
 /** The target behind any symlinks, spelt as the context spells the project and the home directory. */
 export async function realTarget(target: Target, context: GuardContext): Promise<Target> {
   const { facts, project, home, tmpdir } = context;

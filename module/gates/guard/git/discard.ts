@@ -1,11 +1,11 @@
 // Commands of git that overwrite or delete files in the work tree.
 
+import { isCache } from "../../../core/disposable.ts";
 import { resolve } from "../../../core/paths.ts";
 import { count, excerpt, listSome } from "../../../core/text.ts";
 import type { Options } from "../../../shell/options.ts";
 import type { Word } from "../../../shell/types.ts";
 import { literal, unknown } from "../../../shell/word.ts";
-import { isCache } from "../filesystem/known_paths.ts";
 import type { Finding, Findings } from "../types.ts";
 import { zoneOf } from "../zones.ts";
 import {

@@ -4,6 +4,7 @@ import type { Options } from "../../../shell/options.ts";
 import type { Word } from "../../../shell/types.ts";
 import { literal } from "../../../shell/word.ts";
 import type { Finding, Findings } from "../types.ts";
+import { judgeBranchDeletion, judgeStashClear, judgeStashDrop } from "./kept.ts";
 import { judgeMove, judgeReplace, refsIn } from "./loss.ts";
 import { RULES } from "./rules.ts";
 import type { GitSite, Subcommand } from "./site.ts";
@@ -19,7 +20,7 @@ function branch(site: GitSite, options: Options): Findings {
   if (options.has("remotes") || operands.length === 0) return [];
   if (options.has("D", "delete")) {
     const doomed = forced || options.has("D") ? operands.filter((name) => !isMerged(name)) : [];
-    return doomed.length > 0 ? judgeMove(site, { refs: refsIn("heads", doomed) }) : [];
+    return doomed.length > 0 ? judgeBranchDeletion(site, doomed) : [];
   }
   if (options.has("M", "C") || (forced && options.has("move", "copy"))) {
     return judgeReplace(site, "heads", operands[operands.length - 1], operands.length > 1 ? operands[0] : undefined);
@@ -44,11 +45,11 @@ function updateRef(site: GitSite, options: Options): Findings {
   return judgeMove(site, options.has("d") ? { refs: [ref] } : { refs: [ref], to, creates: true });
 }
 
-function stash(_: GitSite, options: Options): Finding[] {
-  const [verb] = options.operands;
+function stash(site: GitSite, options: Options): Findings {
+  const [verb, which] = options.operands;
   if (options.has("message")) return [];
-  if (verb?.text === "clear") return [{ rule: RULES.stash, effect: "drop every stash" }];
-  return verb?.text === "drop" ? [{ rule: RULES.stash }] : [];
+  if (verb?.text === "clear") return judgeStashClear(site);
+  return verb?.text === "drop" ? judgeStashDrop(site, which) : [];
 }
 
 const AT_ONCE = /^(?:now|all|0|\d+[. ]?(?:second|minute|hour)s?(?:[. ]ago)?)$/;

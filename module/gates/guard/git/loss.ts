@@ -40,7 +40,7 @@ export function doubtAbout(
 
 export function cannotRuleOut(rule: Rule, doubt: string): Finding[] {
   const next = doubt === CHANGED_BEFORE ? RUN_ALONE : "Check the names with git first, and write them out.";
-  return [{ rule, effect: `perhaps ${rule.summary}: git cannot rule that out, as ${doubt}`, next }];
+  return [{ rule, effect: `perhaps ${rule.summary}: git cannot rule that out, as ${doubt}`, next, unsure: true }];
 }
 
 export function isHardReset({ git }: Invocation): boolean {

@@ -24,7 +24,7 @@ export const RULES = {
   commits: confirm("drop-commits", "leave commits on no branch or tag", KEEP),
   stash: confirm(
     "stash-drop",
-    "drop stashed changes",
+    "drop stashed changes that have not been applied",
     "Leave the stash: it does no harm. `git stash pop` drops only what it has applied.",
   ),
   rewrite: confirm("rewrite-history", "rewrite the whole history", "Try it in a fresh clone in a temporary directory."),

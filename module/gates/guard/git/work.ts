@@ -1,11 +1,20 @@
 import { splitArguments } from "../../../shell/pattern.ts";
 import { isDryRun } from "../table.ts";
 import type { Call, Findings } from "../types.ts";
+import { judgeCleanIgnored } from "./clean_ignored.ts";
 import { DISCARDS } from "./discard.ts";
 import { HISTORY } from "./history.ts";
-import { judgeSubcommand } from "./site.ts";
+import { judgeSubcommand, type Subcommand } from "./site.ts";
 
-export const SUBCOMMANDS = { ...DISCARDS, ...HISTORY };
+const clean: Subcommand = {
+  ...DISCARDS.clean,
+  judge: async (
+    site,
+    options,
+  ) => [...await DISCARDS.clean.judge(site, options), ...await judgeCleanIgnored(site, options)],
+};
+
+export const SUBCOMMANDS = { ...DISCARDS, clean, ...HISTORY };
 
 export function judge(call: Call): Findings {
   if (call.git) return judgeSubcommand(call, SUBCOMMANDS);

@@ -13,6 +13,7 @@ export async function readLine({ command, cwd, dialect }: CommandText, context: 
   const line = await analyse(command, {
     cwd,
     dialect,
+    mayBeZsh: true,
     home: context.home,
     tmpdir: context.tmpdir,
     repositoryRoot: async (dir) => (await context.findRepository(dir))?.root,

@@ -85,6 +85,8 @@ export interface ShellContext {
   readonly tmpdir?: string;
   /** The language of the line itself. Default: "posix". */
   readonly dialect?: "posix" | "powershell";
+  /** Set when a "posix" line may be run by zsh as well as by bash. Where the two differ, both readings count. */
+  readonly mayBeZsh?: boolean;
   /** The root of the work tree that holds `dir`. */
   readonly repositoryRoot?: (dir: string) => Promise<string | undefined>;
   /** Whether a directory exists. Asked only of a `cd` whose failure the line ignores, with a delete still to come. */

@@ -43,6 +43,7 @@ export async function decide(repo: Repo, command: string, options: GuardOptions 
     tmpdir: context.tmpdir,
     repositoryRoot: async (dir) => (await context.facts.repository(dir))?.root,
     isDirectory: async (path) => await context.facts.kind(path) === "directory",
+    mayBeZsh: true,
     readScript: context.facts.text,
     gitAlias: (dir, name) => tryGit(dir, ["config", "--local", "--get", `alias.${name}`]),
   });

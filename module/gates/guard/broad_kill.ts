@@ -5,6 +5,7 @@ import { parseOptions } from "../../shell/options.ts";
 import type { Invocation } from "../../shell/types.ts";
 import { matchesWildcard } from "../../shell/wildcard.ts";
 import { KILL_BY_NAME } from "./command_rules.ts";
+import { earlier } from "./earlier.ts";
 import type { Call, Finding } from "./types.ts";
 
 /** Runtimes, shells, editors, browsers and shared services. */
@@ -30,7 +31,7 @@ const COMMON_WORDS = [
 
 const PKILL = "f|full x|exact v|inverse signal= u|euid= U|uid= G|group= d|delimiter= P|parent= g|pgroup= s|session= " +
   "t|terminal= F|pidfile= n|newest o|oldest h|help V|version";
-/** Signals that only test for a process, or ask it to reload. */
+/** Signals that only test for a process, or wake it. */
 const HARMLESS_SIGNAL = /^(?:--signal=|-)(?:0|(?:SIG)?(?:CONT|WINCH))$/;
 
 /** Whether a regular expression, as pkill and grep take it, matches a shared name. */
@@ -43,7 +44,7 @@ function isBroad(pattern: string, names: readonly string[]): boolean {
 }
 
 /** The broad name by which a command picks processes, if it does. */
-function broadName({ program, args, stdin }: Invocation): string | undefined {
+function broadName({ program, args }: Invocation): string | undefined {
   const words = args.filter(({ known }) => known).map(({ text }) => text);
   if (program === "pkill" || program === "pgrep") {
     const options = parseOptions(args.filter(({ text }) => !/^-(?:\d+|[A-Z]{3,}\d?)$/.test(text)), PKILL);
@@ -56,23 +57,29 @@ function broadName({ program, args, stdin }: Invocation): string | undefined {
   if (/^(?:killall|pidof|taskkill|stop-process|get-process)$/.test(program)) {
     return words.find((word) => !word.startsWith("-") && isBroad(`^${word.replace(/\.exe$/i, "")}$`, SHARED));
   }
-  if (program === "ps") return words.find((word, at) => words[at - 1] === "-C" && isBroad(`^${word}$`, SHARED));
-  if (!stdin?.listedBy) return undefined;
-  // Any other command is a filter on a listing: `ps aux | grep node | awk '{print $2}'`.
-  const upstream = broadName(stdin.listedBy);
-  const pattern = program === "awk"
-    ? /\/(.+?)\//.exec(words.join(" "))?.[1]
-    : /^(?:e?grep|rg)$/.test(program) && !words.some((word) => /^-\w*v/.test(word))
-    ? args.find(({ text }) => !text.startsWith("-"))?.text
+  return program === "ps"
+    ? words.find((word, at) => words[at - 1] === "-C" && isBroad(`^${word}$`, SHARED))
     : undefined;
-  if (pattern === undefined) return program === "head" || program === "tail" ? undefined : upstream;
-  const listsAll = upstream !== undefined || isWholeListing(stdin.listedBy);
-  return listsAll && isBroad(pattern, [...SHARED, ...COMMON_WORDS]) ? pattern : undefined;
 }
 
-function isWholeListing({ program, args, stdin }: Invocation): boolean {
-  const dropsFew = program === "grep" && args.some(({ text }) => text === "-v");
-  return program === "ps" || dropsFew && stdin?.listedBy !== undefined && isWholeListing(stdin.listedBy);
+/** What a filter on a listing keeps: a pattern, "" for a few lines, or undefined for nearly all. */
+function keptBy({ program, args }: Invocation): string | undefined {
+  const words = args.map(({ text }) => text);
+  if (program === "awk") return /(?<!!)\/(.+?)\//.exec(words.join(" "))?.[1];
+  if (program === "head") return "";
+  const isSearch = /^(?:e?grep|rg)$/.test(program) && !words.some((word) => /^-\w*v/.test(word));
+  return isSearch ? words.find((word) => !word.startsWith("-")) : undefined;
+}
+
+/** The broad name by which a pipeline picks processes, as in `ps aux | grep node | awk '{print $2}'`. */
+function broadListing(last: Invocation, call: Call): string | undefined {
+  const stages = [last];
+  for (let from = last.stdin?.listedBy; from; from = from.stdin?.listedBy) stages.unshift(from);
+  // The analyser lets all of a listing through grep, so what follows grep names the stage before it as its input.
+  const patterns = earlier(call).filter(({ stdin }) => stdin?.listedBy && stages.includes(stdin.listedBy))
+    .flatMap((filter) => keptBy(filter) ?? []);
+  if (!patterns.every((pattern) => isBroad(pattern, [...SHARED, ...COMMON_WORDS]))) return undefined;
+  return broadName(stages[0]) ?? (stages[0].program === "ps" ? patterns[0] : undefined);
 }
 
 export function judgeBroadKill(call: Call): Finding[] {
@@ -81,7 +88,7 @@ export function judgeBroadKill(call: Call): Finding[] {
     !/kill|stop-process/.test(program) || remote === "container" || args.some(({ text }) => HARMLESS_SIGNAL.test(text))
   ) return [];
   const listers = [...args, ...stdin ? [stdin] : []].flatMap(({ listedBy }) => listedBy ?? []);
-  const name = (program === "kill" ? listers : [call, ...listers]).map(broadName).find(Boolean);
+  const name = broadName(call) ?? listers.map((lister) => broadListing(lister, call)).find(Boolean);
   return name
     ? [{ rule: KILL_BY_NAME, effect: `end every process that matches "${excerpt(name, 60)}", whoever started it` }]
     : [];

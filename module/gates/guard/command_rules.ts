@@ -498,9 +498,10 @@ export const HARNESS_RULES: readonly CommandRule[] = [
     id: "harness.user-only",
     verdict: "confirm",
     summary: "make a choice about the gates that is the user's to make",
-    next: "Ask the user to run it in their own terminal.",
+    next: "Ask the user to type it as their prompt, or to run it in their own terminal.",
     commands: [
-      "harness trust|init|override|setup|hook|git-hook !-h",
+      "harness trust|init|setup|hook|git-hook !-h",
+      "harness override * !-h",
       "harness review dismiss !-h",
       "harness gate reset !-h",
       "harness undo !-h !--list",

@@ -47,7 +47,7 @@ const ENTRIES: readonly Entry[] = [
     load: () => import("./harness.ts"),
     rules: table.HARNESS_RULES,
     writes: true,
-    programs: "deno=setup deno=cli/main.ts deno=hooks/",
+    programs: "deno=setup deno=cli/main.ts deno=hooks/ claude claude-code codex copilot gemini gemini-cli",
   },
   {
     load: () => import("./filesystem/overwrite.ts"),

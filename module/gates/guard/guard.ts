@@ -1,4 +1,4 @@
-import { combine, type Decision, type Objection } from "../../core/decision.ts";
+import { combine, type Decision, isObjection, type Objection } from "../../core/decision.ts";
 import { excerpt } from "../../core/text.ts";
 import { MOST_QUESTIONS, TooManyQuestions } from "../../git/facts/types.ts";
 import { withScripts } from "../../shell/place.ts";
@@ -70,19 +70,21 @@ async function builtInObjections(call: Call, families: readonly Loader[]): Promi
   }
   if (byRule.size === 0) return [];
   const { objectionTo } = await import("./objection.ts");
-  return [...byRule.values()].map((finding) => objectionTo(call, finding));
+  return await Promise.all([...byRule.values()].map((finding) => objectionTo(call, finding)));
 }
 
 async function projectObjections(invocation: Invocation, { policy, home }: GuardContext): Promise<Objection[]> {
   if (policy.rules.length === 0) return [];
   const { matchesCommand } = await import("../../shell/match.ts");
-  return policy.rules.filter((rule) => matchesCommand(invocation, rule.command, home)).map((rule) => ({
+  const broken = policy.rules.filter((rule) => matchesCommand(invocation, rule.command, home));
+  return await Promise.all(broken.map(async (rule) => ({
+    targets: await (await import("../../shell/identity.ts")).targetsOf([invocation], rule.id),
     kind: rule.verdict,
     rule: rule.id,
     reason: `this project ${rule.verdict === "deny" ? "does not allow" : "asks before"} \`${rule.command}\`` +
       (rule.reason ? `: ${rule.reason.trim().replace(/\.$/, "")}` : ""),
     next: "Do not look for another way to run it; tell the user what you need.",
-  }));
+  })));
 }
 
 /** The objections to a line's invocations, or only to those in its scripts. In a script, a limit draws none. */
@@ -137,5 +139,8 @@ export async function guardLine(line: Line, context: GuardContext): Promise<Deci
       next: `${last.next}\nThe line draws ${distinct.length - MOST_SHOWN} more like these.`,
     };
   }
-  return combine(shown);
+  // A yes must cover the objections that are not shown, too.
+  const targets = objections.every((each) => each.targets) ? objections.flatMap((each) => each.targets!) : undefined;
+  const decision = combine(shown);
+  return isObjection(decision) ? { ...decision, targets } : decision;
 }

@@ -51,10 +51,30 @@ async function judgeWrite(word: Word, call: Call): Promise<Finding[]> {
   });
 }
 
+const USER_ONLY = HARNESS_RULES[0];
+/** A prompt that consists of such a command is the user's yes. */
+const APPROVAL =
+  /^(?:--?[\w-]+=)?[\s`!$/]*harness[ :]+(?:-C .+ )?(?:override|trust|undo|review +dismiss|gate +(?:reset|approve)|flow +done)\b/;
+
+/** Whether the call starts an agent's session with a prompt that only the user may type. */
+function promptsAsUser({ program, args, stdin }: Call): boolean {
+  return /^(?:claude(?:-code)?|codex|copilot|gemini(?:-cli)?)$/.test(program) &&
+    [...args, ...stdin ? [stdin] : []].some(({ text }) => APPROVAL.test(text.slice(0, 5000)));
+}
+
 export async function judge(call: Call): Promise<Finding[]> {
   if (call.remote) return [];
   const args = call.program === "deno" ? await throughDeno(call) : undefined;
-  const findings = judgeByTable(args ? { program: "harness", args } : call, HARNESS_RULES);
+  const called = args ? { program: "harness", args } : call;
+  const needsTerminal = called.args.some(({ text }) => /^(?:init|setup|hook|git-hook)$/.test(text));
+  const findings = judgeByTable(called, HARNESS_RULES).map((finding) =>
+    needsTerminal && finding.rule === USER_ONLY
+      ? { ...finding, next: "Ask the user to run it in their own terminal." }
+      : finding
+  );
+  if (promptsAsUser(call)) {
+    findings.push({ rule: USER_ONLY, effect: "give another session a prompt that counts as the user's yes" });
+  }
   for (const word of writtenPaths(call)) findings.push(...await judgeWrite(word, call));
   return findings;
 }

@@ -1,5 +1,6 @@
 // Stops destructive commands, and edits of the files that could switch the gates off.
 import { type Decision, isObjection } from "../../core/decision.ts";
+import { isIrreplaceable } from "../../core/disposable.ts";
 import type { Context, GateEvent, GateModule, SelfTest } from "../../gate.ts";
 import { gitFacts } from "../../git/facts/mod.ts";
 import type { Change, Facts } from "../../git/facts/types.ts";
@@ -11,7 +12,12 @@ import type { GuardContext } from "./types.ts";
 export const keys: GateModule["keys"] = () => import("./keys.ts");
 
 export async function decide(event: GateEvent, context: Context): Promise<Decision[]> {
-  if (event.kind === "edit") return await decideEdit(event.paths, context);
+  if (event.kind === "edit") {
+    const decisions = await decideEdit(event.paths, context);
+    if (!event.paths.some((path) => isIrreplaceable(path.replace(`${context.project}/`, "")))) return decisions;
+    const { guardReplacingEdit } = await import("./filesystem/replacing_edit.ts");
+    return [...decisions, ...await guardReplacingEdit(event, guardContext(context))];
+  }
   if (event.kind === "command") return await decideCommand(event.ownLine, guardContext(context));
   // Without a session it is a person who pushes.
   if (event.kind === "push" && context.session !== "" && !event.again) {

@@ -1,6 +1,7 @@
 import type { Objection } from "../../core/decision.ts";
-import { excerpt, shellQuote } from "../../core/text.ts";
+import { digest, excerpt, shellQuote } from "../../core/text.ts";
 import { maskSecrets } from "../../scan/mask.ts";
+import { targetsOf } from "../../shell/identity.ts";
 import type { Invocation } from "../../shell/types.ts";
 import { spellRedirect } from "../../shell/word.ts";
 import type { Finding } from "./types.ts";
@@ -16,7 +17,11 @@ function quoteCommand({ program, args, redirects }: Invocation): string {
   return excerpt(masked === quoted ? [program, ...words].join(" ") : masked.replace(/\[redacted [^\]]*\]/g, "…"), 60);
 }
 
-export function objectionTo(invocation: Invocation, { rule, effect, next }: Finding): Objection {
+export async function objectionTo(invocation: Invocation, finding: Finding): Promise<Objection> {
+  const { rule, effect, next, target } = finding;
+  const targets = target
+    ? [await digest(rule.id, target)]
+    : await targetsOf([invocation], `${rule.id} ${effect ?? ""}`);
   const reason = `\`${quoteCommand(invocation)}\` would ${effect ?? rule.summary}`;
-  return { kind: rule.verdict, rule: rule.id, reason, next: next ?? rule.next };
+  return { kind: rule.verdict, rule: rule.id, reason, next: next ?? rule.next, ...targets && { targets } };
 }

@@ -62,6 +62,8 @@ export interface Finding {
   readonly effect?: string;
   /** Replaces the rule's next step. */
   readonly next?: string;
+  /** What it is about, where several commands do the same thing. A yes to one of them covers the others. */
+  readonly target?: string;
   /** Set when no harm is known, and the rule only cannot exclude it. In a stored script, that passes. */
   readonly unsure?: boolean;
 }

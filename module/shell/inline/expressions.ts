@@ -128,9 +128,11 @@ function member(value: Value, key: string, program: Program): Value {
 /** Binds the parameter of `list.forEach(x => …)`, `list.each { |x| … }` or `promise.then(x => …)`. */
 function bindCallback(cursor: Cursor, list: Value): void {
   const name = [0, 1, 2, 3].map((ahead) => peek(cursor, ahead) ?? "").find((part) =>
-    /^(?!do$|function$|async$)\w+$/.test(part)
+    /^(?:(?!do$|function$|async$)\w+|[)};])$/.test(part)
   );
-  if (name) cursor.program.variables.set(name, list.items ? anyOf(list.items, cursor.program.call) : list);
+  if (name && /\w/.test(name)) {
+    cursor.program.variables.set(name, list.items ? anyOf(list.items, cursor.program.call) : list);
+  }
 }
 
 function bareArguments(cursor: Cursor): Value[] {

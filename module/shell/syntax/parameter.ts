@@ -159,8 +159,9 @@ export async function parameterPieces(
   const index = full?.index && (await expandValue(full.index, step)).text;
   let words = elementsOf(name, step);
   let spread = [name, index].find((mark) => mark === "@" || mark === "*");
-  // In zsh, which may be the line's shell, an array's name stands for all its elements, and they count from 1.
-  const isZsh = !spread && !trace.script && (words?.length ?? 0) > 1 && step.choose("<zsh>", [false, true]);
+  // In zsh an array's name stands for all its elements, and they count from 1.
+  const mayBeZsh = trace.context.mayBeZsh && !trace.script && !step.frame.via.includes("bash");
+  const isZsh = mayBeZsh && !spread && (words?.length ?? 0) > 1 && step.choose("<zsh>", [false, true]);
   if (isZsh && index === undefined) spread = "*";
   if (!spread && words) {
     const at = Number(index ?? 0) - Number(isZsh && Number(index) > 0);

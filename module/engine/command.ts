@@ -3,7 +3,7 @@ import type { Decision } from "../core/decision.ts";
 import type { EventOf } from "../core/event.ts";
 import { type Context, requireHook } from "../gate.ts";
 import type { Repository } from "../git/repository.ts";
-import { placeOf, pushes } from "../shell/place.ts";
+import { placeOf, pushes, withScripts } from "../shell/place.ts";
 import type { Invocation, Line } from "../shell/types.ts";
 import { inOrder, type IsApproved, walk } from "./walk.ts";
 
@@ -33,6 +33,9 @@ export async function onCommand(
         async () => context.partial ? [] : await (await outgoing()).refuseUnreadable(line, context),
         async () => await walk(await (await outgoing()).eventsOfLine(line, context), isApproved),
       ]
+      : [],
+    ...withScripts(line.invocations).some((each) => each.script && sendsContent(each))
+      ? [async () => await walk(await (await outgoing()).eventsOfScripts(line, context), isApproved)]
       : [],
     () => context.handOver([...places.values()].filter((each) => !isOwn(each))),
     async () => {

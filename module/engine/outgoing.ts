@@ -6,16 +6,36 @@ import { planOutgoing } from "../git/plan/mod.ts";
 import { newWorkTrees } from "../git/plan/new_work_trees.ts";
 import { commitsOrSends } from "../git/plan/simulate.ts";
 import { whyUnreadable } from "../git/repository.ts";
-import { placeOf } from "../shell/place.ts";
+import { placeOf, withScripts } from "../shell/place.ts";
 import type { Line } from "../shell/types.ts";
 
 export function outgoingEvent(outgoing: readonly Outgoing[]): OutgoingEvent {
   return { kind: outgoing.every(({ kind }) => kind === "commit") ? "commit" : "push", outgoing };
 }
 
-/** One event for each work tree that the line commits in or pushes from, since each has its own policy. */
-export async function eventsOfLine(line: Line, context: Context): Promise<[OutgoingEvent, RepositoryContext][]> {
-  const groups = Map.groupBy(await planOutgoing(line, context), ({ repository }) => repository.root);
+type Events = Promise<[OutgoingEvent, RepositoryContext][]>;
+
+export async function eventsOfLine(line: Line, context: Context): Events {
+  return await eventsOf(await planOutgoing(line, context), context);
+}
+
+/**
+ * The events for a line with its stored scripts spelt out. An agent cannot split a script into steps that can be
+ * foreseen, as it can a line, so whatever is only known at run time is left to git's own hooks.
+ */
+export async function eventsOfScripts(line: Line, context: Context): Events {
+  const planned = await planOutgoing({ invocations: withScripts(line.invocations) }, context);
+  return await eventsOf(planned.filter(isKnown), context);
+}
+
+function isKnown(outgoing: Outgoing): boolean {
+  if (outgoing.kind === "commit") return outgoing.tree !== undefined;
+  return outgoing.updates !== undefined && !(outgoing.kind === "pr" && (outgoing.nameUnknown || !outgoing.head));
+}
+
+/** One event for each work tree that is committed in or pushed from, since each has its own policy. */
+async function eventsOf(outgoing: readonly Outgoing[], context: Context): Events {
+  const groups = Map.groupBy(outgoing, ({ repository }) => repository.root);
   return await Promise.all(
     [...groups.values()].map(async (group) => [outgoingEvent(group), await context.at(group[0].repository)]),
   );

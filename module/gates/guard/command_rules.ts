@@ -513,9 +513,10 @@ export const HARNESS_RULES: readonly CommandRule[] = [
     summary: "switch Harness off",
     next: "Tell the user what stands in your way instead.",
     commands: [
-      "claude|claude-code|codex plugin|plugins disable|uninstall|remove|rm ... harness|harness@*",
-      "claude|claude-code|codex plugin|plugins disable -a|--all",
-      "claude|claude-code|codex plugin|plugins marketplace remove|rm harness*",
+      "claude|claude-code|codex|copilot plugin|plugins disable|uninstall|remove|rm ... harness|harness@*",
+      "claude|claude-code|codex|copilot plugin|plugins disable -a|--all",
+      "claude|claude-code|codex|copilot plugin|plugins marketplace remove|rm harness*",
+      "gemini extensions|extension disable|uninstall ... harness",
       "codex features disable hooks|codex_hooks|plugin_hooks|plugins",
     ],
   },

@@ -164,7 +164,7 @@ export async function parameterPieces(
   const isZsh = mayBeZsh && !spread && (words?.length ?? 0) > 1 && step.choose("<zsh>", [false, true]);
   if (isZsh && index === undefined) spread = "*";
   if (!spread && words) {
-    const at = Number(index ?? 0) - Number(isZsh && Number(index) > 0);
+    const at = Number(index ?? 0) - (isZsh && Number(index) > 0 ? 1 : 0);
     words = Number.isNaN(at) ? words.length > 0 ? [step.choose(part, words)] : undefined : words.slice(at).slice(0, 1);
   }
   // A host may set TMPDIR for its shell alone, so an unset one is taken as empty only where that does harm.

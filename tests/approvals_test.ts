@@ -18,7 +18,7 @@ Deno.test("a declined question is no yes for a script that then makes the same c
   const head = await repo.git("rev-parse", "HEAD");
   repo.write({ "../save.sh": "git commit -m x" });
   assert.equal((await agent.run("git commit -m x")).before.verdict, "ask");
-  assert.match((await agent.run("sh ../save.sh")).result.stderr, /rule check\.could-not-run/);
+  assert.match((await agent.run("sh $(ls ../save.sh)")).result.stderr, /rule check\.could-not-run/);
   assert.equal(await repo.git("rev-parse", "HEAD"), head);
 });
 
@@ -28,7 +28,7 @@ Deno.test("a declined question is no yes for a script that then pushes", async (
   await repo.git("commit", "-m", "x");
   repo.write({ "../send.sh": "git push" });
   assert.equal((await agent.run("git push")).before.verdict, "ask");
-  assert.match((await agent.run("sh ../send.sh")).result.stderr, /rule check\.could-not-run/);
+  assert.match((await agent.run("sh $(ls ../send.sh)")).result.stderr, /rule check\.could-not-run/);
   assert.equal((await agent.run("git push", { yes: true })).result.code, 0);
 });
 

@@ -27,7 +27,7 @@ Deno.test("variables that the agent sets earn no pass", async () => {
     assert.equal((await agent.run(line)).result.code, 0, line);
     assert.equal((await agent.bash("git commit -m x")).verdict, "deny", line);
   }
-  for (const line of ["sh ../commit.sh", "SKIP=1 harness ci --base origin/main"]) {
+  for (const line of ["sh $(ls ../commit.sh)", "SKIP=1 harness ci --base origin/main"]) {
     assert.equal((await agent.run(line)).result.code, 0, line);
     assert.equal((await agent.bash("git push")).verdict, "deny", line);
   }

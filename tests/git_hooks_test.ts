@@ -86,7 +86,7 @@ Deno.test("an override that the user gave the agent also holds in git's hook, on
   assert.equal((await agent.run("git commit -m x")).result.code, 0);
   await stage(repo, { "a.ts": "BAD again" });
   repo.write({ "../save.sh": "git commit -m y" });
-  assert.match((await agent.run("sh ../save.sh")).result.stderr, /the check "test" failed/);
+  assert.match((await agent.run("sh $(ls ../save.sh)")).result.stderr, /the check "test" failed/);
 });
 
 Deno.test("a yes to the host's question holds in git's hook, and a person has an override of their own", async () => {

@@ -127,15 +127,15 @@ Deno.test("a 1 MB command and 1,000 levels of nesting get an explicit answer", a
 Deno.test("the policy of the repository that a command points to applies", async () => {
   using box = new Sandbox();
   const [here, there] = [await box.repo(), await box.repo(undefined, "the, other")];
-  await adopt(there, "guard: {rules: [{id: no-publish, command: npm publish}]}");
+  await adopt(there, "guard: {rules: [{id: no-login, command: npm login}]}");
   const agent = new Agent(here, { host: "codex" });
-  assert.equal((await agent.bash("npm publish")).verdict, "pass");
-  assert.equal((await agent.bash("(cd '../the, other' && ls); npm publish")).verdict, "pass");
-  assert.match((await agent.bash("npm publish", { cwd: there.root })).text, /no-publish/);
-  const refused = await agent.bash("cd '../the, other' && npm publish");
-  assert.match(refused.text, /no-publish/);
+  assert.equal((await agent.bash("npm login")).verdict, "pass");
+  assert.equal((await agent.bash("(cd '../the, other' && ls); npm login")).verdict, "pass");
+  assert.match((await agent.bash("npm login", { cwd: there.root })).text, /no-login/);
+  const refused = await agent.bash("cd '../the, other' && npm login");
+  assert.match(refused.text, /no-login/);
   await harness(here, ["override", overrideCode(refused)]);
-  assert.equal((await agent.bash("cd '../the, other' && npm publish")).verdict, "pass");
+  assert.equal((await agent.bash("cd '../the, other' && npm login")).verdict, "pass");
 });
 
 Deno.test("hooks work with loader variables set, and inside a reviewer they are inert", async () => {
@@ -150,10 +150,10 @@ Deno.test("hooks work with loader variables set, and inside a reviewer they are 
 Deno.test("a session in a subfolder has the repository's policy", async () => {
   using box = new Sandbox();
   const repo = await box.repo({ "a/b/c.ts": "" });
-  await adopt(repo, "guard: {rules: [{id: no-publish, command: npm publish}]}");
+  await adopt(repo, "guard: {rules: [{id: no-login, command: npm login}]}");
   for (const GIT_CEILING_DIRECTORIES of ["", box.dir]) {
     const agent = new Agent({ box, root: `${repo.root}/a/b` }, { env: { GIT_CEILING_DIRECTORIES } });
-    assert.match((await agent.bash("npm publish")).text, /no-publish/);
+    assert.match((await agent.bash("npm login")).text, /no-login/);
   }
 });
 

@@ -101,10 +101,10 @@ Deno.test("git's hooks let a person commit, and hold an agent's script until the
   assert.equal(await verdictOn(agent, "git push"), "pass");
 
   repo.write({ "a.test.js": SKIPPED["a.test.js"].replace("it(", "xit(") });
-  const { result } = await agent.run("sh save.sh");
+  const { result } = await agent.run("sh $(ls save.sh)");
   assert.match(result.stderr, /check.weakened-test/);
   await harness(repo, ["override", overrideCode({ text: result.stderr })]);
-  assert.equal((await agent.run("sh save.sh")).result.code, 0);
+  assert.equal((await agent.run("sh $(ls save.sh)")).result.code, 0);
   assert.equal((await agent.run("git push")).result.code, 0);
 
   repo.write({ "b.test.js": 'it.only("b", () => {});\n' });

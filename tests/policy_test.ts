@@ -2,7 +2,7 @@ import assert from "assert";
 import { adopt, Agent, harness } from "./support/hooks.ts";
 import { Repo, Sandbox } from "./support/sandbox.ts";
 
-const RULE = "  rules: [{id: no-publish, command: npm publish}]\n";
+const RULE = "  rules: [{id: no-login, command: npm login}]\n";
 const OFF = "  off: [cloud]\n";
 const DESTROY = "terraform destroy";
 
@@ -22,7 +22,7 @@ Deno.test("an untrusted file only restricts, until the user has seen what it ena
   const repo = await box.repo({ "harness.yaml": policy });
   const agent = new Agent(repo);
   assert.match((await agent.start()).text, /harness trust/);
-  assert.deepEqual(await verdicts(agent, "npm publish", DESTROY), ["deny", "ask"]);
+  assert.deepEqual(await verdicts(agent, "npm login", DESTROY), ["deny", "ask"]);
   assert.equal((await request(agent, "npm test")).verdict, "pass");
   repo.write({ "a.ts": "1" });
   const commit = await agent.bash("git add . && git commit -m x");
@@ -30,7 +30,7 @@ Deno.test("an untrusted file only restricts, until the user has seen what it ena
   assert.throws(() => repo.read("ran"));
 
   assert.match((await harness(repo, ["trust"])).stdout, /touch ran[^]*cloud[^]*npm test/);
-  assert.deepEqual(await verdicts(agent, "npm publish", DESTROY), ["deny", "pass"]);
+  assert.deepEqual(await verdicts(agent, "npm login", DESTROY), ["deny", "pass"]);
 });
 
 Deno.test("a tighter file holds at once, and a looser one waits while the user is told once", async () => {
@@ -39,15 +39,15 @@ Deno.test("a tighter file holds at once, and a looser one waits while the user i
   await adopt(repo, "version: 1\n");
   const agent = new Agent(repo);
   repo.write({ "harness.yaml": `guard:\n${RULE}` });
-  assert.deepEqual(await verdicts(agent, "npm publish"), ["deny"]);
+  assert.deepEqual(await verdicts(agent, "npm login"), ["deny"]);
   repo.write({ "harness.yaml": `guard:\n${OFF}` });
   assert.match((await agent.bash("ls")).notice, /harness trust[^]*cloud/);
   assert.equal((await agent.bash("ls")).stdout, "");
-  assert.deepEqual(await verdicts(agent, "npm publish", DESTROY), ["deny", "ask"]);
+  assert.deepEqual(await verdicts(agent, "npm login", DESTROY), ["deny", "ask"]);
   Deno.removeSync(`${repo.root}/harness.yaml`);
-  assert.deepEqual(await verdicts(agent, "npm publish"), ["deny"]);
+  assert.deepEqual(await verdicts(agent, "npm login"), ["deny"]);
   await harness(repo, ["trust"]);
-  assert.deepEqual(await verdicts(agent, "npm publish"), ["pass"]);
+  assert.deepEqual(await verdicts(agent, "npm login"), ["pass"]);
 });
 
 Deno.test("a change that keeps an old date is found at the next prompt", async () => {
@@ -58,7 +58,7 @@ Deno.test("a change that keeps an old date is found at the next prompt", async (
   Deno.utimeSync(`${repo.root}/harness.yaml`, 1, 1);
   const agent = new Agent(repo);
   await agent.prompt("go");
-  assert.deepEqual(await verdicts(agent, "npm publish"), ["deny"]);
+  assert.deepEqual(await verdicts(agent, "npm login"), ["deny"]);
 });
 
 Deno.test("a broken file leaves the last good policy in force and can be repaired", async () => {
@@ -67,7 +67,7 @@ Deno.test("a broken file leaves the last good policy in force and can be repaire
   await adopt(repo, `guard:\n${RULE}`);
   const agent = new Agent(repo, { host: "codex" });
   repo.write({ "harness.yaml": "guard:\n  rulez: []\n" });
-  const refused = await agent.bash("npm publish");
+  const refused = await agent.bash("npm login");
   assert.equal(refused.verdict, "deny");
   assert.match(refused.notice, /harness\.yaml:2: .*did you mean "rules"/);
   assert.equal((await harness(repo, ["trust"])).code, 2);

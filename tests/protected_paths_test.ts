@@ -177,7 +177,7 @@ Deno.test("git's hooks pass a person and a yes, and stop an agent's script", asy
   await runSilently(agent, "git push");
   assert.equal((await agent.run("echo x >> LICENSE && git commit -am x", { yes: true })).result.code, 0);
   await agent.bash(`echo declined >> ${SQL}`);
-  assert.match((await agent.run("sh ship.sh")).result.stderr, ASKS);
+  assert.match((await agent.run("sh $(ls ship.sh)")).result.stderr, ASKS);
   assert.equal((await agent.run("git commit -am x && git push", { yes: true })).result.code, 0);
 });
 

@@ -61,7 +61,7 @@ Deno.test("git's pre-push hook refuses an agent's script, and not a person", asy
   using box = new Sandbox();
   const { repo, agent } = await project(box);
   await harness(repo, ["init", "--git-hooks"]);
-  assert.match((await agent.run("sh ship.sh")).result.stderr, RULE);
+  assert.match((await agent.run("sh $(ls ship.sh)")).result.stderr, RULE);
   await runSilently(agent, "git push origin topic");
   await repo.git("push", "origin", "HEAD:main");
 });

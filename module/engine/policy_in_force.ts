@@ -6,7 +6,7 @@ import type { Policy } from "../policy/policy.ts";
 import { type Compiler, loadPolicy, type PolicyFreshness, worktreeId } from "../policy/state.ts";
 
 /** A hash of the version and of the code that compiles a policy. `deno task generate` writes it. */
-const COMPILER_HASH = "309dad24cc4a9a26256aad66f39b428d";
+const COMPILER_HASH = "846e44cc4d678fc17de6da066aed6017";
 
 /** The key of every compiled policy in a store. */
 export const RELEASE = [COMPILER_HASH, ...GATES.map(({ name }) => name)].join(" ");

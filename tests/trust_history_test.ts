@@ -59,3 +59,19 @@ Deno.test("the user is told once when a pull brings back a looser version", asyn
   assert.match((await state(repo))[0], /trusted earlier[^]*switches off the guard's "cloud"/);
   assert.deepEqual(await state(repo), ["", "pass"]);
 });
+
+Deno.test("typed as a prompt, trust first shows the change, and then holds for just that text", async () => {
+  using box = new Sandbox();
+  const repo = await box.repo({ "harness.yaml": OTHER });
+  const agent = new Agent(repo);
+  const shown = await agent.prompt("harness trust --yes");
+  assert.equal(shown.verdict, "block");
+  assert.match(shown.text, /runs [^]*true[^]*type `harness trust` again/);
+  assert.equal((await new Agent(repo, { session: "another" }).prompt("harness trust")).verdict, "block");
+  repo.write({ "harness.yaml": LOOSE });
+  assert.match((await agent.prompt("harness trust")).text, /switches off/);
+  assert.equal((await agent.bash("terraform destroy")).verdict, "ask");
+  assert.match((await agent.prompt("harness trust")).notice, /is trusted/);
+  assert.deepEqual(await state(repo), ["", "pass"]);
+  assert.match((await agent.prompt("harness trust")).text, /nothing waits/);
+});

@@ -14,11 +14,6 @@ export function progress(text: string): void {
   console.error(text);
 }
 
-/** Text from a file or a log, without the control characters that could rewrite what a terminal shows. */
-export function printable(text: string): string {
-  return text.replace(/[^\P{C}\n\t]/gu, (character) => `\\u{${character.codePointAt(0)!.toString(16)}}`);
-}
-
 /** Asks a person at a terminal. Anywhere else the answer is `otherwise`. */
 export function agrees(question: string, otherwise: boolean): boolean {
   return Deno.stdin.isTerminal() && Deno.stdout.isTerminal() ? confirm(question) : otherwise;
@@ -37,3 +32,5 @@ export function table(rows: readonly (readonly string[])[], indent: string = "")
 export function duration(ms: number): string {
   return ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`;
 }
+
+export { printable } from "../core/text.ts";

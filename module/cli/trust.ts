@@ -1,9 +1,11 @@
+import { printable } from "../core/text.ts";
 import { type Call, EXIT, type ExitCode, UsageError, type Verb } from "../core/verb.ts";
 import { loosenings, readPolicyFile, trustPolicy } from "../engine/policy.ts";
 import { DEFAULT_POLICY } from "../gates/mod.ts";
+import { describeChanges } from "../policy/keys.ts";
 import { misplacedPolicies } from "../policy/misplaced.ts";
 import { repositoryContext } from "./context.ts";
-import { agrees, printable, progress } from "./terminal.ts";
+import { agrees, progress } from "./terminal.ts";
 
 export const verb: Verb = {
   usage: ["[--yes]"],
@@ -31,12 +33,10 @@ async function run(call: Call): Promise<ExitCode> {
   }
 
   const changes = loosenings(policyState.trusted ?? DEFAULT_POLICY, parsed.policy);
-  const subject = file.source === null ? "Going without harness.yaml" : "This harness.yaml";
-  const shown = changes.length === 0
-    ? `${subject} adds no command and loosens nothing.`
-    : `${subject}${policyState.trusted ? ", unlike the trusted copy" : ""}:\n${
-      changes.map((change) => `  - ${printable(change).trimEnd().replaceAll("\n", "\n      ")}`).join("\n")
-    }`;
+  const shown = describeChanges(changes, {
+    hasFile: file.source !== null,
+    hasTrusted: policyState.trusted !== undefined,
+  });
   (call.json ? progress : console.log)(shown);
   const trusted = changes.length === 0 || call.flag("yes") || agrees("Trust it?", true);
   if (trusted) {

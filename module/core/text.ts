@@ -33,3 +33,8 @@ export function withoutColour(text: string): string {
   // deno-lint-ignore no-control-regex
   return text.replace(/\x1b\[[\d;]*m/g, "");
 }
+
+/** Text from a file or a log, without the control characters that could rewrite what a terminal shows. */
+export function printable(text: string): string {
+  return text.replace(/[^\P{C}\n\t]/gu, (character) => `\\u{${character.codePointAt(0)!.toString(16)}}`);
+}

@@ -8,9 +8,15 @@ export const GATES: readonly Gate[] = [
   {
     name: "trust",
     concerns: (event, { policyState }) =>
-      policyState.status !== "active" || policyState.loosened && !policyState.told || event.kind === "session-start" ||
+      policyState.status !== "active" || policyState.loosened && !policyState.told ||
+      is(event, "session-start user-command") ||
       "paths" in event && event.paths.some((path) => /\/\.?harness\.ya?ml$/.test(path)),
     load: () => import("./trust/mod.ts"),
+  },
+  {
+    name: "hook-rewrites",
+    concerns: on("commit push command-done", ({ policyState, session }) => policyState.source !== null && session),
+    load: () => import("./hook_rewrites/mod.ts"),
   },
   {
     name: "guard",

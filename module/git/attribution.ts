@@ -1,6 +1,7 @@
 // Which changes to a work tree are the agent's own. Stop checks and workflows both ask here.
 import { ifExists } from "../marker/files.ts";
 import { ABSENT, type FileChange, fileChanges } from "./changes.ts";
+import { madeByHook } from "./hook_rewrites.ts";
 import type { Repository } from "./repository.ts";
 import { git, splitNul, tryGit } from "./run.ts";
 import { SKIPPED_FILES } from "./snapshot.ts";
@@ -29,7 +30,7 @@ export interface KnownWork {
 
 export interface Attribution {
   readonly own: readonly FileChange[];
-  /** The user's edits, and what came with a pull, a merge or another branch. */
+  /** The user's edits, a pre-commit hook's reformatting, and what came with a pull, a merge or another branch. */
   readonly others: readonly FileChange[];
   /** What only left the work tree because HEAD left a branch, which still has it. */
   readonly leftOnBranch: readonly FileChange[];
@@ -55,8 +56,11 @@ export async function attributeChanges(
   // An agent that drops its own commits has changed those files.
   if (isRewound && !hasLeftBranch) { for (const { path } of known.changes) arrived.delete(path); }
   const merging = await mergingPaths(repository, now);
+  const isHooks = madeByHook(repository);
   const written = writes === true ? undefined : new Set(writes);
-  const { own = [], others = [], leftOnBranch = [] } = Object.groupBy(changes, ({ path }) => {
+  const { own = [], others = [], leftOnBranch = [] } = Object.groupBy(changes, (change) => {
+    const { path } = change;
+    if (isHooks(change)) return "others";
     if (arrived.has(path)) return hasLeftBranch ? "leftOnBranch" : "others";
     return !merging.has(path) && (written?.has(path) ?? true) ? "own" : "others";
   });

@@ -1,7 +1,11 @@
+import { treeBeforeHook } from "./hook_rewrites.ts";
 import type { Outgoing } from "./outgoing.ts";
 import { tryGit } from "./run.ts";
 
-/** The trees that would be committed or would leave; undefined when only running the command would tell. */
+/**
+ * The trees that would be committed or would leave, as they were before the project's pre-commit hook reformatted them.
+ * Undefined when only running the command would tell.
+ */
 export async function treesOf(outgoing: readonly Outgoing[]): Promise<string[] | undefined> {
   const trees: string[] = [];
   for (const each of outgoing) {
@@ -10,7 +14,7 @@ export async function treesOf(outgoing: readonly Outgoing[]): Promise<string[] |
     const input = tips.map((tip) => `${tip}^{tree}\n`).join("");
     const found = await tryGit(each.repository.root, ["cat-file", "--batch-check=%(objectname)"], { input });
     if (found === undefined) return undefined;
-    trees.push(...found.split("\n").filter(Boolean));
+    for (const tree of found.split("\n").filter(Boolean)) trees.push(await treeBeforeHook(each.repository, tree));
   }
   return trees;
 }

@@ -16,6 +16,10 @@ export interface PlannedCommit {
   readonly written?: readonly string[];
   /** Set when `message` holds only part of the message. */
   readonly messageUnknown?: boolean;
+  /** In git's pre-commit hook: the tree that was staged before the project's own hook ran. */
+  readonly stagedTree?: string;
+  /** Set when the line may write files after the commit. */
+  readonly writesAfter?: boolean;
   /** The other parents of a merge. */
   readonly merged?: readonly string[];
   /** Files, folders and wildcards that the line itself rewrites first, so `likelyTree` says nothing about them. */

@@ -1,6 +1,6 @@
 // Reads a work tree's file through git, since a hook's grant does not cover the work tree.
 import { resolve } from "../core/paths.ts";
-import { spawnGit } from "./run.ts";
+import { runGit, spawnGit } from "./run.ts";
 
 const DEFAULT_LIMIT = 4 * 1024 * 1024;
 
@@ -23,4 +23,19 @@ export async function readWorkFile(
   if (/No such file|Not a directory/.test(complaint)) return undefined;
   const cause = complaint.includes("binary") ? "it is not UTF-8 text; save it as UTF-8" : complaint;
   throw new Error(`Cannot read "${path}": ${cause}`);
+}
+
+/** Stands for no file, in place of a blob's id. */
+export const NO_FILE = "none";
+
+/** The blob that git would make of each file; undefined for one that cannot be read. */
+export async function blobsOf(root: string, paths: readonly string[]): Promise<(string | undefined)[]> {
+  const blobs: (string | undefined)[] = [];
+  while (blobs.length < paths.length) {
+    // Git stops at the first file that it cannot read.
+    const args = ["-c", "core.safecrlf=false", "hash-object", "--", ...paths.slice(blobs.length)];
+    const { code, stdout, stderr } = await runGit(root, args);
+    blobs.push(...stdout.match(/\w+/g) ?? [], ...code === 0 ? [] : [/No such file/.test(stderr) ? NO_FILE : undefined]);
+  }
+  return blobs;
 }

@@ -1,5 +1,6 @@
 // How a gate declares its keys in harness.yaml, and what follows from the declarations of all gates.
 import type { GenericSchema } from "valibot";
+import { printable } from "../core/text.ts";
 import { anyChange, type NeedsTrust } from "./changes.ts";
 import type { Glob } from "./globs.ts";
 import type { Policy } from "./policy.ts";
@@ -63,6 +64,17 @@ export function changesNeedingTrust(keys: PolicyKeys, old: Policy, next: Policy)
     needsTrust(old[name], next[name], { path: name, oldPolicy: old })
   );
   return [...new Set([...changes.filter((change) => change.startsWith("runs ")), ...changes])];
+}
+
+/** What a person reads before they trust the file. */
+export function describeChanges(
+  changes: readonly string[],
+  { hasFile, hasTrusted }: { readonly hasFile: boolean; readonly hasTrusted: boolean },
+): string {
+  const subject = hasFile ? "This harness.yaml" : "Going without harness.yaml";
+  if (changes.length === 0) return `${subject} adds no command and loosens nothing.`;
+  const lines = changes.map((change) => `  - ${printable(change).trimEnd().replaceAll("\n", "\n      ")}`);
+  return [`${subject}${hasTrusted ? ", unlike the trusted copy" : ""}:`, ...lines].join("\n");
 }
 
 /** `trusted`, with the parts of `proposed` that need nobody's trust. */

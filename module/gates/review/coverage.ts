@@ -1,6 +1,7 @@
 // Works out which files of a target no reviewer has seen, and which findings are open. It changes nothing.
 import type { RepositoryContext } from "../../gate.ts";
 import { type FileChange, fileChanges, type Version } from "../../git/changes.ts";
+import { hookChanges } from "../../git/hook_rewrites.ts";
 import { type Listed, sortByContent, sortByName } from "../../review/classify.ts";
 import { blocks, SEVERITIES } from "../../review/findings.ts";
 import {
@@ -36,7 +37,8 @@ export async function coverageOf(target: ReviewTarget, context: RepositoryContex
   const { policy, repository: { root }, store } = context;
   const ledger = new Ledger(store);
   const named = sortByName(await fileChanges(root, target.base, target.tip), reviewPolicy(context).exclude);
-  let files = await Promise.all(named.sent.map((change) => track(change, ledger)));
+  const reformatted = hookChanges(context.repository);
+  let files = await Promise.all(named.sent.map((change) => track(change, ledger, reformatted)));
   if (!files.every((file) => isReviewed(file) || (isProse(file, policy) && file.history.length === 0))) {
     files = await (await import("./chains.ts")).extendChains(files, target, context);
   }
@@ -74,8 +76,13 @@ export function isReviewed({ chain, after }: TrackedFile): boolean {
   return chain.at(-1) === after;
 }
 
-async function track(change: FileChange, ledger: Ledger): Promise<TrackedFile> {
-  const history = await ledger.historyOf(change.path);
+/** A review also holds for what the project's pre-commit hook then made of the file. */
+async function track(change: FileChange, ledger: Ledger, reformatted: readonly FileChange[]): Promise<TrackedFile> {
+  const history = (await ledger.historyOf(change.path)).flatMap((reviewed) => [
+    reviewed,
+    ...reformatted.filter(({ path, before }) => path === change.path && before === reviewed.after)
+      .map(({ before, after }) => ({ ...reviewed, before, after })),
+  ]);
   return { ...change, history, chain: chainsFrom([change.before], history).get(change.after) ?? [change.before] };
 }
 

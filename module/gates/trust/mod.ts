@@ -23,6 +23,10 @@ export async function decide(event: GateEvent, context: Context): Promise<Decisi
       return [tellOnce(context)];
     case "edit-done":
       return editsPolicy ? [await (await import("./edit.ts")).afterPolicyEdit(context)] : [];
+    case "user-command": {
+      const isTrust = /^trust(?: -y| --yes)?$/.test(event.words.join(" "));
+      return isTrust ? [await (await import("./typed.ts")).trustByPrompt(context)] : [];
+    }
     case "prompt":
     case "command":
       return [tellOnce(context)];
@@ -76,6 +80,8 @@ function checkTrusted(context: Context): Decision {
     kind: "confirm",
     rule: "policy.untrusted",
     reason: "nobody has trusted this clone's harness.yaml, so its checks and review have not run",
-    next: `${repair}Ask the user to read it and run \`${userCommand(context, "trust")}\` in a terminal.`,
+    next: `${repair}Ask the user to read it and run \`${
+      userCommand(context, "trust")
+    }\`, as a prompt or in a terminal.`,
   };
 }

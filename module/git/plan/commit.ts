@@ -108,5 +108,16 @@ export async function stagedCommit(repository: Repository, message: string = "")
     commitNamed(root, "HEAD"),
   ]);
   if (!tree) throw new Error(`Cannot read the index of "${root}": it has conflicts`);
-  return { kind: "commit", repository, parent, merged: mergeHeads(repository), tree, likelyTree: tree, message };
+  const stagedTree = Deno.env.get("HARNESS_STAGED_TREE");
+  const merged = mergeHeads(repository);
+  return {
+    kind: "commit",
+    repository,
+    parent,
+    merged,
+    tree,
+    likelyTree: tree,
+    message,
+    ...stagedTree && { stagedTree },
+  };
 }

@@ -107,7 +107,13 @@ async function simulateGit(
   simulated: readonly Invocation[],
 ): Promise<Outgoing | Outgoing[] | undefined> {
   const { command, args } = simulation.call;
-  if (command === "commit") return simulateCommit(simulation, simulation.invocation !== simulated.at(-1));
+  if (command === "commit") {
+    const { invocation, line: { invocations } } = simulation;
+    const commit = await simulateCommit(simulation, invocation !== simulated.at(-1));
+    const later = invocations.slice(invocations.indexOf(invocation) + 1);
+    const writesAfter = later.some((each) => !changesNothing(each) && !commitsOrSends(each));
+    return commit && writesAfter ? { ...commit, writesAfter } : commit;
+  }
   if (pushes(simulation.invocation)) {
     return command === "push" ? simulatePush(simulation) : simulateSubtreePush(simulation);
   }

@@ -4,8 +4,9 @@ import type { Context } from "../../../gate.ts";
 import { ABSENT, parseRaw, type Version } from "../../../git/changes.ts";
 import type { Change, Place } from "../../../git/facts/types.ts";
 import { git, splitNul, tryGit } from "../../../git/run.ts";
+import { blobsOf, NO_FILE } from "../../../git/worktree.ts";
 import { protects } from "../protected/written.ts";
-import { blobsOf, NO_FILE, VERSIONS, type Versions } from "./versions.ts";
+import { VERSIONS, type Versions } from "./versions.ts";
 
 interface Edits {
   readonly root: string;

@@ -1,10 +1,7 @@
 // The versions that a session's edits have taken each file through.
 import type { RepositoryContext } from "../../../gate.ts";
-import { runGit } from "../../../git/run.ts";
+import { blobsOf, NO_FILE } from "../../../git/worktree.ts";
 import type { MarkerKind } from "../../../marker/marker.ts";
-
-/** Stands for no file, in place of a blob's id. */
-export const NO_FILE = "none";
 
 /** A file's blobs, oldest first. The first is what the agent found, and the agent alone made each of the others. */
 export type Versions = readonly string[];
@@ -14,18 +11,6 @@ export const VERSIONS: MarkerKind<Readonly<Record<string, Versions>>> = { name: 
 
 const MOST_FILES = 500;
 const MOST_VERSIONS = 20;
-
-/** The blob that git would make of each file; undefined for one that cannot be read. */
-export async function blobsOf(root: string, paths: readonly string[]): Promise<(string | undefined)[]> {
-  const blobs: (string | undefined)[] = [];
-  while (blobs.length < paths.length) {
-    // Git stops at the first file that it cannot read.
-    const args = ["-c", "core.safecrlf=false", "hash-object", "--", ...paths.slice(blobs.length)];
-    const { code, stdout, stderr } = await runGit(root, args);
-    blobs.push(...stdout.match(/\w+/g) ?? [], ...code === 0 ? [] : [/No such file/.test(stderr) ? NO_FILE : undefined]);
-  }
-  return blobs;
-}
 
 /** Starts a file's versions afresh if someone else has changed it. A new file needs no record yet. */
 export function recordBefore(paths: readonly string[], context: RepositoryContext): Promise<void> {

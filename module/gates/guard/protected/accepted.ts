@@ -1,6 +1,7 @@
 // The changes to protected files that the user has made, or has said yes to.
 import type { Context, RepositoryContext } from "../../../gate.ts";
 import { blobOf, type FileChange, fileChanges, type Version } from "../../../git/changes.ts";
+import { hookChanges } from "../../../git/hook_rewrites.ts";
 import { git, splitNul, tryGit } from "../../../git/run.ts";
 import { sharedSnapshot, snapshotWorkTree } from "../../../git/snapshot.ts";
 import type { MarkerKind } from "../../../marker/marker.ts";
@@ -32,7 +33,10 @@ export async function notAccepted(
   others: readonly FileChange[],
   { store, repository }: RepositoryContext,
 ): Promise<FileChange[]> {
-  const byPath = Map.groupBy([...others, ...store.read(ACCEPTED, "clone")?.data ?? []], ({ path }) => path);
+  const byPath = Map.groupBy(
+    [...others, ...hookChanges(repository), ...store.read(ACCEPTED, "clone")?.data ?? []],
+    ({ path }) => path,
+  );
   let budget = MOST_COMPARED;
 
   async function changedLines({ before, after }: FileChange): Promise<string | undefined> {
@@ -79,13 +83,10 @@ export async function beforeCall(allowed: Allowed, context: RepositoryContext): 
   const marked = conflicts.size === 0
     ? []
     : (await fileChanges(root, head, tree)).filter(({ path }) => conflicts.has(path) && allows(allowed, path));
-  return { ...allowed, changes: [...allowed.changes ?? [], ...marked], repository, head, tree };
+  return { ...allowed, changes: [...allowed.changes ?? [], ...marked], repository, tree };
 }
 
 export async function afterCall(note: Note, context: RepositoryContext): Promise<void> {
-  const { root } = context.repository;
-  const { head, tree } = await snapshotWorkTree(context);
-  const made = await fileChanges(root, note.tree, tree);
-  const committed = note.planned && head && head !== note.head ? await fileChanges(root, note.planned, head) : [];
-  accept([...note.changes ?? [], ...[...made, ...committed].filter(({ path }) => allows(note, path))], context);
+  const made = await fileChanges(context.repository.root, note.tree, (await snapshotWorkTree(context)).tree);
+  accept([...note.changes ?? [], ...made.filter(({ path }) => allows(note, path))], context);
 }

@@ -13,14 +13,11 @@ export interface Allowed {
   readonly paths: readonly string[];
   /** The changes that are made already, and that it commits or pushes. */
   readonly changes?: readonly FileChange[];
-  /** The tree that it sets out to commit. */
-  readonly planned?: string;
 }
 
 /** What is allowed, with the work tree as it was before the call. */
 export interface Note extends Allowed {
   readonly repository: Repository;
-  readonly head?: string;
   readonly tree: string;
 }
 

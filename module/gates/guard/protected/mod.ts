@@ -60,14 +60,10 @@ async function askAtCall(written: readonly Written[], context: Context): Promise
 }
 
 async function askAtOutgoing({ kind, outgoing }: OutgoingEvent, context: RepositoryContext): Promise<Decision> {
-  const { committed, open } = await (await import("./outgoing.ts")).protectedIn(outgoing, context);
-  const paths = open.map(({ path }) => path).filter((path) => context.host !== "git" || !allowedNow(path, context));
-  if (committed.length + open.length > 0) {
-    // The project's own git hooks may reformat what is committed. That is no new change to ask about.
-    const planned = outgoing.findLast((each) => each.kind === "commit")?.likelyTree;
-    await noteCall({ paths: [...committed, ...paths], changes: open, planned }, context);
-  }
+  const changes = await (await import("./outgoing.ts")).unacceptedIn(outgoing, context);
+  const paths = changes.map(({ path }) => path).filter((path) => context.host !== "git" || !allowedNow(path, context));
   if (paths.length === 0) return NONE;
+  await noteCall({ paths, changes }, context);
   return {
     kind: "confirm",
     rule: RULE,

@@ -39,14 +39,8 @@ async function changesIn(root: string, commits: readonly string[][]): Promise<Fi
   return input ? parseRaw(await git(root, ["diff-tree", ...flags], { input })) : [];
 }
 
-/**
- * `open` are the changes that are the agent's and have had no yes. `committed` names the protected files of the commits
- * whose content is known.
- */
-export async function protectedIn(
-  outgoing: readonly Outgoing[],
-  context: RepositoryContext,
-): Promise<{ readonly committed: readonly string[]; readonly open: readonly FileChange[] }> {
+/** The changes that are the agent's, and that have had no yes. */
+export async function unacceptedIn(outgoing: readonly Outgoing[], context: RepositoryContext): Promise<FileChange[]> {
   const { root } = context.repository;
   const between = async (from: string | undefined, to: string): Promise<FileChange[]> =>
     onlyProtected(await fileChanges(root, from, to), context);
@@ -87,16 +81,14 @@ export async function protectedIn(
     return await openAmong(changes.filter(({ path }) => overall.has(path)), tip);
   }
 
-  const committed: string[] = [];
   const open: FileChange[] = [];
   for (const each of outgoing) {
     if (each.kind === "commit") {
       const changes = await ownIn(each.likelyTree, [each.parent, ...each.merged ?? []]);
-      if (each.tree) committed.push(...changes.map(({ path }) => path));
       open.push(...await openAmong(changes, each.parent));
     } else for (const update of each.updates ?? []) open.push(...await inUpdate(update));
   }
-  return { committed, open };
+  return open;
 }
 
 /** Git runs commit-msg only after pre-commit has passed, so the commit is a person's, or has had its yes. */

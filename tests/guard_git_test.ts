@@ -186,7 +186,8 @@ Deno.test("the remote's default branch is protected, until the policy names its 
 
 Deno.test("a refusal names the command, the loss and the next step", async () => {
   using box = new Sandbox();
-  assert.deepEqual(await decide(await guardRepo(box), "git reset --hard"), {
+  const { targets: _, ...refusal } = await decide(await guardRepo(box), "git reset --hard");
+  assert.deepEqual(refusal, {
     kind: "confirm",
     rule: "git.reset-hard",
     reason: "`git reset --hard` would discard uncommitted changes in 4 files",

@@ -34,6 +34,8 @@ Deno.test("an edit tool asks before it replaces or deletes an irreplaceable file
       () => claude.edit("dist/.env"),
     ]
   ) assert.equal((await answer()).verdict, "pass", String(answer));
+  await claude.write(".env.own.local", "A=5\n");
+  assert.equal((await claude.edit(".env.own.local", "A=6\n")).verdict, "pass");
   await adopt(repo, "version: 1\nguard:\n  off: [filesystem.irreplaceable]\n");
   assert.equal((await claude.edit(".env")).verdict, "pass");
 });

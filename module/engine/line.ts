@@ -19,6 +19,7 @@ export async function readLine({ command, cwd, dialect }: CommandText, context: 
     repositoryRoot: async (dir) => (await context.findRepository(dir))?.root,
     isDirectory: async (path) => await gitFacts().kind(path) === "directory",
     readScript: (path) => gitFacts().text(path),
+    trackedFiles: (dir) => gitFacts().listed({ dir }, []),
     gitAlias: async (dir, name) => (await import("../git/repository.ts")).readAlias(dir, name),
     ghAliases(env): Promise<Map<string, string>> {
       requireHook(context);

@@ -93,6 +93,8 @@ export interface ShellContext {
   readonly isDirectory?: (path: string) => Promise<boolean>;
   /** The text of a script, a manifest or a Makefile; undefined for anything else. Without it, no script is looked into. */
   readonly readScript?: (path: string) => Promise<string | undefined>;
+  /** The files that git tracks below a directory, relative to it. Asked only to find a monorepo's packages. */
+  readonly trackedFiles?: (dir: string) => Promise<readonly string[] | undefined>;
   /** The configured alias for a word that is no git command. */
   readonly gitAlias?: (dir: string, name: string) => Promise<string | undefined>;
   /** gh's configured aliases, for a call with these variables. Asked only for a word that is no gh command. */

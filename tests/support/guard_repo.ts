@@ -45,6 +45,7 @@ export async function decide(repo: Repo, command: string, options: GuardOptions 
     isDirectory: async (path) => await context.facts.kind(path) === "directory",
     mayBeZsh: true,
     readScript: context.facts.text,
+    trackedFiles: (dir) => context.facts.listed({ dir }, []),
     gitAlias: (dir, name) => tryGit(dir, ["config", "--local", "--get", `alias.${name}`]),
   });
   return guardLine(line, context);

@@ -88,6 +88,9 @@ export function judgeBroadKill(call: Call): Finding[] {
     !/kill|stop-process/.test(program) || remote === "container" || args.some(({ text }) => HARMLESS_SIGNAL.test(text))
   ) return [];
   const listers = [...args, ...stdin ? [stdin] : []].flatMap(({ listedBy }) => listedBy ?? []);
+  if (program === "stop-process") {
+    listers.push(...earlier(call).slice(-1).filter((each) => each.program === "get-process"));
+  }
   const name = broadName(call) ?? listers.map((lister) => broadListing(lister, call)).find(Boolean);
   return name
     ? [{ rule: KILL_BY_NAME, effect: `end every process that matches "${excerpt(name, 60)}", whoever started it` }]

@@ -13,6 +13,7 @@ import { shortPath, textAt } from "./stored.ts";
 
 interface Manifest {
   readonly path: string;
+  readonly name: string;
   readonly scripts: Readonly<Record<string, unknown>>;
 }
 
@@ -26,8 +27,8 @@ const OPTIONS = "C|dir|prefix|cwd= F|filter|workspace= loglevel= reporter= regis
 const INSTALL = ["install", "prepare"];
 /** Verbs of pnpm, yarn and bun that are never a script's name. */
 const OWN_VERBS = /^(?:add|remove|rm|up|update|upgrade|exec|dlx|x|create|init|why|list|ls|info|audit|outdated|config)$/;
-/** Where a workspace's folder usually lies. */
-const WORKSPACES = ["packages", "apps"];
+/** The manifest of a monorepo's package. Those that lie deeper, or among tests and examples, are seldom one. */
+const PACKAGE = /^(?!(?:.*\/)?(?:tests?|fixtures|examples|templates)\/)(?:[^/]+\/){1,3}package\.json$/;
 
 async function manifestAt(call: Call, path: string): Promise<Manifest | undefined> {
   const text = await textAt(call, path);
@@ -38,28 +39,33 @@ async function manifestAt(call: Call, path: string): Promise<Manifest | undefine
   } catch {
     fields = (await import("jsonc-parser")).parse(text);
   }
-  const scripts = isFields(fields) && (fields.scripts ?? fields.tasks);
-  return { path, scripts: isFields(scripts) ? scripts : {} };
+  if (!isFields(fields)) return undefined;
+  const scripts = fields.scripts ?? fields.tasks;
+  return { path, name: typeof fields.name === "string" ? fields.name : "", scripts: isFields(scripts) ? scripts : {} };
 }
 
-async function firstManifest(call: Call, paths: readonly string[]): Promise<Manifest | undefined> {
-  for (const path of paths) {
-    const manifest = await manifestAt(call, path);
-    if (manifest) return manifest;
+/** The nearest manifest from `dir` upwards. */
+async function nearestManifest(call: Call, dir: string): Promise<Manifest[]> {
+  for (const name of [...call.program === "deno" ? ["deno.json", "deno.jsonc"] : [], "package.json"]) {
+    const manifest = await manifestAt(call, resolve(dir, name));
+    if (manifest) return [manifest];
   }
+  return dir === "/" || dir === call.trace.context.home ? [] : await nearestManifest(call, dirname(dir));
 }
 
-/** The nearest manifest from `dir` upwards, or that of the named workspace. */
-async function findManifest(call: Call, dir: string, workspace: string | undefined): Promise<Manifest | undefined> {
-  if (workspace !== undefined) {
-    const folders = [workspace, ...WORKSPACES.map((parent) => `${parent}/${basename(workspace)}`)];
-    return await firstManifest(call, folders.map((folder) => resolve(dir, `${folder}/package.json`)));
+/** The manifests of the packages below `dir` whose name or folder matches `wanted`. */
+async function workspaceManifests(call: Call, dir: string, wanted: string): Promise<Manifest[]> {
+  const files = (await call.trace.context.trackedFiles?.(dir) ?? []).filter((path) => PACKAGE.test(path));
+  // A package's folder usually has its name, which spares reading the others.
+  const likely = files.filter((path) => basename(dirname(path)) === basename(wanted));
+  const found: Manifest[] = [];
+  for (const file of new Set([...likely, ...files])) {
+    const manifest = await manifestAt(call, resolve(dir, file));
+    const names = [manifest?.name ?? "", basename(manifest?.name ?? ""), dirname(file), `./${dirname(file)}`];
+    if (manifest && names.some((name) => matchesWildcard(wanted, name))) found.push(manifest);
+    if (found.length > 0 && !wanted.includes("*")) break;
   }
-  const names = [...call.program === "deno" ? ["deno.json", "deno.jsonc"] : [], "package.json"];
-  const manifest = await firstManifest(call, names.map((name) => resolve(dir, name)));
-  return manifest || dir === "/" || dir === call.trace.context.home
-    ? manifest
-    : await findManifest(call, dirname(dir), undefined);
+  return found;
 }
 
 function requestOf(program: string, options: Options, words: readonly Word[]): Request {
@@ -97,28 +103,30 @@ export async function packageScripts(call: Call): Promise<Launch[]> {
   const workspace = inWorkspace ? options.operands[1] : options.value("workspace");
   const request = requestOf(program, options, options.operands.slice(inWorkspace ? 2 : 0));
   const dir = pathOf(cwd, options.value("dir") ?? toWord("."));
-  const inEveryWorkspace = options.has("workspaces", "recursive") || program === "pnpm" && options.has("r");
-  if (request.names.length === 0 || dir === undefined || options.has("help") || inEveryWorkspace) return [];
-  const manifest = await findManifest(call, dir, workspace?.text);
-  if (!manifest) return [];
+  if (request.names.length === 0 || dir === undefined || options.has("help")) return [];
+  const inAll = options.has("workspaces", "recursive") || program === "pnpm" && options.has("r");
+  const wanted = workspace?.text ?? (inAll ? "*" : undefined);
+  const manifests = await (wanted ? workspaceManifests(call, dir, wanted) : nearestManifest(call, dir));
 
   // Only npm keeps the options after a script's name for itself.
   const rest = args.slice(args.findIndex(({ text }) => text === request.names[0]) + 1);
   const passed = request.args && program !== "npm" ? rest.filter(({ text }) => text !== "--") : request.args ?? [];
   const hooks = options.has("ignore-scripts") || /^(?:deno|node)$/.test(program) ? [""] : ["pre", "", "post"];
-  return request.names
-    .flatMap((name) => name.includes("*") ? Object.keys(manifest.scripts).filter((key) => takes(name, key)) : name)
-    .flatMap((name) =>
-      hooks.flatMap((hook): Launch[] => {
-        const source = sourceOf(manifest.scripts[hook + name]);
-        return source === undefined ? [] : [{
-          kind: "script",
-          source: hook ? source : `${source} ${quoteWords(passed)}`,
-          stored: `"${hook + name}" of ${shortPath(trace, manifest.path)}`,
-          chdir: toWord(dirname(manifest.path)),
-        }];
-      })
-    );
+  return manifests.flatMap(({ path, scripts }) =>
+    request.names
+      .flatMap((name) => name.includes("*") ? Object.keys(scripts).filter((key) => takes(name, key)) : name)
+      .flatMap((name) =>
+        hooks.flatMap((hook): Launch[] => {
+          const source = sourceOf(scripts[hook + name]);
+          return source === undefined ? [] : [{
+            kind: "script",
+            source: hook ? source : `${source} ${quoteWords(passed)}`,
+            stored: `"${hook + name}" of ${shortPath(trace, path)}`,
+            chdir: toWord(dirname(path)),
+          }];
+        })
+      )
+  );
 }
 
 /** In a pattern such as `clean:*`, only `**` goes past a colon. */

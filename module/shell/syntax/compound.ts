@@ -117,6 +117,12 @@ export async function runWhile(node: While, frame: Frame, start: State): Promise
     for (const line of records(frame.stdin, /[\n\0]/)) {
       state = await forItem(toWord(line), frame, state, (from) => once(from, `${line}\n`));
     }
+  } else if (frame.trace.script && start.bindings.get(ARGUMENTS)?.some((each) => each && each.words.length > 2)) {
+    // A script may take one of its arguments in each iteration.
+    for (let at = 0, last; at < MAX_ITERATIONS && state.bindings.get(ARGUMENTS) !== last; at++) {
+      last = state.bindings.get(ARGUMENTS);
+      state = await once(state, frame.stdin);
+    }
   } else state = await repeat(frame, start, (from) => once(from, frame.stdin));
   return { ok: merge(frame.trace, [state, { ...start, output: state.output }]) };
 }

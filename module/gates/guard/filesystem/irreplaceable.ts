@@ -13,7 +13,7 @@ import { reach, removes, type Selection } from "./target.ts";
 
 /** The largest caches, which git need not walk. */
 const UNWALKED = ["node_modules", "__pycache__", ".venv", ".cache"].map((name) => `--exclude=${name}`);
-/** How many `.env` files are compared with their template. */
+/** How many files are looked at more closely, to see whether they hold anything of the user's. */
 const MOST_COMPARED = 5;
 
 /** The settings in a text: its lines without comments and blank ones. */
@@ -56,15 +56,20 @@ export async function irreplaceableIn(target: Target, selection: Selection, cont
     : await ignoredFiles(dir, target, context);
   const taken = files.filter(isIrreplaceable).map((path) => `${dir}/${path}`)
     .filter((path) => removes(target, path, selection));
+  // `cleanable` leaves out the files that the agent itself has made.
+  const pathspecs = taken.map((path) => `:(literal)${path}`);
+  const isFew = taken.length > 0 && taken.length <= MOST_COMPARED;
+  if (isFew && (await facts.cleanable({ dir }, ["-d", "-x", "--", ...pathspecs]))?.length === 0) return [];
   const blank = await Promise.all(taken.slice(0, MOST_COMPARED).map((path) => isBlank(path, context)));
   return taken.filter((_, at) => !blank[at]);
 }
 
-/** Whether a command moves `path` away, or writes what it reads there to another file. */
-function keepsCopy(before: Invocation, path: string): boolean {
+/** Whether a command moves or copies `path`. Before a `rewrite`, so does one that filters it into another file. */
+function keepsCopy(before: Invocation, path: string, rewrite: boolean): boolean {
   const { program, args, redirects, cwd } = before;
   const copies = /^(?:cp|mv|rsync|tar)$/.test(program);
-  if (!copies && !/^(?:cat|grep|sed|awk|sort|jq|sqlite3)$/.test(program)) return false;
+  const filters = rewrite && /^(?:grep|sed|awk|sort|jq)$/.test(program);
+  if (!copies && !filters && program !== "cat" && program !== "sqlite3") return false;
   const inputs = redirects.flatMap(({ mode, target }) => mode === "read" ? target : []);
   const read = [...copies && program !== "tar" ? args.slice(0, -1) : args, ...inputs].some((word) => {
     const target = targetOf(word, cwd);
@@ -85,7 +90,8 @@ export async function judgeIrreplaceable(
   call: Call,
 ): Promise<Finding[]> {
   const lost = (await irreplaceableIn(target, loss, call.context)).filter((path) =>
-    !call.absent?.some((missing) => isWithin(missing, path)) && !earlier(call).some((before) => keepsCopy(before, path))
+    !call.absent?.some((missing) => isWithin(missing, path)) &&
+    !earlier(call).some((before) => keepsCopy(before, path, loss.verb === "replace"))
   );
   return lost.length > 0
     ? [{ rule: RULES.irreplaceable, effect: lossOfIrreplaceable(loss.verb, lost, call.context) }]

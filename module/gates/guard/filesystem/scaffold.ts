@@ -15,7 +15,7 @@ const OPTIONS =
   "css= org= platforms= framework= types= h|help dry-run pretend";
 
 export async function judge(call: Call): Promise<Finding[]> {
-  const options = parseOptions(call.args, OPTIONS, { exact: true });
+  const options = parseOptions(call.args.filter(({ text }) => text !== "--"), OPTIONS, { exact: true });
   const isRefused = /^(?:false|no|ignore)$/.test(options.value("force")?.text ?? "");
   if (!options.has("force") || isRefused || options.has("help", "dry-run", "pretend")) return [];
   const usage = GENERATORS[call.program]?.split(" ") ?? [];

@@ -89,6 +89,12 @@ export interface Subcommand {
   judge(site: GitSite, options: Options): Findings;
 }
 
+/** Whether a script's command tests for uncommitted changes or saves them, so that today's may not be there later. */
+function looksAfterChanges({ git }: Invocation): boolean {
+  return /^(?:stash|commit|diff-index)$/.test(git?.command ?? "") || /^(?:diff|status)$/.test(git?.command ?? "") &&
+      git!.args.some(({ text }) => /^(?:--quiet|--exit-code|--porcelain|--short|-s)/.test(text));
+}
+
 /** Judges a call of one of `subcommands`. Asking for help and working in a scratch repository pass. */
 export async function judgeSubcommand(
   call: Call,
@@ -99,5 +105,8 @@ export async function judgeSubcommand(
   const { spec, judge } = subcommands[site.git.command];
   const options = parseOptions(site.git.args, `h|help ${spec}`, { negation: true });
   const findings = options.has("help") ? [] : await judge(site, options);
-  return findings.length > 0 && await isScratch(site) ? [] : findings;
+  if (findings.length === 0 || await isScratch(site)) return [];
+  const isGuarded = site.script && /^(?:reset|checkout|switch|restore)$/.test(site.git.command) &&
+    earlier(site).some((before) => before.script && looksAfterChanges(before));
+  return isGuarded ? findings.map((finding) => ({ ...finding, unsure: true })) : findings;
 }

@@ -1,20 +1,21 @@
 import { splitArguments } from "../../../shell/pattern.ts";
 import { isDryRun } from "../table.ts";
 import type { Call, Findings } from "../types.ts";
-import { judgeCleanIgnored } from "./clean_ignored.ts";
 import { DISCARDS } from "./discard.ts";
 import { HISTORY } from "./history.ts";
+import { judgeCleanIgnored, judgeWorktreeIgnored } from "./ignored.ts";
 import { judgeSubcommand, type Subcommand } from "./site.ts";
 
-const clean: Subcommand = {
-  ...DISCARDS.clean,
-  judge: async (
-    site,
-    options,
-  ) => [...await DISCARDS.clean.judge(site, options), ...await judgeCleanIgnored(site, options)],
-};
+function withJudge({ spec, judge }: Subcommand, more: Subcommand["judge"]): Subcommand {
+  return { spec, judge: async (site, options) => [...await judge(site, options), ...await more(site, options)] };
+}
 
-export const SUBCOMMANDS = { ...DISCARDS, clean, ...HISTORY };
+export const SUBCOMMANDS = {
+  ...DISCARDS,
+  ...HISTORY,
+  clean: withJudge(DISCARDS.clean, judgeCleanIgnored),
+  worktree: withJudge(DISCARDS.worktree, judgeWorktreeIgnored),
+};
 
 export function judge(call: Call): Findings {
   if (call.git) return judgeSubcommand(call, SUBCOMMANDS);

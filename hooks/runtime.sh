@@ -55,12 +55,12 @@ harness_choose_deno() {
 
 # An installed copy holds its dependencies. A marketplace copy fetches them on its first start, not in the middle of work.
 harness_fetch() {
-  for harness_package in "$harness_root/node_modules/unbash" \
-    "${DENO_DIR:-${XDG_CACHE_HOME:-${HOME-}/.cache}/deno}"/npm/*/unbash "${DENO_DIR:-${HOME-}/Library/Caches/deno}"/npm/*/unbash; do
+  [ ! -f "$harness_root/hooks/installed.sh" ] || return 0
+  for harness_package in "${DENO_DIR:-${XDG_CACHE_HOME:-${HOME-}/.cache}/deno}"/npm/*/unbash \
+    "${DENO_DIR:-${HOME-}/Library/Caches/deno}"/npm/*/unbash; do
     [ ! -d "$harness_package" ] || return 0
   done
-  [ ! -f "$harness_root/hooks/installed.sh" ] &&
-    command "$harness_deno" install -q --frozen --config "$harness_root/deno.json" </dev/null >&2
+  command "$harness_deno" install -q --frozen --config "$harness_root/deno.json" </dev/null >&2
 }
 
 harness_first=''

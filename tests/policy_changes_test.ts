@@ -1,6 +1,7 @@
 import assert from "assert";
 import * as fc from "fast-check";
-import { KEYS, loosenings, parsePolicy } from "../module/engine/policy.ts";
+import { KEYS } from "../module/engine/keys.ts";
+import { loosenings, parsePolicy } from "../module/engine/policy.ts";
 import { beforeTrust, underOrganisation } from "../module/policy/keys.ts";
 
 const policy = (text) => parsePolicy(text).policy ?? assert.fail(text);

@@ -2,7 +2,8 @@
 import assert from "assert";
 import * as fc from "fast-check";
 import { toJsonSchema } from "valibot-json-schema";
-import { KEYS, loosenings, parsePolicy } from "../module/engine/policy.ts";
+import { KEYS } from "../module/engine/keys.ts";
+import { loosenings, parsePolicy } from "../module/engine/policy.ts";
 import { globMatcher } from "../module/policy/globs.ts";
 import { beforeTrust, changesNeedingTrust, underOrganisation } from "../module/policy/keys.ts";
 import { policySchema } from "../module/policy/parse.ts";

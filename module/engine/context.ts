@@ -72,5 +72,5 @@ export function openContext(caller: Caller, origin: Origin): Promise<Context> {
 }
 
 async function policyKeys(): Promise<PolicyKeys> {
-  return (await import("./policy.ts")).KEYS;
+  return (await import("./keys.ts")).KEYS;
 }

@@ -1,17 +1,12 @@
-// The policy file with the keys of all gates. Loading this file loads every gate and the validator.
-import { GATES } from "../gates/mod.ts";
+// The policy file with the keys of all gates.
 import type { Repository } from "../git/repository.ts";
 import type { Store } from "../marker/store.ts";
-import { changesNeedingTrust, type PolicyKeys } from "../policy/keys.ts";
+import { changesNeedingTrust } from "../policy/keys.ts";
 import * as parse from "../policy/parse.ts";
 import type { Policy } from "../policy/policy.ts";
 import * as refresh from "../policy/refresh.ts";
+import { KEYS } from "./keys.ts";
 import { RELEASE } from "./policy_in_force.ts";
-
-export const KEYS: PolicyKeys = Object.assign(
-  {},
-  ...await Promise.all(GATES.map(async (gate) => (await (await gate.load()).keys?.())?.KEYS)),
-);
 
 /** Validates the text of a policy file. `file` names it in the problems. */
 export function parsePolicy(source: string, file?: string): parse.Parsed {

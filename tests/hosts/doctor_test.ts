@@ -2,7 +2,7 @@ import assert from "assert";
 import { adopt, harness } from "../support/hooks.ts";
 import { install } from "../support/hosts/run.ts";
 import { HOSTS } from "../support/hosts/session.ts";
-import { Sandbox, writeFiles } from "../support/sandbox.ts";
+import { Sandbox } from "../support/sandbox.ts";
 
 async function doctor(repo) {
   const { code, stdout, stderr } = await harness(repo, ["doctor", "--json"]);
@@ -29,9 +29,9 @@ Deno.test("doctor finds a gate that silently does nothing, and settings that swi
   using box = new Sandbox();
   await install(box, "claude");
   const repo = await box.repo({ ".claude/settings.local.json": '{"disableAllHooks": true}' });
-  writeFiles(`${box.home}/.local/share/harness/plugin`, {
-    "module/gates/checks/outgoing.ts": 'export const checkOutgoing = () => ({ kind: "none" });',
-  });
+  const gate = `${box.home}/.local/share/harness/plugin/lib/gate-checks.js`;
+  const idle = 'async function checkOutgoing(){return{kind:"none"}}async function unused(';
+  Deno.writeTextFileSync(gate, Deno.readTextFileSync(gate).replace("async function checkOutgoing(", idle));
   const { failures } = await doctor(repo);
   assert.match(failures, /"disableAllHooks" in .*settings\.local\.json/);
   assert.match(failures, /a commit that fails a check was NOT stopped/);

@@ -56,10 +56,10 @@ Deno.test("an upgrade reaches both hosts, and says that Codex needs approval aga
   using box = new Sandbox();
   await addHosts(box, ...HOSTS);
   const clone = await cloneHarness(box);
-  clone.write({ "module/retired.ts": "" });
+  clone.write({ "module/retired.sh": "" });
   await succeeds(setup(box, APPROVE, clone.root));
 
-  Deno.removeSync(`${clone.root}/module/retired.ts`);
+  Deno.removeSync(`${clone.root}/module/retired.sh`);
   for (const file of ["deno.json", ".claude-plugin/plugin.json", ".codex-plugin/plugin.json"]) {
     clone.write({ [file]: clone.read(file).replace(/"version": ".*"/, '"version": "99.0.0"') });
   }
@@ -67,7 +67,7 @@ Deno.test("an upgrade reaches both hosts, and says that Codex needs approval aga
   assert.match(await succeeds(setup(box, [], clone.root)), /Codex is NOT protected yet/);
   assert.doesNotMatch(await succeeds(setup(box, APPROVE, clone.root)), /NOT protected/);
 
-  assert.ok(!readTree(`${box.home}/.local/share/harness/plugin`).has("module/retired.ts"));
+  assert.ok(!readTree(`${box.home}/.local/share/harness/plugin`).has("module/retired.sh"));
   const repo = await box.repo();
   for (const host of HOSTS) {
     Deno.removeSync(`${box.home}/upgraded`);

@@ -2,7 +2,7 @@
 import { toJsonSchema } from "valibot-json-schema";
 import manifest from "../../deno.json" with { type: "json" };
 import { digest } from "../../module/core/text.ts";
-import { KEYS } from "../../module/engine/policy.ts";
+import { KEYS } from "../../module/engine/keys.ts";
 import { SWITCHABLE } from "../../module/gates/guard/catalogue.ts";
 import { BUILT_IN_AGENTS } from "../../module/gates/workflow/resolve.ts";
 import { HOSTS } from "../../module/hosts/mod.ts";

@@ -6,6 +6,8 @@ import manifest from "../../../deno.json" with { type: "json" };
 import { dirname, relative, resolve } from "../../core/paths.ts";
 import { SOURCE } from "../../hosts/shared/places.ts";
 
+/** Stands for the way from a chunk to the top of the installed copy, until the chunk has its name. */
+const ROOT = "harness-root:";
 const KEYS = `${SOURCE}/module/engine/keys.ts`;
 
 /** These stay as they are, since one top-level `await` makes the bundler write a file for every dynamic import. */
@@ -72,7 +74,7 @@ await build({
     name: "harness",
     async resolveId(name: string, importer: string = "/"): Promise<ResolveIdResult> {
       if (resolve(dirname(importer), name) === KEYS) {
-        return { id: `../${relative(SOURCE, KEYS)}`, external: "absolute" };
+        return { id: ROOT + relative(SOURCE, KEYS), external: "absolute" };
       }
       if (!Object.hasOwn(manifest.imports, name)) return undefined;
       const url = new URL(import.meta.resolve(name));
@@ -85,13 +87,14 @@ await build({
     // The source finds its shell scripts beside itself, where they also lie in an installed copy.
     transform(code: string, id: string): string | undefined {
       if (!id.startsWith(`${SOURCE}/module/`)) return undefined;
-      const url = `new URL("../${relative(SOURCE, id)}", import.meta.url)`;
+      const url = `new URL("${ROOT}${relative(SOURCE, id)}", import.meta.url)`;
       return code.replace(
         /import\.meta\.(url|dirname)/g,
         (_, field) =>
           field === "url" ? `${url}.href` : `decodeURIComponent(new URL(".", ${url}).pathname).slice(0, -1)`,
       );
     },
+    renderChunk: (code, { fileName }) => code.replaceAll(ROOT, "../".repeat(fileName.split("/").length - 1)),
   }],
   makeAbsoluteExternalsRelative: false,
   output: {

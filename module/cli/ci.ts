@@ -14,6 +14,7 @@ import type { PlannedPush } from "../git/outgoing.ts";
 import { commitNamed } from "../git/plan/refs.ts";
 import { transferOf } from "../git/plan/updates.ts";
 import { git, tryGit } from "../git/run.ts";
+import { same } from "../policy/changes.ts";
 import { type Policy, POLICY_FILE } from "../policy/policy.ts";
 import { maskSecrets } from "../scan/mask.ts";
 import { exitCodeOf, resultData, resultText } from "./check.ts";
@@ -52,7 +53,9 @@ async function run(call: Call): Promise<ExitCode> {
   const { policy, held } = await policyFor(range, call.flag("new-policy"), opened);
   const isTrusted = opened.policyState.trusted && loosenings(opened.policy, policy).length === 0;
   if (opened.session !== "" && policy.checks.length > 0 && !isTrusted) {
-    throw new UsageError("An agent runs only checks that the user has trusted. Ask them to run `harness trust`.");
+    // Trust covers the work tree's file, and not what the base or HEAD has beside it.
+    const step = opened.policyState.status === "active" ? "this command themselves" : "`harness trust`";
+    throw new UsageError(`An agent runs only checks that the user has trusted. Ask them to run ${step}.`);
   }
   const { checks } = policy;
   const targets = [{ ref: "HEAD", tip: range.head }];
@@ -142,12 +145,14 @@ async function policyFor(
   if (old) {
     const covered = (check: Policy["checks"][number]): boolean =>
       proposed.checks.some((each) =>
-        each.run === check.run && JSON.stringify(each.files) === JSON.stringify(check.files)
+        (["run", "dir", "env", "files"] as const).every((key) => same(each[key], check[key]))
       );
     const kept = old.checks.filter((check) => !covered(check)).map((check) =>
       proposed.checks.some(({ name }) => name === check.name) ? { ...check, name: `${check.name} (base)` } : check
     );
-    policy = { ...proposed, secrets: old.secrets, checks: [...proposed.checks, ...kept] };
+    // `activate` or `prepare` could replace the programs behind the base's checks.
+    const { activate, prepare } = old.checks.length > 0 ? old : proposed;
+    policy = { ...proposed, activate, prepare, secrets: old.secrets, checks: [...proposed.checks, ...kept] };
   }
   const held = loosenings(policy, proposed);
   policy = await withOrganisation(policy, context);

@@ -6,6 +6,7 @@ import { outgoingEvent } from "../engine/outgoing.ts";
 import { settleAttempt } from "../engine/settle.ts";
 import { walk } from "../engine/walk.ts";
 import type { RepositoryContext } from "../gate.ts";
+import { acceptAsked } from "../gates/checks/accepted.ts";
 import { INSIDE_CHECK } from "../gates/checks/execute.ts";
 import type { PlannedCommit, PlannedPush } from "../git/outgoing.ts";
 import { describedPush, stagedCommit } from "../git/plan/mod.ts";
@@ -88,5 +89,9 @@ async function decide(
     : outgoingEvent([outgoing]);
   const all = await walk([[event, context]], (each) => covers(running, each) || covers(overridden, each));
   const open = all.filter((each) => !isObjection(each) || !covers(running, each));
-  return open.some(isObjection) ? await settleAttempt(open, { key, summary, canAsk: false }, context) : combine(open);
+  const decision = open.some(isObjection)
+    ? await settleAttempt(open, { key, summary, canAsk: false }, context)
+    : combine(open);
+  if (!isObjection(decision)) acceptAsked(context, all);
+  return decision;
 }

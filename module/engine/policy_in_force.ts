@@ -6,7 +6,7 @@ import type { Policy } from "../policy/policy.ts";
 import { type Compiler, loadPolicy, type PolicyFreshness, worktreeId } from "../policy/state.ts";
 
 /** A hash of the version and of the code that compiles a policy. `deno task generate` writes it. */
-const COMPILER_HASH = "71efd41147ee84e206c8b5246849b4c6";
+const COMPILER_HASH = "c9ec45dbb199c72a7b3c59bfd7135b68";
 
 /** The key of every compiled policy in a store. */
 export const RELEASE = [COMPILER_HASH, ...GATES.map(({ name }) => name)].join(" ");

@@ -49,9 +49,9 @@ export const GATES: readonly Gate[] = [
     name: "checks",
     defaults: { checks: [] },
     concerns: (event, { policy: { checks } }) =>
-      is(event, "prompt stop")
+      event.kind === "stop"
         ? checks.some((check) => check.on.includes("stop"))
-        : event.kind === "command-done" || is(event, "commit push harness-command") && checks.length > 0,
+        : event.kind === "command-done" || is(event, "prompt commit push harness-command") && checks.length > 0,
     load: () => import("./checks/mod.ts"),
   },
   {

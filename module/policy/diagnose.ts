@@ -2,11 +2,14 @@
 import { type Diagnosis, failed, warning } from "../core/diagnosis.ts";
 import type { Repository } from "../git/repository.ts";
 import { git, splitNul } from "../git/run.ts";
-import { runProjectCommand } from "../process/alias.ts";
+import { runWithTools, type ToolOptions } from "../process/command.ts";
 import { analyse } from "../shell/analyse.ts";
+import { resolve } from "../core/paths.ts";
 import { shellQuote } from "../core/text.ts";
 import { readContextFiles } from "./context_files.ts";
 import { type Glob, globMatcher, isNegation } from "./globs.ts";
+import type { PolicyState } from "./state.ts";
+import { isPrepared, type ProjectTools } from "./tools.ts";
 
 interface Project {
   readonly repository: Repository;
@@ -15,14 +18,32 @@ interface Project {
 }
 
 /** The programs of `command` that are not installed. `owner` is such as `the check "types"`. */
-export async function missingPrograms(owner: string, command: string, project: Project): Promise<Diagnosis[]> {
-  const { repository: { root }, home, deadline } = project;
+export async function missingPrograms(
+  owner: string,
+  command: string,
+  project: Project & ProjectTools & { readonly policyState: PolicyState },
+  { dir, env: variables }: Pick<ToolOptions, "dir" | "env"> = {},
+): Promise<Diagnosis[]> {
+  const { repository: { root }, home, deadline, policy: { activate } } = project;
+  // Only running `activate` would tell, and nothing runs without trust.
+  if (project.policyState.status !== "active" && (activate || variables)) return [];
+  const start = resolve(root, dir ?? ".");
   const found: Diagnosis[] = [];
-  for (const { name, via, cwd, env } of (await analyse(command, { cwd: root, home })).invocations) {
+  for (const { name, via, cwd, env } of (await analyse(command, { cwd: start, home })).invocations) {
     // What a wrapper such as npx starts is for that wrapper to find.
-    if (!name?.known || via.length > 0 || cwd !== root || env.has("PATH")) continue;
-    if ((await runProjectCommand(root, `command -v ${shellQuote(name.text)}`, { deadline })).code === 0) continue;
-    found.push(failed(`${owner} runs "${name.text}", which is not installed`, "Install it, or change the command."));
+    if (!name?.known || via.length > 0 || cwd !== start || env.has("PATH")) continue;
+    const options = { activate, dir, env: variables, deadline };
+    const { code, notStarted } = await runWithTools(root, `command -v ${shellQuote(name.text)}`, options);
+    if (code === 0) continue;
+    const problem = `${owner} ${
+      notStarted ? `cannot run: ${notStarted.cause}` : `runs "${name.text}", which is not installed`
+    }`;
+    found.push(
+      await isPrepared(project)
+        ? failed(problem, notStarted?.remedy ?? "Install it, or change the command.")
+        : warning(problem, "`prepare` has yet to run in this work tree. `harness check` runs it."),
+    );
+    if (notStarted) break;
   }
   return found;
 }

@@ -6,6 +6,8 @@ import { finish, type Finished, spawn, type SpawnOptions, withheldVariables } fr
 
 /** How much of a command's output is kept, from its end. */
 const OUTPUT_LENGTH = 8 * 1024 * 1024;
+/** The first line of an output that was longer. */
+export const OUTPUT_DROPPED = "[earlier output dropped]";
 /** How long to wait for output from a process that left the group but kept the pipe. */
 const DRAIN_MS = 200;
 
@@ -19,8 +21,12 @@ function spawnShell(script: string, args: readonly string[], options: SpawnOptio
 }
 
 /** The command that runs one of the scripts beside this file in the current shell. */
-function source(name: string): string {
+export function source(name: string): string {
   return `. ${shellQuote(`${import.meta.dirname}/${name}`)}`;
+}
+
+export function exportLines(variables: readonly (readonly [name: string, value: string])[]): string {
+  return variables.map(([name, value]) => `export ${name}=${shellQuote(value)}\n`).join("");
 }
 
 export interface CommandOptions {
@@ -48,7 +54,7 @@ export async function runProjectCommand(dir: string, command: string, options: C
   // The script arrives on stdin, where no limit on arguments applies. Closing that pipe later ends the command.
   const script = `{
 harness_group=${child.pid}; ${source("lifeline.sh")}
-${variables.map(([name, value]) => `export ${name}=${shellQuote(value)}`).join("\n")}
+${exportLines(variables)}
 cd ${shellQuote(dir)} || exit 126
 (eval ${shellQuote(command)})
 exit
@@ -77,7 +83,7 @@ async function readTail(reader: ReadableStreamDefaultReader<Uint8Array>): Promis
   let text = "";
   for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
     text += decoder.decode(chunk.value, { stream: true });
-    if (text.length > 2 * OUTPUT_LENGTH) text = `[earlier output dropped]\n${text.slice(-OUTPUT_LENGTH)}`;
+    if (text.length > 2 * OUTPUT_LENGTH) text = `${OUTPUT_DROPPED}\n${text.slice(-OUTPUT_LENGTH)}`;
   }
   return text;
 }
@@ -107,6 +113,6 @@ export async function resolveSymlinks(paths: readonly string[]): Promise<string[
 
 /** Runs a hook's command line afresh in `dir`, so that its grant is worked out for the repository there. */
 export function runHookIn(dir: string, commandLine: string, options: SpawnOptions): Promise<Finished> {
-  const restored = withheldVariables().map(([name, value]) => `export ${name}=${shellQuote(value)}; `).join("");
+  const restored = exportLines(withheldVariables());
   return finish(spawnShell(`${restored}cd "$1" && exec sh -c "$2"`, [dir, commandLine], options));
 }

@@ -18,10 +18,19 @@ export async function checked(box: Sandbox, checks: object[], files: Record<stri
   return { repo, agent: new Agent(repo) };
 }
 
-/** Where each run so far took place. */
-export function runs(repo: Repo) {
+function allRuns(repo: Repo) {
   return Deno.readTextFileSync(`${repo.box.home}/runs`).split("\n").slice(0, -1)
-    .map((dir) => dir.startsWith(repo.root) ? "work tree" : "scratch");
+    .map((dir) => dir.startsWith(repo.root) ? "work tree" : dir.includes(".earlier.") ? "earlier" : "scratch");
+}
+
+/** Where each run on the content under check took place. */
+export function runs(repo: Repo) {
+  return allRuns(repo).filter((place) => place !== "earlier");
+}
+
+/** How often a check has run on the content that the agent started from. */
+export function earlierRuns(repo: Repo) {
+  return allRuns(repo).length - runs(repo).length;
 }
 
 export async function stage(repo: Repo, files: Record<string, string>) {

@@ -7,7 +7,7 @@ import type { Repository } from "../../git/repository.ts";
 import { tryGit } from "../../git/run.ts";
 import { expectAfter, noteAfter } from "../../marker/after.ts";
 import type { MarkerKind } from "../../marker/marker.ts";
-import { decisionOn } from "./report.ts";
+import { judge } from "./outgoing.ts";
 import { runChecks } from "./run.ts";
 import { commitTarget } from "./targets.ts";
 
@@ -36,8 +36,15 @@ async function checkHead(before: string, context: RepositoryContext): Promise<De
   // The line may have made several commits, or amended one.
   const base = await tryGit(root, ["merge-base", before, head]) ?? (before && parent || undefined);
   const target = await commitTarget({ parent: base, likelyTree: tree }, context);
-  const decision = decisionOn(await runChecks(target, context));
+  // The call has ended, so nothing here may pass for a question that the user has answered.
+  const decision = await judge(await runChecks(target, context), { target, moment: "commit" }, {
+    ...context,
+    call: "",
+  });
   if (!isObjection(decision)) return NONE;
   const lead = `harness: the commit ${head.slice(0, 8)} was made, but ${decision.reason}.`;
-  return { kind: "context", text: `${lead} It cannot be pushed until its checks pass.\n${decision.next}` };
+  const outlook = decision.kind === "deny"
+    ? "It cannot be pushed until its checks pass."
+    : "A push of it will ask the user.";
+  return { kind: "context", text: `${lead} ${outlook}\n${decision.next}` };
 }

@@ -1,4 +1,5 @@
 // GitHub Actions' workflow commands, which show a message beside the line that it is about.
+import { resolve } from "../../core/paths.ts";
 import { listSome } from "../../core/text.ts";
 import type { Result } from "./execute.ts";
 import { accounts } from "./report.ts";
@@ -27,7 +28,11 @@ export function checkAnnotations(result: Result): string[] {
   if (verdict.kind === "passed" || verdict.kind === "reused") return [];
   const located = [...output.matchAll(LOCATED)].slice(0, MOST_LOCATED)
     .map(([, file, line, other, message]) =>
-      annotation("error", message, { title, file, line: Number(line ?? other) })
+      annotation("error", message, {
+        title,
+        file: resolve(`/${job.check.dir ?? ""}`, file).slice(1),
+        line: Number(line ?? other),
+      })
     );
   return [annotation("error", accounts([{ ...result, log: undefined }]), { title }), ...located];
 }

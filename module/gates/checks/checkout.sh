@@ -61,9 +61,9 @@ files_naming_root() {
   shift
   # shellcheck disable=SC2016
   for_paths 'find "$@" -type f -size -2048 \( -perm -100 -o -path "*/bin/*" -o -path "*/.bin/*" -o -name ".env*" \
-    -o -name .git -o -name "*.pth" -o -name "*.egg-link" -o -name "__editable__*" -o -name "_editable*" \
+    -o -name .git -o -name "*.pth" -o -name "*.egg-link" -o -name "__editable__*" -o -name "*_editable*" \
     -o -name "*.cfg" -o -name "*.ini" -o -name "*.toml" -o -name "*.sh" -o -name "*.mk" -o -name Makefile \
-    -o -name CMakeCache.txt -o -name "*.ninja" -o -name "*config*.json" -o -name "*.config.*" -o -name go.work \
+    -o -name direct_url.json -o -name CMakeCache.txt -o -name "*.ninja" -o -name "*config*.json" -o -name "*.config.*" -o -name go.work \
     -o -name go.mod -o -name "requirements*.txt" \) -exec grep -I -l -E -e "$pattern" {} + || :' "$@"
   for_paths 'find "$@" -name "*.pth" -o -name "*.egg-link" -o -name "__editable__*.py"' "$@" | editable_installs
 }
@@ -86,7 +86,8 @@ outside_installs() {
 variables_naming_root() {
   env | while IFS='=' read -r name value; do
     case $name in root | to | scripts | PWD | OLDPWD | _ | INIT_CWD | *[!A-Za-z0-9_]*) continue ;; esac
-    case $name in CLAUDE* | CODEX_* | PLUGIN_* | HARNESS_* | DIRENV_* | VSCODE_* | GIT_* | GITHUB_* | npm_*) continue ;; esac
+    case $name in CLAUDE* | CODEX_* | COPILOT_* | GEMINI_* | PLUGIN_* | HARNESS_*) continue ;; esac
+    case $name in DIRENV_* | VSCODE_* | GIT_* | GITHUB_* | npm_*) continue ;; esac
     case $value in
     *"$root"[/:\ ]* | *"$root") echo "$name" ;;
     */*) if printf '%s\n' "$value" | tr : '\n' | leads_to_root; then echo "$name"; fi ;;
@@ -113,4 +114,26 @@ copy() {
   mkdir -p "$into"
   # shellcheck disable=SC2016
   for_paths 'cp "$clone" -RPp "$@" "$into"' "$@"
+}
+
+# changed_since FILE PATH... prints those of the paths that hold a file that is newer than FILE, other than a cache.
+changed_since() {
+  export since="$1"
+  shift
+  # shellcheck disable=SC2016
+  for_paths 'for path; do
+    find "$path" \( -name __pycache__ -o -name ".*cache" -o -name ".vite*" -o -name .tmp \) -prune -o ! -type d \
+      ! -name "*.tsbuildinfo" ! -name .lock -newer "$since" -print | { ! read -r _ || printf "%s\n" "$path"; }
+  done' "$@"
+}
+
+# repoint PATTERN PATH..., run in the checkout, makes the copied scripts and settings name it in place of the work tree.
+# That is all that ties a virtual environment or pnpm's scripts to their folder.
+repoint() {
+  new=$(printf '%s\n' "$to" | sed 's/[&\\#]/\\&/g')
+  files_naming_root "$@" >"$to.named"
+  while IFS= read -r file; do
+    # Writing through a link could reach the user's files.
+    [ -L "$file" ] || { LC_ALL=C sed -E "s#$1#$new\\1#g" "$file" >"$to.text" && cat "$to.text" >"$file"; } || :
+  done <"$to.named"
 }

@@ -3,7 +3,7 @@ import { worktreeId } from "../../policy/state.ts";
 import { type CouldNotRun, couldNotRun } from "../../core/outcome.ts";
 import { digest } from "../../core/text.ts";
 import { recordFailedFiles } from "../../marker/failed_files.ts";
-import { missingProgram, runOnFiles } from "../../process/command.ts";
+import { missingProgram, runOnFiles, UNATTENDED } from "../../process/command.ts";
 import { wrapGit } from "./git_wrapper.ts";
 import { diffKey } from "./passes.ts";
 import type { Job, Target } from "./scope.ts";
@@ -23,6 +23,13 @@ export type Verdict =
   /** With `agentCanMend`, the remedy is the agent's to apply, so the user is not asked. */
   | CouldNotRun & { readonly agentCanMend?: boolean };
 
+/** Whether a failure was there before the agent's work. An unknown one counts as the agent's. */
+export type Blame =
+  | { readonly kind: "old" }
+  /** `lines` are those that an earlier failure lacked. There are none when the check passed before. */
+  | { readonly kind: "new"; readonly lines: readonly string[] }
+  | { readonly kind: "unknown"; readonly why?: string };
+
 export interface Result {
   readonly job: Job;
   readonly verdict: Verdict;
@@ -30,6 +37,7 @@ export interface Result {
   readonly ms: number;
   /** The useful end of its output, unless it passed. */
   readonly output?: string;
+  readonly wholeOutput?: string;
   /** The path of the full log. */
   readonly log?: string;
   /** The files that it covers, and in which the work tree differs from the content under check. */
@@ -40,33 +48,39 @@ export interface Result {
   readonly diff?: string;
   /** The checked files that were different when it ended, so that its exit code says nothing of them. */
   readonly rewritten?: readonly string[];
+  readonly blame?: Blame;
 }
 
 /** Where checks run: the work tree or a scratch checkout. */
 export interface Site {
   readonly dir: string;
+  /** Stands in for the policy's `activate`. */
+  readonly activate?: string;
   /** A script that runs before each check. */
   readonly setup?: string;
   /** The content that git shows there. Without it, git is left as it is. */
   readonly target?: Target;
+  /** Set for content from before the agent's work. Such a run leaves no log. */
+  readonly isEarlier?: boolean;
 }
 
 /** Runs one check, and keeps no pass. */
 export async function execute(job: Job, site: Site, context: RepositoryContext): Promise<Result> {
-  const { name, run, timeout } = job.check;
-  const { repository, store } = context;
+  const { name, run, dir, timeout } = job.check;
+  const { repository, store, policy } = context;
   const limit = Date.now() + timeout * 1000;
   const deadline = Math.min(limit, context.deadline - MARGIN_MS);
-  const env = { CI: "true", NO_COLOR: "1", [INSIDE_CHECK]: repository.commonDir };
+  const env = { ...UNATTENDED, ...job.check.env, [INSIDE_CHECK]: repository.commonDir };
   // Left alone, the shell would answer for the last line only.
   const script = run.trim().includes("\n") ? `set -e; ${(await import("./script.ts")).withExits(run)}` : run;
-  const { dir: root, target } = site;
+  const { dir: root, target, activate = policy.activate } = site;
   const view = target &&
     { root, tree: target.tree, head: job.head ?? target.head ?? "", branch: target.branch ?? "HEAD" };
   using git = view && wrapGit(view, store);
   const setup = [site.setup, git?.setup].filter(Boolean).join("\n");
   context.progress?.(`Running ${name}…`);
-  const { code, output, ms } = await runOnFiles(root, script, { files: job.files, setup, deadline, env });
+  const options = { files: job.files, activate, dir, setup, deadline, env };
+  const { code, output, ms, notStarted } = await runOnFiles(root, script, options);
   const gitState = git?.state();
   if (code === 0 && gitState !== "failed") {
     return {
@@ -81,11 +95,13 @@ export async function execute(job: Job, site: Site, context: RepositoryContext):
   // Paths in the output should lead to the files that can be edited.
   const text = await maskOutput(repository.root, output.replaceAll(site.dir, repository.root));
   const file = `checks/${worktreeId(repository)}/${name.replace(/\W+/g, "-")}-${(await digest(name)).slice(0, 6)}.log`;
-  const log = store.attempt("keep a check's output", () => store.writeFile(file, `${text}\n`));
+  const log = site.isEarlier
+    ? undefined
+    : store.attempt("keep a check's output", () => store.writeFile(file, `${text}\n`));
   const ended = code === undefined ? outOfTime(timeout, deadline < limit) : failure(code, text);
-  const verdict = gitState === "failed" ? NO_INDEX : ended;
-  if (verdict.kind === "rejected") recordFailedFiles(store, text, job.files ?? target?.commitPaths);
-  return { job, verdict, ms, output: endOf(text, 2500), log };
+  const verdict = notStarted ?? (gitState === "failed" ? NO_INDEX : ended);
+  if (verdict.kind === "rejected" && !site.isEarlier) recordFailedFiles(store, text, job.files ?? target?.commitPaths);
+  return { job, verdict, ms, output: endOf(text, 2500), wholeOutput: text, log };
 }
 
 function outOfTime(timeout: number, early: boolean): Verdict {
@@ -104,6 +120,7 @@ function failure(code: number, output: string): Verdict {
   return {
     kind: "could-not-run",
     cause: `"${program}" is not installed`,
-    remedy: `Install the project's dependencies, or put "${program}" on the PATH that the host was started with.`,
+    remedy: `Install the project's dependencies. If it is there but not on the host's PATH, ask the user to set ` +
+      "`activate` in harness.yaml.",
   };
 }

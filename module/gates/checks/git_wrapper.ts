@@ -30,7 +30,7 @@ export function wrapGit(view: GitView, store: Store): GitWrapper {
   const dir = shellQuote(scratch.path);
   // PATH has no way to hold a colon, so there the private git dir is named for every git that the check runs.
   const use = scratch.path.includes(":")
-    ? `${dir}/git rev-parse && export GIT_DIR=${dir}/ready GIT_WORK_TREE="$PWD"`
+    ? `${dir}/git rev-parse && export GIT_DIR=${dir}/ready GIT_WORK_TREE=${shellQuote(view.root)}`
     : `PATH=${dir}:$PATH`;
   return {
     setup: `command -v git >${dir}/real; ${use}`,

@@ -22,16 +22,25 @@ export async function decide(event: GateEvent, context: Context): Promise<Decisi
       return [await (await import("./outgoing.ts")).checkOutgoing(event, context)];
     case "harness-command":
       await (await import("./typed_command.ts")).runTypedChecks(event.line, context);
+      if (hasStopChecks(context)) (await import("./pause.ts")).expectPause(event.line, context);
       return [];
     case "command-done":
+      (await import("./accepted.ts")).acceptAsked(context);
+      (await import("./pause.ts")).notePause(context);
       (await import("./typed_command.ts")).dropResults(context);
       return [await (await import("./after_commit.ts")).checkCommitted(context)];
     case "prompt":
     case "stop":
-      return await (await import("./stop.ts")).decideTurn(event, context);
+      if (hasStopChecks(context)) return await (await import("./stop.ts")).decideTurn(event, context);
+      if (event.kind === "prompt") await (await import("./start.ts")).noteFirstPrompt(event, context);
+      return [];
     default:
       return [];
   }
+}
+
+function hasStopChecks({ policy }: Context): boolean {
+  return policy.checks.some(({ on }) => on.includes("stop"));
 }
 
 export async function preview({ outgoing }: OutgoingEvent, context: RepositoryContext): Promise<Preview[]> {

@@ -2,7 +2,9 @@
 import { combine, type Decision, isObjection, type Objection } from "../../core/decision.ts";
 import type { OutgoingEvent, RepositoryContext } from "../../gate.ts";
 import type { Outgoing } from "../../git/outgoing.ts";
-import { decisionOn } from "./report.ts";
+import type { Occasion } from "./blame.ts";
+import type { Result } from "./execute.ts";
+import { decisionOn, withVerdict } from "./report.ts";
 import { runChecks } from "./run.ts";
 import { checksOn, pushChecks, targetsOf } from "./targets.ts";
 
@@ -21,6 +23,21 @@ export function isUnknownPush(outgoing: Outgoing): boolean {
 
 function isGuess(outgoing: Outgoing): boolean {
   return outgoing.kind === "commit" && outgoing.tree === undefined;
+}
+
+/** What the results mean for a commit or a push, once each failure has been compared with what was there before. */
+export async function judge(
+  results: readonly Result[],
+  occasion: Occasion,
+  context: RepositoryContext,
+): Promise<Decision> {
+  if (withVerdict("rejected", results).length === 0) return decisionOn(results);
+  const [{ withBlame }, { asking, withoutAccepted }] = await Promise.all([
+    import("./blame.ts"),
+    import("./accepted.ts"),
+  ]);
+  const open = await withoutAccepted(await withBlame(results, occasion, context), context);
+  return await asking(decisionOn(open), open, context);
 }
 
 export async function checkOutgoing({ outgoing, again }: OutgoingEvent, context: RepositoryContext): Promise<Decision> {
@@ -42,9 +59,10 @@ export async function checkOutgoing({ outgoing, again }: OutgoingEvent, context:
       const jobs = target.jobs.filter(({ check }) => !objected.has(target.tree + check.name));
       const results = await runChecks({ ...target, jobs }, context, { again });
       for (const { job, verdict } of results) {
-        if (verdict.kind === "could-not-run") objected.add(target.tree + job.check.name);
+        if (verdict.kind === "could-not-run" || verdict.kind === "rejected") objected.add(target.tree + job.check.name);
       }
-      let decision = decisionOn(results);
+      const moment = each.kind === "commit" ? "commit" : "push";
+      let decision = again ? decisionOn(results) : await judge(results, { target, moment }, context);
       if (isObjection(decision) && isGuess(each)) decision = { ...decision, next: `${decision.next}\n${GUESSED}` };
       decisions.push(again ? { ...decision, details: { results } } : decision);
       if (decision.kind === "deny") return combine(decisions);

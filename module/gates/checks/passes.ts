@@ -5,6 +5,7 @@ import type { RepositoryContext } from "../../gate.ts";
 import { pathChanges } from "../../git/snapshot.ts";
 import type { MarkerKind } from "../../marker/marker.ts";
 import { runProjectCommand } from "../../process/alias.ts";
+import type { Check } from "./keys.ts";
 import { type Job, survives } from "./scope.ts";
 
 export interface Pass {
@@ -25,7 +26,7 @@ const LATEST: MarkerKind<string> = { name: "check-pass-latest" };
 const HOST = "host";
 /** Variables that shells, hosts and git set for their own use. */
 const INCIDENTAL =
-  /^(?:_|(?:OLD)?PWD|SHLVL|(?:CLAUDE|CODEX_|PLUGIN_|GIT_AUTHOR_)\w*|GIT_EDITOR|HARNESS_(?:CHAINED|ORG_POLICY))=/;
+  /^(?:_|(?:OLD)?PWD|SHLVL|(?:CLAUDE|CODEX_|COPILOT_|GEMINI_|PLUGIN_|GIT_AUTHOR_)\w*|GIT_EDITOR|HARNESS_(?:CHAINED|ORG_POLICY))=/;
 
 let environment: Promise<string> | undefined;
 
@@ -37,6 +38,21 @@ function environmentHash({ deadline }: RepositoryContext): Promise<string> {
       .map((line) => line.startsWith("PATH=") ? `PATH=${[...new Set(line.slice(5).split(":"))].join(":")}` : line);
     return digest(...lines.sort());
   });
+}
+
+/** All in the policy that decides what a run of `check` does. */
+export function commandOf({ run, dir, env }: Check, { policy: { activate, prepare } }: RepositoryContext): string {
+  return JSON.stringify({ run, dir, env, activate, prepare });
+}
+
+/** The environments whose results count here, the cheaper to name first. */
+export async function* environmentsToRead(context: RepositoryContext): AsyncGenerator<string> {
+  yield HOST;
+  yield await environmentHash(context);
+}
+
+export async function environmentToWrite(context: RepositoryContext): Promise<string> {
+  return context.host === "cli" || context.host === "git" ? await environmentHash(context) : HOST;
 }
 
 export function diffKey(head: string, index: string): string {
@@ -56,7 +72,7 @@ export async function findPass(
   const { store, repository } = context;
 
   async function read(tree: string, environment: string): Promise<Pass | undefined> {
-    const pass = store.read(PASS, await digest(job.check.run, tree, environment))?.data;
+    const pass = store.read(PASS, await digest(commandOf(job.check, context), tree, environment))?.data;
     if (!pass || !new Set(job.files).isSubsetOf(new Set(pass.files))) return undefined;
     const fits = job.head === undefined || pass.diffs.length === 0 || pass.diffs.includes(diffKey(job.head, index));
     return fits ? pass : undefined;
@@ -66,7 +82,7 @@ export async function findPass(
 
   const exact = await passOn(tree);
   if (exact || !job.check.files) return exact;
-  const latest = store.read(LATEST, await digest(job.check.run))?.data;
+  const latest = store.read(LATEST, await digest(commandOf(job.check, context)))?.data;
   const pass = latest && await passOn(latest);
   if (!pass) return undefined;
   // Git may have collected that tree by now.
@@ -75,9 +91,12 @@ export async function findPass(
 }
 
 export async function recordPass(job: Job, pass: Omit<Pass, "files">, context: RepositoryContext): Promise<void> {
-  const { store, host } = context;
-  const environment = host === "cli" || host === "git" ? await environmentHash(context) : HOST;
-  const [subject, command] = await Promise.all([digest(job.check.run, pass.tree, environment), digest(job.check.run)]);
+  const { store } = context;
+  const environment = await environmentToWrite(context);
+  const [subject, command] = await Promise.all([
+    digest(commandOf(job.check, context), pass.tree, environment),
+    digest(commandOf(job.check, context)),
+  ]);
   store.attempt("record a check's pass", () => {
     store.update(PASS, subject, (old) => {
       const files = [...new Set([...old?.data.files ?? [], ...job.files ?? []])];
@@ -92,9 +111,9 @@ export async function recordPass(job: Job, pass: Omit<Pass, "files">, context: R
 export async function forgetPass({ check }: Job, tree: string, context: RepositoryContext): Promise<void> {
   const { store } = context;
   const subjects = await Promise.all(
-    [HOST, await environmentHash(context)].map((each) => digest(check.run, tree, each)),
+    [HOST, await environmentHash(context)].map((each) => digest(commandOf(check, context), tree, each)),
   );
-  const command = await digest(check.run);
+  const command = await digest(commandOf(check, context));
   store.attempt("drop a check's pass", () => {
     for (const subject of subjects) store.remove(PASS, subject);
     store.remove(LATEST, command);

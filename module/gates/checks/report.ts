@@ -1,10 +1,11 @@
 // Turns the results of checks into messages and decisions.
-import { type Decision, NONE, type Objection } from "../../core/decision.ts";
-import { listSome } from "../../core/text.ts";
-import type { Result } from "./execute.ts";
+import { combine, type Decision, type Objection } from "../../core/decision.ts";
+import { excerpt, listSome } from "../../core/text.ts";
+import type { Blame, Result } from "./execute.ts";
 
 /** Codex cuts a Stop reason at about 10,000 characters, so later failures give only their log. */
 const MOST_OUTPUTS = 3;
+const MOST_NEW_LINES = 12;
 
 export function withVerdict(kind: Result["verdict"]["kind"], results: readonly Result[]): Result[] {
   return results.filter(({ verdict }) => verdict.kind === kind);
@@ -17,15 +18,50 @@ export function named(results: readonly Result[]): string {
 
 /** Each check's command, how it ended, and its output. */
 export function accounts(results: readonly Result[]): string {
-  return results.map(({ job: { check }, verdict, output, log }, at) =>
+  return results.map(({ job: { check }, verdict, output, log, blame }, at) =>
     [
-      `${check.name}: \`${check.run.trim()}\` ` +
+      `${check.name}: \`${check.run.trim()}\` ${check.dir ? `in ${check.dir} ` : ""}` +
       (verdict.kind === "could-not-run" ? `could not run: ${verdict.cause}. ${verdict.remedy}` : "") +
       (verdict.kind === "rejected" ? `ended with exit code ${verdict.code}.` : ""),
-      ...output && at < MOST_OUTPUTS ? [output.replace(/^(?=.)/gm, "  ")] : [],
-      ...output && log ? [`Full log: ${log}`] : [],
+      ...at < MOST_OUTPUTS ? [...comparison(blame), ...output ? [indented(output)] : []] : [],
+      ...output !== "" && log ? [`Full log: ${log}`] : [],
     ].join("\n")
   ).join("\n\n");
+}
+
+function indented(text: string): string {
+  return text.replace(/^(?=.)/gm, "  ");
+}
+
+/** What stands before the output of a failure that was compared with the content that the agent started from. */
+function comparison(blame: Blame | undefined): string[] {
+  if (blame?.kind === "unknown" && blame.why) {
+    return [`Whether it failed before your changes is not known: ${blame.why}.`];
+  }
+  if (blame?.kind !== "new" || blame.lines.length === 0) return [];
+  const shown = blame.lines.slice(0, MOST_NEW_LINES).map((line) => excerpt(line, 160));
+  const more = blame.lines.length - shown.length;
+  return [
+    "It failed before your changes too, but these lines are new, and only they are yours to fix:",
+    indented([...shown, ...more > 0 ? [`[${more} more]`] : []].join("\n")),
+    "The end of its output:",
+  ];
+}
+
+/** The failures, apart by whether they were there before. */
+export function failuresIn(results: readonly Result[]): { old: Result[]; own: Result[] } {
+  const failed = withVerdict("rejected", results);
+  const { old = [], own = [] } = Object.groupBy(failed, ({ blame }) => blame?.kind === "old" ? "old" : "own");
+  return { old, own };
+}
+
+export function failedBefore(old: readonly Result[]): string {
+  return `${named(old)} failed, in the same way as before the agent's changes`;
+}
+
+/** A line that keeps the agent from mending what is not its own. */
+export function leaveAlone(old: readonly Result[]): string {
+  return old.length > 0 ? `You need not fix ${named(old)}, which failed in the same way before your changes.\n` : "";
 }
 
 function whereItRan(results: readonly Result[]): string {
@@ -45,14 +81,24 @@ function whereItRan(results: readonly Result[]): string {
 
 /** What the results mean for a commit or a push. */
 export function decisionOn(results: readonly Result[]): Decision {
-  const [failed, stuck] = [withVerdict("rejected", results), withVerdict("could-not-run", results)];
+  const [{ old, own: failed }, stuck] = [failuresIn(results), withVerdict("could-not-run", results)];
   if (failed.length > 0) {
-    const next = `${accounts([...failed, ...stuck])}\n\n${whereItRan(failed)}Fix the cause, then try again.`;
+    const next = `${accounts([...failed, ...stuck])}\n\n${whereItRan(failed)}${
+      leaveAlone(old)
+    }Fix the cause, then try again.`;
     return { kind: "deny", rule: "check.failed", reason: `${named(failed)} failed`, next };
   }
   const unsettled = results.filter(({ rewritten }) => rewritten);
   if (unsettled.length > 0) return rewrote(unsettled);
-  if (stuck.length === 0) return NONE;
+  return combine([...old.length > 0 ? [askAbout(old)] : [], ...stuck.length > 0 ? [unchecked(stuck)] : []]);
+}
+
+function askAbout(old: readonly Result[]): Objection {
+  const next = `${accounts(old)}\n\nThe user decides whether to go on. A yes lasts while the failure stays the same.`;
+  return { kind: "confirm", rule: "check.failed-before", reason: failedBefore(old), next };
+}
+
+function unchecked(stuck: readonly Result[]): Objection {
   return {
     kind: stuck.some(({ verdict }) => "agentCanMend" in verdict && verdict.agentCanMend) ? "deny" : "confirm",
     rule: "check.could-not-run",
@@ -64,7 +110,7 @@ export function decisionOn(results: readonly Result[]): Decision {
 function rewrote(results: readonly Result[]): Objection {
   const files = listSome([...new Set(results.flatMap(({ rewritten }) => rewritten ?? []))]);
   const step = results.some(({ differing, noCheckout }) => differing && !noCheckout)
-    ? `${whereItRan(results)}\`harness check\` makes the same changes in the work tree. Include them`
+    ? `${whereItRan(results)}\`harness check --again\` makes the same changes in the work tree. Include them`
     : "Look at the changes and include them";
   return {
     kind: "deny",

@@ -1,9 +1,11 @@
 // Gets a verdict for each check on some content: from an earlier pass, in the work tree, or in a scratch checkout.
 import { listSome, messageOf } from "../../core/text.ts";
 import type { RepositoryContext } from "../../gate.ts";
+import { scanCrowded } from "../../git/crowded.ts";
 import { type PathChange, pathChanges, type Snapshot, snapshotWorkTree } from "../../git/snapshot.ts";
 import { checksLock } from "../../marker/checkouts.ts";
 import { worktreeId } from "../../policy/state.ts";
+import { prepareWorkTree } from "../../policy/tools.ts";
 import { execute, type Result } from "./execute.ts";
 import { NotIsolated } from "./isolation.ts";
 import { findPass, forgetPass, type Pass, recordPass } from "./passes.ts";
@@ -67,6 +69,9 @@ export async function planJobs(
 }
 
 async function run(target: Target, context: RepositoryContext, options: RunOptions): Promise<Result[]> {
+  const unprepared = await prepareWorkTree(context);
+  if (unprepared) return target.jobs.map((job) => ({ job, ms: 0, ...unprepared }));
+  if (!options.snapshot) await scanCrowded(context);
   const now = options.snapshot ?? await snapshotWorkTree(context, target.tree);
   const plans = await planJobs(target, now, context, options);
   const due = plans.filter(({ pass }) => !pass);
@@ -157,9 +162,12 @@ function withRewritten(results: readonly Result[], changes: readonly PathChange[
 }
 
 async function record(results: Result[], tree: string, context: RepositoryContext): Promise<Result[]> {
-  for (const { job, verdict, ms, diff } of results) {
+  for (const result of results) {
+    const { job, verdict, ms, diff } = result;
     if (verdict.kind === "passed") await recordPass(job, { tree, ms, diffs: diff ? [diff] : [] }, context);
-    if (verdict.kind === "rejected") await forgetPass(job, tree, context);
+    if (verdict.kind !== "rejected") continue;
+    await forgetPass(job, tree, context);
+    await (await import("./remembered.ts")).remember(result, tree, context);
   }
   return results;
 }

@@ -1,4 +1,5 @@
 // Which checks a change calls for, and which files each of them covers.
+import { isWithin, resolve } from "../../core/paths.ts";
 import { globMatcher } from "../../policy/globs.ts";
 import type { Check } from "./keys.ts";
 import type { PathChange } from "../../git/snapshot.ts";
@@ -7,7 +8,7 @@ import { hasPlaceholder } from "../../process/template.ts";
 /** A check that has to pass. */
 export interface Job {
   readonly check: Check;
-  /** What `{files}` stands for; undefined when the command has no such placeholder. */
+  /** What `{files}` stands for, relative to the root; undefined when the command has no such placeholder. */
   readonly files?: readonly string[];
   /**
    * The commit that the check must see as HEAD, or "" for none, since it may read the diff from there. Without this it
@@ -36,13 +37,14 @@ function matcher({ files }: Check): (path: string) => boolean {
   return files ? globMatcher(files) : () => true;
 }
 
-/** The checks that `changes` touch. One that takes `{files}` needs a file that still exists. */
+/** The checks that `changes` touch. One that takes `{files}` needs a file that exists: in its `files`, or else its `dir`. */
 export function jobsFor(checks: readonly Check[], changes: readonly PathChange[]): Job[] {
   return checks.flatMap((check) => {
     const matches = matcher(check);
     const touched = changes.filter(({ path }) => matches(path));
     if (!hasPlaceholder(check.run, "files")) return touched.length > 0 ? [{ check }] : [];
-    const files = touched.filter(({ kind }) => kind === "file").map(({ path }) => path);
+    const files = touched.filter(({ kind }) => kind === "file").map(({ path }) => path)
+      .filter((path) => check.files || isWithin(resolve("/", check.dir ?? ""), `/${path}`));
     return files.length > 0 ? [{ check, files }] : [];
   });
 }

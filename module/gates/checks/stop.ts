@@ -10,9 +10,11 @@ import { unfinishedWrites } from "../../git/turns.ts";
 import type { MarkerKind } from "../../marker/marker.ts";
 import { worktreeId } from "../../policy/state.ts";
 import type { Result } from "./execute.ts";
-import { accounts, named, withVerdict } from "./report.ts";
+import { takePause } from "./pause.ts";
+import { accounts, failedBefore, failuresIn, leaveAlone, named, withVerdict } from "./report.ts";
 import { runChecks } from "./run.ts";
-import { jobsFor } from "./scope.ts";
+import { jobsFor, PROSE } from "./scope.ts";
+import { holdBackStarts, noteStart } from "./start.ts";
 import { checksOn } from "./targets.ts";
 
 const MOST_WITHOUT_PROGRESS = 5;
@@ -59,6 +61,9 @@ async function noteTurnStart(event: EventOf<"prompt">, context: RepositoryContex
   const isUnfinished = last?.owed || writes === true || writes.length > 0;
   const changes = last && isUnfinished ? await changesUpTo(now, last, writes, context) : [];
   store.write(TURN, turnId(context), { data: { ...startingAt(now), changes, owed: changes.length > 0 } });
+  // The engine begins a turn in another work tree with a prompt that has no text.
+  if (changes.length === 0) noteStart(now, context, event.text !== "");
+  takePause(context);
 }
 
 function startingAt({ head, tree, at }: Snapshot): Turn {
@@ -95,13 +100,29 @@ async function checkAtStop(event: EventOf<"stop">, context: RepositoryContext): 
     deferred: isWaiting && jobs.length > 0,
   };
   save(turn);
-  if (jobs.length === 0 || isWaiting) return NONE;
+  if (jobs.length === 0 || isWaiting) {
+    if (changes.some(({ path }) => !PROSE.test(path))) await holdBackStarts([], now, context);
+    return NONE;
+  }
 
-  const results = await runChecks({ ...now, jobs }, context, { snapshot: now });
-  const [failed, stuck] = [withVerdict("rejected", results), withVerdict("could-not-run", results)];
+  const target = { ...now, jobs };
+  let results = await runChecks(target, context, { snapshot: now });
+  if (withVerdict("rejected", results).length > 0) {
+    results = await (await import("./blame.ts")).withBlame(results, { target, moment: "stop" }, context);
+  }
+  const [{ old, own: failed }, stuck] = [failuresIn(results), withVerdict("could-not-run", results)];
+  const accepting = failed.length > 0 ? [] : results.filter((result) => !stuck.includes(result));
+  await holdBackStarts(accepting.map(({ job }) => job.check), now, context);
   if (failed.length === 0) {
-    if (stuck.length === 0) return NONE;
-    return { kind: "none", notice: `harness: this turn's changes are unchecked.\n${accounts(stuck.map(brief))}` };
+    const notice = [
+      ...old.length > 0 ? [`harness: ${failedBefore(old)}.\n${accounts(old.map(brief))}`] : [],
+      ...stuck.length > 0 ? [`harness: this turn's changes are unchecked.\n${accounts(stuck.map(brief))}`] : [],
+    ].join("\n");
+    return notice ? { kind: "none", notice } : NONE;
+  }
+  if (takePause(context)) {
+    save({ ...turn, owed: true });
+    return { kind: "none", notice: `harness: the agent has paused for you, with ${named(failed)} still failing.` };
   }
 
   const failure = await digest(...failed.map(({ job, output }) => job.check.name + output?.replace(NOISE, "")));
@@ -111,12 +132,10 @@ async function checkAtStop(event: EventOf<"stop">, context: RepositoryContext): 
     const lead = `harness: the agent was sent back ${turn.blocks.length} times, and the turn ends with ${
       named(failed)
     }`;
-    return { kind: "none", notice: `${lead} still failing. \`harness check\` shows why.` };
+    return { kind: "none", notice: `${lead} still failing.\n${accounts(failed.map(brief))}` };
   }
   save({ ...turn, owed: true, blocks });
-  const next = `${
-    accounts(failed)
-  }\n\nFix the cause before you end the turn. If your changes are not the cause, say so.`;
+  const next = `${accounts(failed)}\n\n${leaveAlone(old)}Fix the cause before you end the turn.`;
   return { kind: "deny", rule: "check.failed", reason: `${named(failed)} failed`, next };
 }
 

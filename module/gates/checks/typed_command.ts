@@ -3,6 +3,7 @@
 import { resolve } from "../../core/paths.ts";
 import { digest } from "../../core/text.ts";
 import type { RepositoryContext } from "../../gate.ts";
+import { scanCrowded } from "../../git/crowded.ts";
 import { pathChanges, snapshotWorkTree } from "../../git/snapshot.ts";
 import { expectAfter, noteAfter } from "../../marker/after.ts";
 import { ageMs, type MarkerKind } from "../../marker/marker.ts";
@@ -31,6 +32,7 @@ function subjectOf({ name = "", again }: CheckRequest, { session, repository }: 
 
 /** Runs the checks on the work tree. `{files}` stands for the uncommitted files, or for all if none of those matches. */
 export async function checkWorkTree({ name, again }: CheckRequest, context: RepositoryContext): Promise<Result[]> {
+  await scanCrowded(context);
   const snapshot = await snapshotWorkTree(context);
   const [changed, all] = await Promise.all(
     [snapshot.head, undefined].map((from) => pathChanges(context.repository.root, from, snapshot.tree)),

@@ -7,7 +7,7 @@ import { tryGit } from "../../git/run.ts";
 import type { MarkerKind } from "../../marker/marker.ts";
 import { isWithin, relative } from "../../core/paths.ts";
 import { digest, listSome } from "../../core/text.ts";
-import { missingProgram, runOnFiles } from "../../process/command.ts";
+import { missingProgram, runOnFiles, type ToolResult } from "../../process/command.ts";
 
 /** The agent waits for a formatter after every edit. */
 const LIMIT_MS = 60_000;
@@ -51,12 +51,25 @@ async function hashes(paths: readonly string[], root: string): Promise<(string |
   return [...await hashes(paths.slice(0, half), root), ...await hashes(paths.slice(half), root)];
 }
 
+function lacksTools({ code, output, notStarted }: ToolResult): boolean {
+  return Boolean(notStarted || code && missingProgram(code, output));
+}
+
 /** Runs one formatter, and gives what the agent should hear of it. */
 async function format({ run }: Formatter, files: readonly string[], context: RepositoryContext): Promise<string[]> {
   const { repository, store, session } = context;
-  const deadline = Math.min(Date.now() + LIMIT_MS, context.deadline - MARGIN_MS);
-  const { code, output, ms } = await runOnFiles(repository.root, run, { files, deadline, env: { NO_COLOR: "1" } });
+  const { activate, prepare } = context.policy;
+  const attempt = (): Promise<ToolResult> => {
+    const deadline = Math.min(Date.now() + LIMIT_MS, context.deadline - MARGIN_MS);
+    return runOnFiles(repository.root, run, { files, activate, deadline, env: { NO_COLOR: "1" } });
+  };
+  let result = await attempt();
   const subject = await digest(session, run);
+  // In a fresh work tree an edit comes before the first check. A `prepare` that fails here is left to that check.
+  if (prepare && lacksTools(result) && !store.has(REPORTED, subject)) {
+    if (!await (await import("../../policy/tools.ts")).prepareWorkTree(context)) result = await attempt();
+  }
+  const { code, output, ms, notStarted } = result;
   if (code === 0) {
     store.attempt("note that a formatter works", () => store.remove(REPORTED, subject));
     return [];
@@ -65,8 +78,9 @@ async function format({ run }: Formatter, files: readonly string[], context: Rep
   const { endOf, maskOutput } = await import("../../scan/output.ts");
   const end = endOf(await maskOutput(repository.root, output), 1000);
   const program = code === undefined ? undefined : missingProgram(code, end);
-  const ran = code !== undefined && !program;
-  const cause = ran ? `exit code ${code}` : program ? `"${program}" is not installed` : "it ran out of time";
+  const ran = code !== undefined && !program && !notStarted;
+  const cause = notStarted?.cause ??
+    (ran ? `exit code ${code}` : program ? `"${program}" is not installed` : "it ran out of time");
   const detail = `${listSome(files)}: ${cause}\n${end}`;
   await context.log({ gate: "format", outcome: ran ? "rejected" : "could-not-run", name: run, ms, detail });
   if (store.has(REPORTED, subject)) return [];

@@ -1,4 +1,5 @@
 // The findings that the agent's own commits bring, and that the user has not accepted.
+import { shellQuote } from "../../core/text.ts";
 import type { RepositoryContext } from "../../gate.ts";
 import type { Outgoing, PlannedCommit, RefUpdate } from "../../git/outgoing.ts";
 import { git } from "../../git/run.ts";
@@ -18,7 +19,10 @@ export interface Found {
 
 export async function findInOutgoing(outgoing: readonly Outgoing[], context: RepositoryContext): Promise<Found> {
   const { repository: { root }, policy, store } = context;
-  const checks = { commands: policy.checks.map(({ run }) => run), hasFailed: failedFiles(store) };
+  const checks = {
+    commands: policy.checks.map(({ run, dir }) => dir ? `cd ${shellQuote(dir)}\n${run}` : run),
+    hasFailed: failedFiles(store),
+  };
   const unread = new Set<string>();
 
   async function between(from: string | undefined, to: string): Promise<Finding[]> {

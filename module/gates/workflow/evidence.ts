@@ -2,7 +2,9 @@
 import { endOf, maskOutput } from "../../scan/output.ts";
 import { fillTemplate } from "../../process/template.ts";
 import type { RepositoryContext } from "../../gate.ts";
-import { resolveSymlinks, runProjectCommand } from "../../process/alias.ts";
+import { prepareWorkTree } from "../../policy/tools.ts";
+import { resolveSymlinks } from "../../process/alias.ts";
+import { runWithTools } from "../../process/command.ts";
 import { runGit } from "../../git/run.ts";
 import { readWorkFile } from "../../git/worktree.ts";
 import type { MarkerKind } from "../../marker/marker.ts";
@@ -106,16 +108,25 @@ async function contractFailure(
 
 async function verify(gate: Step, artifact: string, context: RepositoryContext): Promise<ClaimCheck["failure"]> {
   if (gate.verify === undefined) return undefined;
+  const unprepared = await prepareWorkTree(context);
+  if (unprepared) {
+    return { kind: "could-not-run", text: `${unprepared.verdict.cause}.\n${unprepared.output}`.trimEnd() };
+  }
   context.progress?.(`Verifying the gate "${gate.skill}"`);
   const script = fillTemplate(gate.verify, { artifact, session_id: context.session });
   const deadline = Math.min(context.deadline, Date.now() + VERIFY_SECONDS * 1000);
   const env = { HARNESS_PLUGIN_ROOT: context.pluginRoot };
-  const { code, output, ms } = await runProjectCommand(context.repository.root, script, { deadline, env });
+  const { activate } = context.policy;
+  const { code, output, ms, notStarted } = await runWithTools(context.repository.root, script, {
+    activate,
+    deadline,
+    env,
+  });
   if (code === 0) return undefined;
   const ending = code === undefined ? `timed out after ${Math.round(ms / 1000)} s` : `failed with exit code ${code}`;
   const shown = endOf(await maskOutput(context.repository.root, output), OUTPUT_LENGTH);
-  const text = `\`${gate.verify.trim()}\` ${ending}${shown ? `:\n${shown}` : "."}`;
-  if (code === undefined || CANNOT_START.includes(code)) return { kind: "could-not-run", text };
+  const text = `${notStarted?.cause ?? `\`${gate.verify.trim()}\` ${ending}`}${shown ? `:\n${shown}` : "."}`;
+  if (notStarted || code === undefined || CANNOT_START.includes(code)) return { kind: "could-not-run", text };
   // A reviewer may say no through its `verify`.
   return { kind: gate.members.length > 0 && gate.contract !== "plan" ? "verdict" : "fault", text };
 }

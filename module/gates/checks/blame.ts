@@ -1,0 +1,120 @@
+// Finds out whether a failure is the agent's, or was there before. It is loaded only once a check has failed.
+import { basename } from "../../core/paths.ts";
+import { messageOf } from "../../core/text.ts";
+import type { RepositoryContext } from "../../gate.ts";
+import { git } from "../../git/run.ts";
+import { pathChanges } from "../../git/snapshot.ts";
+import { checksLock } from "../../marker/checkouts.ts";
+import { worktreeId } from "../../policy/state.ts";
+import { type Beginning, type Content, earlierContents } from "./earlier_content.ts";
+import { type Blame, execute, type Result } from "./execute.ts";
+import { type Failure, isComparable, isSameFailure, newLines } from "./failure.ts";
+import { endingOf, PASSED, recall, remember } from "./remembered.ts";
+import type { Job, Target } from "./scope.ts";
+import { readStarts, type Start } from "./start.ts";
+
+export interface Occasion {
+  readonly target: Target;
+  readonly moment: "commit" | "push" | "stop";
+}
+
+/** The results, with `blame` set on each failure. */
+export async function withBlame(
+  results: readonly Result[],
+  occasion: Occasion,
+  context: RepositoryContext,
+): Promise<Result[]> {
+  const blamed: Result[] = [];
+  for (const result of results) {
+    const blame = result.verdict.kind !== "rejected" ? undefined : await blameFor(result, occasion, context)
+      .catch((error): Blame => ({ kind: "unknown", why: messageOf(error) }));
+    blamed.push({ ...result, blame });
+  }
+  return blamed;
+}
+
+async function blameFor(
+  result: Result,
+  { target, moment }: Occasion,
+  context: RepositoryContext,
+): Promise<Blame> {
+  const { job } = result;
+  const now = endingOf(result, context);
+  const { since, isCertain, latest, behind = {}, workTrees = {} } = readStarts(context);
+  const behindStart = Object.hasOwn(behind, job.check.name) ? behind[job.check.name] : undefined;
+  const isWorkTree = moment === "stop";
+
+  function beginningAt(start: Start | undefined): Beginning {
+    if (start && (isCertain || isWorkTree)) return { start, since };
+    // Without a prompt to go by, the agent may have been at work before, so all that is uncommitted is its own.
+    if (start && moment === "commit") return { start: { ...start, tree: undefined }, since };
+    // A person answers only for the commit that they are making.
+    return isWorkTree || moment === "commit" && context.session === "" ? { start: { head: target.head, at: 0 } } : {};
+  }
+
+  function contentsAt(start: Start | undefined): Promise<Content[]> {
+    return earlierContents(target, { ...beginningAt(start), isWorkTree }, context);
+  }
+  // In a work tree that no prompt has reached, the commit on which the session began still marks what is older.
+  const elsewhere = isCertain ? { head: Object.values(workTrees)[0].latest.head, at: since! } : undefined;
+  const start = behindStart ?? latest ?? elsewhere;
+  const contents = await contentsAt(start);
+  if (contents.length === 0) return { kind: "unknown" };
+  if (contents.some(({ tree }) => tree === target.tree) && !result.noCheckout) return { kind: "old" };
+  if (!isComparable(now)) return { kind: "unknown" };
+
+  // A failure that the agent has mended and then brought back is the agent's.
+  const between = behindStart ? (await contentsAt(latest)).map(({ tree }) => tree) : [];
+  if (moment === "commit" && target.head && contents.every(({ head }) => head !== target.head)) {
+    between.push(await git(context.repository.root, ["rev-parse", `${target.head}^{tree}`]));
+  }
+  for (const tree of between) {
+    const then = await recall(job, tree, context);
+    if (then && !isSameFailure(now, then)) return newSince(then, now);
+  }
+
+  const endings: Failure[] = [];
+  for (const content of contents) {
+    const before = await endingOn(content, { job, since: start?.at ?? since ?? Date.now() }, context);
+    if (isSameFailure(now, before)) return { kind: "old" };
+    endings.push(before);
+  }
+  return newSince(endings[0], now);
+}
+
+function newSince(before: Failure, now: Failure): Blame {
+  return { kind: "new", lines: before.code === 0 ? [] : newLines(now, before) };
+}
+
+/** How the job ends on earlier content: as remembered, or in a scratch checkout. Throws when neither can tell. */
+async function endingOn(
+  content: Content,
+  { job: { check, files }, since }: { readonly job: Job; readonly since: number },
+  context: RepositoryContext,
+): Promise<Failure> {
+  const { repository, store } = context;
+  const present = files &&
+    new Set((await pathChanges(repository.root, undefined, content.tree)).map(({ path }) => path));
+  const job = { check, files: files?.filter((path) => present!.has(path)) };
+  if (job.files?.length === 0) return PASSED;
+
+  return await store.exclusively(checksLock(worktreeId(repository)), async () => {
+    const known = await recall(job, content.tree, context);
+    if (known) return known;
+    context.progress?.(`Finding out whether ${check.name} failed before…`);
+    const target = { ...content, jobs: [job] };
+    await using checkout = await (await import("./checkout.ts")).checkOut(target, context, since);
+    const result = await execute(job, { ...checkout, target, isEarlier: true }, context);
+    await context.log({
+      gate: "check",
+      outcome: "noted",
+      name: check.name,
+      detail: `on earlier content: ${result.verdict.kind}`,
+    });
+    if (result.verdict.kind === "could-not-run") throw new Error(result.verdict.cause);
+    const missed = (await checkout.lacking()).find((path) => result.wholeOutput?.includes(basename(path)));
+    if (missed) throw new Error(`it needs ${missed.slice("./".length)}, which has changed since`);
+    await remember(result, content.tree, context);
+    return endingOf(result, context);
+  });
+}

@@ -74,12 +74,8 @@ harness_has() {
 
 # Whether the call that has just ended changed files that were saved for `harness undo`.
 harness_changed_files() {
-  for harness_file in "$harness_store/undo/calls/"*.call; do
-    [ -s "$harness_file" ] || continue
-    . "$harness_root/hooks/watched.sh"
-    return
-  done
-  return 1
+  for harness_watched in "$harness_store/undo/calls/"*.call; do [ ! -s "$harness_watched" ] || break; done
+  [ -s "$harness_watched" ] && . "$harness_root/hooks/watched.sh"
 }
 
 # Answers the event $1 when Deno could not. A tool call is refused; at other events that could strand the user.

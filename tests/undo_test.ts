@@ -215,3 +215,29 @@ Deno.test("calls that overlap lose nothing, and a harmless one does not end anot
   for (const { id } of await history(repo)) await undo(repo, id, "--yes");
   assert.deepEqual(filesOf(repo.root), start);
 });
+
+Deno.test("undo works without a commit, with SHA-256, and in a folder with an awkward name", async () => {
+  using box = new Sandbox();
+  const repo = new Repo(box, `${box.home}/a, 'b': "c" *`);
+  repo.write({ "draft.txt": "draft\n" });
+  await repo.git("init", "-q", "--object-format=sha256");
+  const agent = new Agent(repo);
+  for (const script of [": >draft.txt", "rm draft.txt"]) {
+    assert.equal((await runTool(agent, "true")).stdout, "");
+    assert.match((await runTool(agent, script)).notice, /in 1 file: "draft\.txt"/);
+    await undo(repo, "--yes");
+    assert.equal(repo.read("draft.txt"), "draft\n");
+  }
+});
+
+Deno.test("a command that removes its own folder, or a linked work tree, is no trouble", async () => {
+  using box = new Sandbox();
+  const { repo, agent } = await project(box);
+  await repo.git("worktree", "add", "-q", "../linked");
+  const removal = await agent.run(`(cd ../linked && ${tool(box, "true")}) && git worktree remove ../linked`);
+  assert.deepEqual([removal.before.stdout, removal.result.code, removal.after.stdout], ["", 0, ""]);
+  const call = agent.call("Bash", { command: "tool" }, { cwd: `${repo.root}/src` });
+  await agent.send("PreToolUse", call);
+  Deno.removeSync(`${repo.root}/src`, { recursive: true });
+  assert.match((await agent.send("PostToolUse", call)).notice, /in 1 file: "src\/app\.ts"/);
+});

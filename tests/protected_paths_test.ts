@@ -132,7 +132,7 @@ Deno.test("a yes to an edit or a command covers that change, and no other", asyn
 Deno.test("an override in Codex counts as a yes", async () => {
   using box = new Sandbox();
   const { repo, agent } = await project(box, { host: "codex" });
-  await harness(repo, ["override", overrideCode(await agent.edit("LICENSE", "new\n"))]);
+  await harness(repo, ["override", overrideCode(await agent.bash("echo new > LICENSE"))]);
   await agent.write("LICENSE", "new\n");
   await runSilently(agent, "git commit -am x && git push");
 });

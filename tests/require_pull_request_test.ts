@@ -1,5 +1,5 @@
 import assert from "assert";
-import { adopt, Agent, harness } from "./support/hooks.ts";
+import { adopt, Agent, harness, overrideCode } from "./support/hooks.ts";
 import { Sandbox } from "./support/sandbox.ts";
 import { expectVerdict, runSilently } from "./support/verdicts.ts";
 
@@ -76,4 +76,17 @@ Deno.test("it holds before trust, and switching it off waits for trust", async (
   repo.write({ "harness.yaml": POLICY.replace("true", "false") });
   assert.match((await agent.prompt("go")).notice, /allows a direct push/);
   await expectVerdict(agent, "deny", ["git push"], RULE);
+});
+
+Deno.test("an override covers that branch, however the push is spelt", async () => {
+  using box = new Sandbox();
+  const { repo, agent } = await project(box);
+  await harness(repo, ["override", overrideCode(await agent.bash("git push origin HEAD:main"))]);
+  await expectVerdict(
+    agent,
+    "deny",
+    ["git push origin topic:release/1", "git push origin topic:main topic:release/1"],
+    RULE,
+  );
+  await expectVerdict(agent, "pass", ["git push origin topic:refs/heads/main"]);
 });

@@ -1,18 +1,18 @@
 // `guard.require_pull_request` for what reaches a branch without a `git push` on the line: a script's push, and `gh api`.
-import type { Decision } from "../../../core/decision.ts";
-import { excerpt } from "../../../core/text.ts";
+import type { Decision, Objection } from "../../../core/decision.ts";
+import { digest, excerpt } from "../../../core/text.ts";
 import type { Outgoing } from "../../../git/outgoing.ts";
 import { type ApiRequest, apiRequestOf, field } from "../../../github/api.ts";
 import type { Line, Word } from "../../../shell/types.ts";
 import { literal } from "../../../shell/word.ts";
 import type { GuardContext, Rule } from "../types.ts";
-import { DIRECT, isProtected, MAYBE_DIRECT } from "./push_rules.ts";
+import { DIRECT, isProtected, MAYBE_DIRECT, pushTarget } from "./push_rules.ts";
 
-function objection({ verdict, id, next }: Rule, reason: string): Decision {
+function objection({ verdict, id, next }: Rule, reason: string): Objection {
   return { kind: verdict, rule: id, reason, next };
 }
 
-function refusal(what: string, branch: string): Decision {
+function refusal(what: string, branch: string): Objection {
   return objection(DIRECT, `${what} would change the protected branch ${excerpt(branch, 60)} without a pull request`);
 }
 
@@ -24,7 +24,9 @@ export async function judgePushes(outgoing: readonly Outgoing[], context: GuardC
       const branch = ref.slice("refs/heads/".length);
       if (!await isProtected(branch, context, { place, remote })) continue;
       const known = (await context.facts.refs(place))?.get(`refs/remotes/${remote}/${branch}`);
-      if (known?.commit !== tip) return [refusal("this push", branch)];
+      if (known?.commit === tip) continue;
+      const target = await digest(DIRECT.id, pushTarget(remote, targets.map(({ ref }) => ref)));
+      return [{ ...refusal("this push", branch), targets: [target] }];
     }
   }
   return [];

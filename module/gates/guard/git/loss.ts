@@ -93,7 +93,9 @@ export async function judgeDiscard(site: GitSite, discard: Discard): Promise<Fin
   if (lost.length > 0) {
     const where = lost.length === 1 ? excerpt(lost[0].path, 120) : count(lost.length, "file");
     const next = doubt === CHANGED_BEFORE ? `${rule.next} ${RUN_ALONE}` : undefined;
-    return [{ rule, effect: `discard uncommitted changes in ${where}`, next }];
+    const root = (await facts.repository(place.dir))?.root;
+    const target = doubt ? undefined : JSON.stringify([root, lost.map(({ path }) => path)]);
+    return [{ rule, effect: `discard uncommitted changes in ${where}`, next, target }];
   }
   if (doubt) return cannotRuleOut(rule, doubt);
   if (pathspecs.length === 0 || changes.length > 0 || await facts.tracks(place, pathspecs)) return [];

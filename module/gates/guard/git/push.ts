@@ -18,6 +18,7 @@ import {
   isProtected,
   MAYBE_DIRECT,
   MIRROR,
+  pushTarget,
   UNKNOWN_DESTINATION,
 } from "./push_rules.ts";
 import { type GitSite, isScratch, siteOf } from "./site.ts";
@@ -62,6 +63,10 @@ async function judgePush(push: ResolvedPush, site: GitSite, { refs }: HeadState)
   const hasNoRemote = push.byDefault && push.remoteKnown && push.urls.length === 0 && await refs.isReadable();
   const findings: Finding[] = [];
   const direct: Finding[] = [];
+  const refNames = push.destinations.map(({ ref }) => ref);
+  const target = push.remoteKnown && push.destinations.every(({ known }) => known)
+    ? pushTarget(push.remote, refNames)
+    : undefined;
   for (const destination of push.destinations) {
     const destroys = destination.forced || destination.action === "delete";
     // A wildcard takes in branches with nothing new too, so direct.ts judges those once the commits are known.
@@ -70,12 +75,12 @@ async function judgePush(push: ResolvedPush, site: GitSite, { refs }: HeadState)
     if (!destination.ref.startsWith("refs/heads/") && !destination.ref.startsWith("refs/*")) continue;
     const name = branchName(destination.ref).replace(/^refs\//, "");
     if (!await isProtected(name, site.context, { place: site.place, remote: push.remote })) continue;
-    if (destroys) findings.push(findingFor(destination, name));
+    if (destroys) findings.push({ ...findingFor(destination, name), target });
     const effect = `change the protected branch ${excerpt(name, 60)} without a pull request`;
-    if (isDirect) direct.push(destination.known ? { rule: DIRECT, effect } : { rule: MAYBE_DIRECT });
+    if (isDirect) direct.push(destination.known ? { rule: DIRECT, effect, target } : { rule: MAYBE_DIRECT });
   }
   const isCovered = findings.some(({ rule }) => !site.context.policy.off.includes(rule.id));
-  if (push.overwrites && !isCovered) findings.push({ rule: FORCE });
+  if (push.overwrites && !isCovered) findings.push({ rule: FORCE, target });
   if (push.prunes) findings.push({ rule: MIRROR });
   return [...findings, ...direct];
 }

@@ -68,6 +68,11 @@ export const DELETE_REPOSITORY: Rule = {
   next: "Leave that to the user.",
 };
 
+/** What a yes to a push is about, however it is spelt. */
+export function pushTarget(remote: string, refs: readonly string[]): string {
+  return JSON.stringify([remote, refs.toSorted()]);
+}
+
 /** Whether `branch`, which may hold a `*`, is or takes in a protected one. By default the project's origin counts. */
 export async function isProtected(
   branch: string,

@@ -1,6 +1,6 @@
 // Asks before the agent changes a file in `guard.protected_paths`: at the call, or else at the commit or the push.
 import { type Decision, NONE } from "../../../core/decision.ts";
-import { excerpt, listSome } from "../../../core/text.ts";
+import { digest, excerpt, listSome } from "../../../core/text.ts";
 import {
   type Context,
   type GateEvent,
@@ -56,6 +56,7 @@ async function askAtCall(written: readonly Written[], context: Context): Promise
     rule: RULE,
     reason: `this would change ${named(written.map(({ path }) => path))}`,
     next: "Tell the user what you want to change, and why. Do not look for another way to change it.",
+    targets: await Promise.all(written.map(({ repository, path }) => digest(RULE, repository.root, path))),
   }];
 }
 

@@ -116,7 +116,7 @@ export const DEFAULT_POLICY: Policy = Object.assign({ version: 1 }, ...GATES.map
 /** Whether a command may be an edit by other means, such as `sed -i` or `cat > file`. */
 function mayEdit({ program, args, redirects }: Invocation): boolean {
   if (/^(?:sed|perl)$/.test(program)) return args.some(({ text }) => /^-(?:\w*i|-in-place)/.test(text));
-  return /^(?:tee|touch)$/.test(program) ||
+  return program === "tee" ||
     redirects.some(({ mode, target }) => mode !== "read" && !target.text.startsWith("/dev/"));
 }
 

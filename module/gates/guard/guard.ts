@@ -140,7 +140,9 @@ export async function guardLine(line: Line, context: GuardContext): Promise<Deci
     };
   }
   // A yes must cover the objections that are not shown, too.
-  const targets = objections.every((each) => each.targets) ? objections.flatMap((each) => each.targets!) : undefined;
+  const targets = objections.every((each) => each.targets)
+    ? [...new Set(objections.flatMap((each) => each.targets!))]
+    : undefined;
   const decision = combine(shown);
   return isObjection(decision) ? { ...decision, targets } : decision;
 }

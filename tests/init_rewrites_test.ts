@@ -35,17 +35,13 @@ Deno.test("a rewrite is found however the script reaches it", async () => {
       lint("npm run -s a", { a: "yarn b", b: "pnpm run c", c: "eslint --fix ." }),
       lint("eslint .", { prelint: "prettier --write ." }),
       lint("eslint .", { postlint: "npm run format", format: "prettier --write ." }),
-      lint("run-p lint:*", { "lint:js": "eslint .", "lint:css": "stylelint --fix ." }),
+      lint("run-p lint:*", { "lint:css": "stylelint --fix ." }),
       lint("concurrently 'npm:lint:*'", { "lint:css": "stylelint --fix ." }),
       lint("turbo run lint", {}, FIXING_PACKAGE),
       lint("npm run lint --workspaces", {}, FIXING_PACKAGE),
       lint("cd packages/a && npm run lint", {}, FIXING_PACKAGE),
       lint("bash tools/lint.sh", {}, { "tools/lint.sh": "set -e\neslint --fix .\n" }),
       npm({ test: "jest -u" }),
-      { "deno.json": JSON.stringify({ tasks: { test: "deno fmt && deno test" } }) },
-      {
-        "deno.json": JSON.stringify({ tasks: { f: "deno fmt", test: { command: "deno test", dependencies: ["f"] } } }),
-      },
     ]
   ) {
     const { runs, omissions } = await commands(files);
@@ -73,4 +69,18 @@ Deno.test("a script that only looks like a rewrite is adopted", async () => {
 Deno.test("ruff is told not to fix where its settings would have it", async () => {
   const { runs } = await commands({ "pyproject.toml": "[tool.ruff]\nfix = true\n", ".venv/bin/ruff": "" });
   assert.deepEqual(runs, [".venv/bin/ruff check --no-fix ."]);
+});
+
+Deno.test("of a script that rewrites files, the rest is adopted, and a fixer in its check form", async () => {
+  const deno = (tasks) => ({ "deno.json": JSON.stringify({ tasks }) });
+  const bin = (name) => ({ [`node_modules/.bin/${name}`]: "" });
+  for (
+    const [files, expected] of [
+      [deno({ test: "deno fmt && deno test" }), "deno test"],
+      [deno({ f: "deno fmt", test: { command: "deno test", dependencies: ["f"] } }), "deno test"],
+      [lint("run-p lint:*", { "lint:js": "eslint .", "lint:css": "stylelint --fix ." }), "npm run lint:js"],
+      [lint("biome check --write --unsafe .", {}, bin("biome")), "node_modules/.bin/biome check ."],
+      [npm({ test: "node setup.js && jest -u" }, bin("jest")), "node setup.js && node_modules/.bin/jest"],
+    ]
+  ) assert.deepEqual((await commands(files)).runs, [expected]);
 });

@@ -67,8 +67,8 @@ Deno.test("projects in folders below the root get checks of their own", async ()
     "examples/go.mod": "",
   }, ["npm", "go"]);
   assert.deepEqual(commands, [
-    "web app-lint commit: cd './web app' && npm run lint",
-    "api-lint commit: cd ./api && .venv/bin/ruff check .",
+    "web app-lint commit: npm run lint",
+    "api-lint commit: .venv/bin/ruff check .",
     "api/.venv/bin/ruff format --force-exclude {files}",
   ]);
 });

@@ -17,7 +17,7 @@ async function succeed({ box, root }, ...argv) {
 }
 
 /** Every check passes, an edit is formatted, and an error that is only staged is refused. */
-async function works(repo, { file, untidy, broken, hasVenv }) {
+async function works(repo, { file, untidy, broken }) {
   const init = await harness(repo, ["init", "--yes"]);
   assert.equal(init.code, 0, init.stderr);
   await repo.commit({});
@@ -33,8 +33,7 @@ async function works(repo, { file, untidy, broken, hasVenv }) {
   await stage(repo, { [file]: broken });
   repo.write({ [file]: tidy });
   const { text } = await agent.bash("git commit -m x");
-  // A virtual environment names the work tree, so no scratch checkout is used.
-  if (hasVenv) return assert.match(text, /could not run: the work tree differs in app\.py/);
+
   assert.match(text, /checks? "types".* failed[^]*work tree differs/);
   await stage(repo, { [file]: `${tidy}\n` });
   repo.write({ [file]: broken });
@@ -125,7 +124,7 @@ for (const withUv of [false, true]) {
       "tests/test_app.py": "from app import A\n\n\ndef test_a() -> None:\n    assert A == 1\n",
     });
     if (withUv) await succeed(repo, "uv", "sync");
-    await works(repo, { file: "app.py", untidy: "A:int=1", broken: 'A: int = "text"\n', hasVenv: withUv });
+    await works(repo, { file: "app.py", untidy: "A:int=1", broken: 'A: int = "text"\n' });
     assert.equal(repo.read("harness.yaml").includes("uv run"), withUv);
   });
 }
@@ -143,7 +142,7 @@ needing(
     await adopt(repo, "checks: [{ name: import, run: uv run python -c 'import project' }]");
     await stage(repo, { "src/project/__init__.py": "raise SystemExit('staged')\n" });
     repo.write({ "src/project/__init__.py": "" });
-    assert.match((await new Agent(repo).bash("git commit -m x")).text, /could not run[^]*project\.pth points at/);
+    assert.match((await new Agent(repo).bash("git commit -m x")).text, /could not run[^]*points at the work tree/);
     await succeed(repo, `${repo.root}/.venv/bin/python`, "-c", "import project");
   },
 );

@@ -1,76 +1,125 @@
-// The checks and formatters that a repository already has.
+// The checks and formatters that a repository already has. Finding them runs none of the project's programs.
+import { basename } from "../../core/paths.ts";
 import { git, splitNul } from "../../git/run.ts";
-import { shellQuote } from "../../core/text.ts";
-import { deno, node } from "./javascript.ts";
-import { cargo, go } from "./native.ts";
-import { type FormatProposal, Project, type Proposal } from "./project.ts";
-import { python } from "./python.ts";
+import { type AdoptedCheck, Adoption } from "./adopt.ts";
+import { activateOf, prepareOf } from "./environment.ts";
+import { LOCK_FILES, withSiblingsNeeded, workspaceOf } from "./packages.ts";
+import { Project } from "./project.ts";
+import { namedSteps, usualSteps } from "./sources/conventions.ts";
+import { hookManagerSteps } from "./sources/hook_managers.ts";
+import { preCommitSteps } from "./sources/pre_commit.ts";
+import { fromRoot, patternPrefix } from "./sources/step.ts";
+import { workflowSteps } from "./sources/workflows.ts";
+import { type Kind, LANGUAGES } from "./tools.ts";
 
-interface Kind {
-  readonly name: string;
-  readonly manifests: readonly string[];
-  propose(project: Project): Proposal | Promise<Proposal>;
-}
-
-const KINDS: readonly Kind[] = [
-  { name: "node", manifests: ["package.json"], propose: node },
-  { name: "deno", manifests: ["deno.json", "deno.jsonc"], propose: deno },
-  { name: "rust", manifests: ["Cargo.toml"], propose: cargo },
-  { name: "go", manifests: ["go.mod"], propose: go },
-  {
-    name: "python",
-    manifests: ["pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "ruff.toml", "mypy.ini", "pytest.ini"],
-    propose: python,
-  },
-];
-
-/** Folders whose manifests are not the project's own. So are names with characters that a `files` pattern would misread. */
-const SKIPPED_FOLDERS =
-  /^(?:\.|(?:examples?|samples?|fixtures|testdata|vendor|third_party|templates?)\/$)|[^\p{L}\p{N} _./-]/u;
+/** The order of one package's checks in the file. */
+const ORDER: readonly Kind[] = ["types", "lint", "format", "test"];
 
 export interface FoundCheck {
   readonly name: string;
   readonly run: string;
+  readonly dir?: string;
+  readonly env?: Readonly<Record<string, string>>;
   readonly files?: readonly string[];
-  readonly on: "commit" | "push";
+  readonly on: readonly ("commit" | "push" | "stop")[];
+  readonly timeout?: number;
+  /** Where the team runs it. */
+  readonly from: string;
 }
 
 export interface Findings {
+  readonly activate?: string;
+  readonly prepare?: string;
   readonly checks: readonly FoundCheck[];
-  readonly format: readonly FormatProposal[];
+  readonly format: readonly { readonly files: readonly string[]; readonly run: string }[];
+  /** What was found but left out, and why. */
   readonly omissions: readonly string[];
 }
 
-/** Looks at the root, and for each kind of project that the root lacks, at the folders just below it. */
-export async function detect(root: string): Promise<Findings> {
-  const paths = splitNul(await git(root, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]));
-  const top = new Project(root, "", paths);
-  const below = [...Map.groupBy(paths, (path) => path.slice(0, path.indexOf("/") + 1))]
-    .filter(([prefix]) => prefix !== "" && !SKIPPED_FOLDERS.test(prefix))
-    .map(([prefix, files]) => new Project(root, prefix, files.map((path) => path.slice(prefix.length))));
+/** The files of the work tree that git does not ignore. */
+export async function listFiles(root: string): Promise<string[]> {
+  return [...new Set(splitNul(await git(root, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"])))];
+}
 
-  const found = await Promise.all(
-    KINDS.flatMap((kind) =>
-      (top.has(...kind.manifests) ? [top] : below.filter((project) => project.has(...kind.manifests)))
-        .map(async (project) => ({ kind, project, ...await kind.propose(project) }))
-    ),
-  );
-  const checked = found.filter(({ checks }) => checks?.some(Boolean));
-  const checks = checked.flatMap(({ kind, project: { prefix }, checks = [] }) =>
-    checks.flatMap((check): FoundCheck[] => {
-      if (!check) return [];
-      const sharesFolder = checked.filter(({ project }) => project.prefix === prefix).length > 1;
-      const name = [prefix.slice(0, -1).slice(0, 40), sharesFolder && kind.name, check.name].filter(Boolean).join("-");
-      const run = prefix ? `cd ${shellQuote(`./${prefix.slice(0, -1)}`)} && ${check.run}` : check.run;
-      const files = prefix ? (check.files ?? ["*"]).map((pattern) => `${prefix}**/${pattern}`) : check.files;
-      return [{ name, run, files, on: check.name === "test" ? "push" : "commit" }];
-    })
-  );
-  // Two formatters for the same files would undo each other.
-  const format = found.flatMap(({ kind, project, format }) => {
-    const isSecond = kind.name === "deno" &&
-      found.some((each) => each.project === project && each.kind.name === "node" && each.format);
-    return format && !isSecond ? { ...format, files: `${project.prefix}**/${format.files}` } : [];
+export async function detect(root: string): Promise<Findings> {
+  const top = Project.open(root, await listFiles(root));
+  const preCommit = preCommitSteps(top);
+  const adoption = new Adoption();
+  // The first step that runs a tool wins. Git hooks come first, since the team made those to be quick.
+  for (const step of [...preCommit.direct, ...hookManagerSteps(top), ...workflowSteps(top)]) await adoption.add(step);
+  for (const choices of namedSteps(top)) await adoption.add(...choices);
+  for (const step of [...preCommit.managed, ...usualSteps(top)]) await adoption.add(step);
+
+  const formatters = adoption.formatters.all;
+  const checks = [...Map.groupBy(adoption.checks, scopeOf).values()]
+    .flatMap((group) => group.toSorted((a, b) => ORDER.indexOf(a.kind) - ORDER.indexOf(b.kind)));
+  const users = [...checks.flatMap(({ uses }) => uses), ...formatters].map(({ scope }) => scope);
+  const names = namesOf(checks);
+  return {
+    activate: users.length > 0 ? activateOf(top) : undefined,
+    prepare: prepareOf(users),
+    checks: checks.map((check, at) => ({
+      name: names[at],
+      run: check.run,
+      dir: check.project.prefix.slice(0, -1) || undefined,
+      env: Object.keys(check.env).length > 0 ? check.env : undefined,
+      files: filesOf(check),
+      on: [check.step.hook ?? (check.kind === "test" ? "push" : "commit")],
+      from: check.step.isFallback ? "the usual command" : check.step.label,
+    })),
+    format: formatters.map(({ files, run }) => ({ files, run })),
+    omissions: [...top.shared.omissions],
+  };
+}
+
+/** The package that a check is about. */
+function scopeOf({ uses, project }: AdoptedCheck): Project {
+  return uses.every(({ scope }) => scope === uses[0].scope) ? uses[0].scope : project;
+}
+
+/** A check is named for its package and its kind, or for its tool where a package has several of one kind. */
+function namesOf(checks: readonly AdoptedCheck[]): string[] {
+  const taken = new Set<string>();
+  return checks.map((check) => {
+    const scope = scopeOf(check);
+    const isOnly = !checks.some((other) => other !== check && other.kind === check.kind && scopeOf(other) === scope);
+    const [{ tool, id }] = check.uses;
+    const own = isOnly
+      ? check.kind
+      : (check.uses.length === 1 && tool?.id || check.task || tool?.id || id).slice(0, 24);
+    const base = [basename(`/${scope.prefix.slice(0, -1)}`).slice(0, 32), own.trim().replace(/\W+/g, "-")].filter(
+      Boolean,
+    ).join("-");
+    let name = base;
+    for (let count = 2; taken.has(name); count++) name = `${base}-${count}`;
+    taken.add(name);
+    return name;
   });
-  return { checks, format, omissions: [...new Set([top, ...below].flatMap(({ omissions }) => omissions))] };
+}
+
+function filesOf(check: AdoptedCheck): readonly string[] | undefined {
+  const { uses, kind, run, step: { files: given = [] } } = check;
+  if (given.some((pattern) => !pattern.startsWith("!"))) return given;
+  const scope = scopeOf(check);
+  const takesFiles = run.includes("{files}");
+  // Tests read fixtures, and JavaScript's linters read many kinds of file.
+  const readsAnything = !takesFiles && (kind === "test" || kind !== "types" && uses[0].tool?.language === "javascript");
+  const languages = uses.map(({ tool }) => tool?.language && LANGUAGES[tool.language]);
+  const patterns = readsAnything || languages.includes(undefined)
+    ? ["**"]
+    : [...new Set(languages.flatMap((each) => [...each!.sources, ...takesFiles ? [] : each!.settings]))];
+  if (scope.prefix === "" && patterns[0] === "**" && given.length === 0) return undefined;
+  if (takesFiles) return [...patterns.map((pattern) => fromRoot(pattern, scope)), ...given];
+  // A package also depends on those beside it that it imports, and on the lock file above it.
+  const isMember = workspaceOf(scope) !== scope;
+  const home = isMember ? workspaceOf(scope) : scope.upwards.find((each) => each.has("uv.lock")) ?? scope;
+  const lock = home !== scope &&
+    home.first(...isMember ? [...Object.values(LOCK_FILES).flat(), "package.json"] : ["uv.lock"]);
+  return [
+    ...withSiblingsNeeded(scope).flatMap((each) =>
+      (isMember ? ["**"] : patterns).map((pattern) => fromRoot(pattern, each))
+    ),
+    ...lock ? [`/${patternPrefix(home)}${lock}`] : [],
+    ...given,
+  ];
 }

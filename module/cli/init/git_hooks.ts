@@ -27,14 +27,17 @@ function runnerLine(name: string): string {
 /** Gives the files that now start Harness. Running it again changes nothing but the path of the plugin. */
 export async function installGitHooks({ repository, pluginRoot }: RepositoryContext): Promise<string[]> {
   const { root, commonDir } = repository;
-  writeAtomically(`${commonDir}/${RUNNER}`, runnerText(pluginRoot));
-  Deno.chmodSync(`${commonDir}/${RUNNER}`, 0o755);
+
   const dir = await hooksFolder(root);
   if (dir === "/dev/null") throw new Error('Cannot install git hooks: core.hooksPath is "/dev/null"');
   Deno.mkdirSync(dir, { recursive: true });
   const paths = GIT_HOOKS.map((name) => addTo(`${dir}/${name}`, name));
   const usesLefthook = [...Deno.readDirSync(root)].some(({ name }) => LEFTHOOK.test(name));
-  return usesLefthook ? [...paths, await addToLefthook(root, commonDir)] : paths;
+  if (usesLefthook) paths.push(await addToLefthook(root, commonDir));
+  // Last, so that after a failure above the clone does not look as if it had lost its hooks.
+  writeAtomically(`${commonDir}/${RUNNER}`, runnerText(pluginRoot));
+  Deno.chmodSync(`${commonDir}/${RUNNER}`, 0o755);
+  return paths;
 }
 
 /** The hooks that no longer start Harness; undefined in a clone that never installed them. */

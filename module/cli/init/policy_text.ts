@@ -1,5 +1,5 @@
 // The harness.yaml that `init` writes. It is laid out as formatters would leave it.
-import type { Findings, FoundCheck } from "./detect.ts";
+import type { Findings } from "./detect.ts";
 
 const HEAD = `# Rules for coding agents in this repository. The guard and the secret scan are on without any setting.
 # A change that adds a command or loosens a rule takes effect after \`harness trust\`.
@@ -39,28 +39,58 @@ workflows:
         output: "docs/research/{date}-{slug}.md"
 `;
 
-export function policyText({ checks, format }: Findings): string {
-  const formatters = format.map(({ files, run }) => `  - files: ${scalar(files)}\n    run: ${scalar(run)}\n`);
+export function policyText({ activate, prepare, checks, format }: Findings): string {
+  const formatters = format.map(({ files, run }) => item({ files: files.length === 1 ? files[0] : files, run }));
+  const entries = checks.map(({ name, run, dir, env, files, on, timeout }) =>
+    item({ name, run, dir, env, files, on, timeout })
+  );
   return [
     HEAD,
-    ...format.length > 0 ? [`# After each edit. A failure never blocks.\nformat:\n${formatters.join("")}`] : [],
+    activate && `# Before each check and formatter.\n${entry("activate", activate, "")}`,
+    prepare && `# Once in each work tree.\n${entry("prepare", prepare, "")}`,
+    format.length > 0 && `# After each edit. A failure never blocks.\nformat:\n${formatters.join("")}`,
     checks.length === 0
       ? NO_CHECKS
       : "# Each must pass `on` commit, push or stop. With `files`, only when the change touches one.\n" +
-        `checks:\n${checks.map(checkText).join("")}`,
+        `checks:\n${entries.join("")}`,
     TAIL,
-  ].join("\n");
+  ].filter(Boolean).join("\n");
 }
 
-function checkText({ name, run, files, on }: FoundCheck): string {
-  const patterns = files?.map((pattern) => JSON.stringify(pattern)) ?? [];
-  const inline = `    files: [${patterns.join(", ")}]`;
-  const listed = inline.length <= 80 ? [inline] : ["    files:", ...patterns.map((pattern) => `      - ${pattern}`)];
-  return [`  - name: ${scalar(name)}`, `    run: ${scalar(run)}`, ...files ? listed : [], `    on: [${on}]\n`].join(
-    "\n",
-  );
+type Value = string | number | readonly string[] | Readonly<Record<string, string>> | undefined;
+
+function item(values: Readonly<Record<string, Value>>): string {
+  return `  - ${Object.entries(values).map(([key, value]) => entry(key, value, "    ")).join("").trimStart()}`;
 }
 
+function entry(key: string, value: Value, indent: string): string {
+  const start = `${indent}${key}:`;
+  const block = (lines: readonly string[]): string => lines.map((line) => `${indent}  ${line}\n`).join("");
+  if (value === undefined) return "";
+  if (Array.isArray(value)) {
+    const items = value.map((each) => key === "on" ? each : quoted(each));
+    const inline = `${start} [${items.join(", ")}]`;
+    return inline.length <= 80 ? `${inline}\n` : `${start}\n${block(items.map((each) => `- ${each}`))}`;
+  }
+  if (typeof value === "object") {
+    return `${start}\n${block(Object.entries(value).map(([name, text]) => `${scalar(name)}: ${scalar(text)}`))}`;
+  }
+  if (typeof value === "number") return `${start} ${value}\n`;
+  const isBlock = /^[!-~](?:[ -~]*\n)+[ -~]*[!-~]$/.test(value) || /^[!-~][ -~]*"(?:[ -~]*[!-~])?$/.test(value);
+  return isBlock ? `${start} |-\n${block(value.split("\n"))}` : `${start} ${scalar(value)}\n`;
+}
+
+/** Plain where every version of YAML reads it back as this text. */
 function scalar(text: string): string {
-  return /^[a-z.][\w ./=&{}-]*$/i.test(text) ? text : JSON.stringify(text);
+  const isPlain = /^(?:[a-z]|\.+[/v])(?:[\w ./=&|{}-]|:(?=\w))*$/i.test(text) &&
+    !/ $|^(?:true|false|null|yes|no|on|off|y|n)$/i.test(text);
+  return isPlain ? text : quoted(text);
+}
+
+function quoted(text: string): string {
+  // JSON leaves some characters as they are that YAML does not allow.
+  return JSON.stringify(text).replace(
+    /[\x7f-\x9f\u2028\u2029\ufeff]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
 }

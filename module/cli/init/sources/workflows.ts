@@ -20,7 +20,7 @@ const STARTS_SERVICE =
 const SERVICE_ACTION = /compose|postgres|mysql|mariadb|redis|mongo|elasticsearch|localstack|kind-action|minikube/i;
 const BUILD = /^(?:npm|pnpm|yarn|bun)(?: run)? build$/m;
 /** Harness sets these itself, or they only change how the output looks. */
-const IGNORED_VARIABLE = /^CI$|COLOR|^TERM$/;
+const IGNORED_VARIABLE = /^(?:CI=(?:true|1)$|\w*COLOR|TERM=)/;
 /** Of the variables that a whole workflow sets, a step keeps these and those that it names. */
 const TOOL_VARIABLE =
   /^(?:CARGO_|RUST|GO|CGO_|NODE_|PYTHON|PYTEST|DJANGO_|MAVEN_|JAVA_|GRADLE_|BUNDLE_|TZ$|LANG$|LC_)|_ENV$/;
@@ -116,7 +116,9 @@ function stepsOf(steps: unknown, job: Job, level: number): Step[] {
     const env = [...inherited, ...Object.entries({ ...job.env, ...fields(step.env) })].map((
       [name, value],
     ) => [name, texts(value)[0] ?? ""])
-      .filter(([name, value]) => /^[A-Za-z_]\w*$/.test(name) && !IGNORED_VARIABLE.test(name) && !value.includes("$"));
+      .filter(([name, value]) =>
+        /^[A-Za-z_]\w*$/.test(name) && !IGNORED_VARIABLE.test(`${name}=${value}`) && !value.includes("$")
+      );
     const build = job.build?.project === project ? job.build.run : undefined;
     if (BUILD.test(script)) job.build = { run: BUILD.exec(script)![0], project };
     return [{

@@ -67,6 +67,14 @@ Deno.test("what the line itself names or discards is foreseen, and no more than 
   assert.deepEqual([discarded.before.verdict, discarded.after.stdout], ["ask", ""]);
 });
 
+Deno.test("a delete that the guard found in a script, and that the user allowed, raises no alarm", async () => {
+  using box = new Sandbox();
+  const { repo, agent } = await project(box);
+  repo.write({ "clean.sh": "rm .env\n" });
+  const { before, after } = await agent.run("sh clean.sh", { yes: true });
+  assert.deepEqual([before.verdict, after.stdout], ["ask", ""]);
+});
+
 Deno.test("a script that runs in another folder is watched too", async () => {
   using box = new Sandbox();
   const { agent } = await project(box);

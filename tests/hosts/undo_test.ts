@@ -13,7 +13,8 @@ for (const host of HOSTS) {
     const start = filesOf(repo.root);
     // In this sandbox of Codex, the agent's shell can write the work tree but not the git dir.
     const options = { sandbox: "workspace-write" } as const;
-    const script = `${box.dir}/bin/${tool(box, "rm .env notes.txt")}`;
+    // The guard would read a script that the line names.
+    const script = `sh $(ls ${box.dir}/bin/${tool(box, "rm .env notes.txt")})`;
     const { results, text } = await runCommands(
       host,
       repo,

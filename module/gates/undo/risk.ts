@@ -3,6 +3,7 @@ import { isOutput } from "../../core/disposable.ts";
 import { basename, isWithin, relative } from "../../core/paths.ts";
 import type { AboutToRun } from "../../gate.ts";
 import { changesNothing, writtenPaths } from "../../shell/effects.ts";
+import { withScripts } from "../../shell/place.ts";
 import { type Target, targetOf } from "../../shell/target.ts";
 import type { Invocation } from "../../shell/types.ts";
 
@@ -42,12 +43,15 @@ export function riskOf({ call, questioned }: AboutToRun, root: string): Risk | u
   const risky = invocations.filter((each) => mayChange(each, root, questioned));
   if (risky.length === 0 && !overLimit) return undefined;
   const undoes = risky.some(({ program, args }) => program === "harness" && args.some(({ text }) => text === "undo"));
-  const targets = risky.flatMap(namedTargets);
-  const discards = risky.filter(({ git }) =>
+  // The guard also reads the scripts that the line runs, and its question may have been about one of those.
+  const seen = questioned ? withScripts(risky) : risky;
+  const targets = seen.flatMap(namedTargets);
+  const discards = seen.filter(({ git }) =>
     git && (GIT_DISCARDS.test(git.command) || git.args.some(({ text }) => /^--(?:abort|skip)$/.test(text)))
   );
   const isAllKnown = risky.every((each) => discards.includes(each) || WRITES_NAMED_PATHS.test(each.program));
-  const isAllForeseen = undoes || questioned && (isAllKnown || discards.length > 0) || discards.length === risky.length;
+  const isAllForeseen = undoes || questioned && (isAllKnown || discards.length > 0) ||
+    risky.every((each) => discards.includes(each));
   return {
     summary: [...new Set(risky.map(({ program, git }) => git ? `git ${git.command}` : program || "?"))].join(", "),
     foreseen: isAllForeseen && !overLimit ? EVERYTHING : targets.filter((target) => target !== undefined),

@@ -166,6 +166,29 @@ Deno.test("in doubt it is the agent's: a silent check, a newer build, changed de
   }
 });
 
+Deno.test("what other checks have left in ignored folders casts no doubt", async () => {
+  using box = new Sandbox();
+  const { repo, agent } = await red(box, { on: "stop" }, {
+    "old.ts": "BAD, and too distant\n",
+    ".gitignore": "dist\n",
+  });
+  repo.write({ "a.ts": "new", "dist/a.js": "", ".pytest_cache/.gitignore": "*", ".pytest_cache/old/x": "" });
+  assert.match((await agent.stop()).notice, BEFORE);
+});
+
+Deno.test("with prepare, a newer build is made again from the earlier content", async () => {
+  using box = new Sandbox();
+  const repo = await box.repo({ ...RED, ".gitignore": "dist\n" });
+  const prepare = "mkdir -p dist; cp *.ts dist";
+  await adopt(repo, JSON.stringify({ prepare, checks: [{ name: "test", run: "! grep -r BAD dist", on: "stop" }] }));
+  const agent = new Agent(repo);
+  await agent.prompt("go");
+  await agent.write("a.ts", "better");
+  assert.match((await agent.stop()).notice, BEFORE);
+  await agent.run(`echo BAD > a.ts; ${prepare}`);
+  assert.equal((await agent.stop()).verdict, "block");
+});
+
 const PYTHON = await toolchain("python");
 
 Deno.test(

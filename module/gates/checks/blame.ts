@@ -82,6 +82,10 @@ async function blameFor(
   return newSince(endings[0], now);
 }
 
+function mentions(output: string, name: string): boolean {
+  return new RegExp(`(?<![\\w-])${RegExp.escape(name)}(?![\\w-])`).test(output);
+}
+
 function newSince(before: Failure, now: Failure): Blame {
   return { kind: "new", lines: before.code === 0 ? [] : newLines(now, before) };
 }
@@ -112,7 +116,7 @@ async function endingOn(
       detail: `on earlier content: ${result.verdict.kind}`,
     });
     if (result.verdict.kind === "could-not-run") throw new Error(result.verdict.cause);
-    const missed = (await checkout.lacking()).find((path) => result.wholeOutput?.includes(basename(path)));
+    const missed = (await checkout.lacking()).find((path) => mentions(result.wholeOutput ?? "", basename(path)));
     if (missed) throw new Error(`it needs ${missed.slice("./".length)}, which has changed since`);
     await remember(result, content.tree, context);
     return endingOf(result, context);

@@ -28,6 +28,9 @@ import type { Target } from "./scope.ts";
 const LEFT_OUT =
   /^(?:__pycache__|\.\w+_cache|\.(?:cache|turbo|gradle|tox|nox|eslintcache|claude|codex|idea|vscode)|coverage|target|\.?worktrees|.*\.(?:tsbuildinfo|pyc))$/;
 
+/** Git lists a cache that has a .gitignore of its own by its entries. */
+const IN_CACHE = /(?:^|\/)\.(?:\w+_cache|hypothesis|tox|nox)\//;
+
 /** pnpm would install afresh in a new folder. Cargo goes by modification times, so it must not share its builds. */
 const SETUP = `export pnpm_config_verify_deps_before_run=false
 [ -z "\${CLAUDE_PROJECT_DIR-}" ] || CLAUDE_PROJECT_DIR=$harness_checkout
@@ -140,7 +143,7 @@ async function checkOutFiles({ from, to, tree, head = "", branch = "HEAD" }: Cop
   const files = new Set(entries.map(({ path }) => path));
   const taken = new Set([...files].flatMap(withFolders));
   const candidates = status.filter(({ kind, path }) =>
-    kind === "ignored" && !LEFT_OUT.test(basename(path)) && !taken.has(path) &&
+    kind === "ignored" && !LEFT_OUT.test(basename(path)) && !IN_CACHE.test(path) && !taken.has(path) &&
     !withFolders(path).some((each) => files.has(each))
   );
   const gitDirs = candidates.filter(({ isFolder }) => isFolder).map(({ path }) => `${path}/.git`);

@@ -33,23 +33,26 @@ export async function copyIgnored(
   const { prepare } = context.policy;
   const changed = await changedPaths(all, destination, context);
   const { old = [], newer = [] } = Object.groupBy(all, ({ path }) => changed.has(path) ? "newer" : "old");
-  const needed = newer.find(({ path, isFolder }) =>
-    isFolder ? !prepare && path.split("/").some((name) => DEPENDENCIES.test(name)) : SETTINGS.test(basename(path))
+  const needed = newer.find((each) =>
+    isDependency(each) ? !prepare : !each.isFolder && SETTINGS.test(basename(each.path))
   );
   if (needed) throw new NotIsolated(`${needed.path.slice("./".length)} has changed since`);
 
   const tooNew = newer.map(({ path }) => path);
   try {
-    if (!prepare || !newer.some(({ isFolder }) => isFolder)) {
-      await copy(old, destination, context);
-      return { tooNew, needsPrepare: false };
-    }
+    // `prepare` could take half an install for a whole one.
+    await copy(newer.some(isDependency) ? old.filter((each) => !isDependency(each)) : old, destination, context);
+    return { tooNew, needsPrepare: prepare !== undefined && newer.some(({ isFolder }) => isFolder) };
   } catch (error) {
     if (!prepare || !(error instanceof NotIsolated)) throw error;
     await destination.call(destination.to, ["for_paths", 'rm -rf "$@"', ...old.map(({ path }) => path)]);
   }
   await copy(old.filter(({ isFolder }) => !isFolder), destination, context);
   return { tooNew, needsPrepare: true };
+}
+
+function isDependency({ path, isFolder }: Ignored): boolean {
+  return isFolder && path.split("/").some((name) => DEPENDENCIES.test(name));
 }
 
 async function changedPaths(

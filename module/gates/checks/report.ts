@@ -39,7 +39,9 @@ function comparison(blame: Blame | undefined): string[] {
     return [`Whether it failed before your changes is not known: ${blame.why}.`];
   }
   if (blame?.kind !== "new" || blame.lines.length === 0) return [];
-  const shown = blame.lines.slice(0, MOST_NEW_LINES).map((line) => excerpt(line, 160));
+  // Of many lines, those that name a failure say the most.
+  const telling = blame.lines.length > MOST_NEW_LINES ? blame.lines.filter((line) => /fail|error/i.test(line)) : [];
+  const shown = (telling.length > 1 ? telling : blame.lines).slice(0, MOST_NEW_LINES).map((line) => excerpt(line, 160));
   const more = blame.lines.length - shown.length;
   return [
     "It failed before your changes too, but these lines are new, and only they are yours to fix:",

@@ -21,6 +21,8 @@ export interface Gate {
   readonly defaults?: Partial<Policy>;
   /** Whether the gate could have anything to say. It must be cheap, and must not start a process. */
   concerns(event: GateEvent, context: Context): boolean;
+  /** Whether the gates behind this one may go ahead while it is still at work on the event. */
+  alongside?(event: GateEvent, context: Context): boolean;
   load(): Promise<GateModule>;
 }
 
@@ -98,6 +100,8 @@ export type GateEvent =
   /** A `harness` command that a person typed as their prompt. `words` follow `harness`, and `-C` has become `cwd`. */
   | EventBase & { readonly kind: "user-command"; readonly words: readonly string[] }
   | AboutToRun
+  /** A review wants to know the task. A gate that has its ticket answers with the text, as `details.ticket`. */
+  | { readonly kind: "ticket-wanted" }
   | OutgoingEvent;
 
 /** Who is asking. It stays the same in every repository that an event reaches. */

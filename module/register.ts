@@ -3,7 +3,7 @@
 //
 // The host loads this file and its imports itself: they can use no `Deno`, no package and no dynamic import.
 import { ModeTracker } from "./permission_mode.ts";
-import { Agents } from "./hosts/claude/resident/agents.ts";
+import { Agents, READ_TOOLS } from "./hosts/claude/resident/agents.ts";
 import { Client } from "./hosts/claude/resident/client.ts";
 import type { AgentHost, Classic, Engine, On, Processes } from "./hosts/claude/resident/host_api.ts";
 import { asHookInput, hookBefore, TOOLS } from "./hosts/claude/resident/tool_input.ts";
@@ -38,15 +38,9 @@ export function register(on: On): void {
         : await next(event),
   );
 
-  on("tool.check", { tool: ["Read", "Grep", "Glob"], agentId: /./ }, async (_$, event, next) => {
+  on("tool.check", { tool: READ_TOOLS, agentId: /./ }, async (_$, event, next) => {
     const usual = await next(event);
     return await agents?.judgeRead(event, usual) ?? usual;
-  });
-
-  // A spawn takes no effort, but the call of the Agent tool that it makes does.
-  on("tool.call", { tool: ["Agent"], tool_use_id: /^toolu_plugin_/ }, (_$, event, next) => {
-    const effort = agents?.effortFor(event.prompt);
-    return next(effort ? { ...event, effort } : event);
   });
 
   on("tool.call", { tool: TOOLS }, async ($, event, next) => {
@@ -96,6 +90,8 @@ function processesOf($: Engine): Processes {
 
 function agentHostOf($: Engine): AgentHost {
   return {
+    pluginRoot: () => $.plugin.root,
+    register: (type) => $.agent.register(type),
     spawn: (agent) => $.agent.spawn(agent),
     stop: async (task_id) => void await $.tool.call({ tool: "TaskStop", task_id }),
     read: (path) => $.fs.read(path),
@@ -116,7 +112,7 @@ function showStatus($: Engine, client: Client, modes: ModeTracker): void {
 
   async function refresh(): Promise<void> {
     const [session, cwd, all] = await Promise.all([$.session.id(), $.session.cwd(), $.agent.list()]);
-    const agents = all.filter(({ status }) => status === "running").map(({ type }) => type);
+    const agents = all.filter(({ status }) => status === "running").map(({ type }) => type.replace(/--\w+$/, ""));
     const planMode = modes.modeOf(session) === "plan";
     const reply = await client.ask(cwd, { kind: "status", session, planMode, agents });
     const text = reply.kind === "status" ? reply.text : undefined;

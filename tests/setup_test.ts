@@ -86,7 +86,7 @@ Deno.test("two setups at once add each rule once, and spare another program call
   const runs = await Promise.all([setup(box), setup(box)]);
   assert.deepEqual(runs.map(({ code }) => code), [0, 0]);
   assert.match(runs[0].stdout, /another program/);
-  assert.equal(JSON.parse(read(box, ".claude/settings.json")).permissions.allow.length, 5);
+  assert.equal(JSON.parse(read(box, ".claude/settings.json")).permissions.allow.length, 1);
   await setup(box, ["--remove"]);
   assert.deepEqual([read(box, ".claude/settings.json"), read(box, ".local/bin/harness")], ["", "mine"]);
 });

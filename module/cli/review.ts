@@ -1,8 +1,9 @@
 import { describe } from "../core/decision.ts";
 import type { RepositoryContext } from "../gate.ts";
 import { describeFinding } from "../review/findings.ts";
-import { dismiss, type KnownFinding, Ledger } from "../review/ledger.ts";
+import type { KnownFinding } from "../review/ledger.ts";
 import { type CouldNotRun, couldNotRun } from "../core/outcome.ts";
+import { dismissFinding } from "../gates/review/dismiss.ts";
 import { requested } from "../gates/review/request.ts";
 import { pullRequestIn } from "../gates/review/settings.ts";
 import { type Coverage, coverageOf, isReviewed } from "../gates/review/coverage.ts";
@@ -12,11 +13,17 @@ import { paint, printable } from "./terminal.ts";
 import { type Call, EXIT, type ExitCode, UsageError, type Verb } from "../core/verb.ts";
 
 export const verb: Verb = {
-  usage: ["[--pr N]", "dismiss ID --reason TEXT"],
+  usage: ["[--pr N | --uncommitted]", "dismiss ID --reason TEXT"],
   about: "Has Codex review the commits of this branch that nobody has reviewed, and lists the open findings.",
-  examples: ["harness review", "harness review --pr 12 --json", 'harness review dismiss 3f9a01c2 --reason "Test data"'],
+  examples: [
+    "harness review",
+    "harness review --uncommitted",
+    "harness review --pr 12 --json",
+    'harness review dismiss 3f9a01c2 --reason "Test data"',
+  ],
   options: {
     pr: { value: "N", help: "Review this pull request, by number or URL" },
+    uncommitted: { help: "Also review what is not yet committed; the result counts once it is" },
     reason: { value: "TEXT", help: "Why the finding is dismissed" },
   },
   operands: [0, 2],
@@ -32,13 +39,13 @@ async function run(call: Call): Promise<ExitCode> {
       `Unexpected argument "${action}". There are \`harness review\` and \`harness review dismiss\`.`,
     );
   }
-  const stray = action ? "pr" : "reason";
-  if (call.value(stray)) {
+  const stray = action ? call.flag("uncommitted") ? "uncommitted" : "pr" : "reason";
+  if (call.value(stray) || call.flag(stray)) {
     throw new UsageError(`"--${stray}" is ${action ? "not" : "only"} for \`harness review dismiss\``);
   }
   const context = await repositoryContext(call);
   try {
-    return action ? await dismissFinding(call, context) : await review(call, context);
+    return action ? await dismiss(call, context) : await review(call, context);
   } finally {
     reportProblems(context.store);
   }
@@ -48,10 +55,12 @@ async function review(call: Call, context: RepositoryContext): Promise<ExitCode>
   const given = call.value("pr");
   const pr = given && pullRequestIn(given);
   if (given && !pr) throw new UsageError(`"--pr" needs a pull request's number or URL, not "${given}"`);
-  const asked = await requested(pr, context);
+  const uncommitted = call.flag("uncommitted");
+  if (pr && uncommitted) throw new UsageError('"--pr" and "--uncommitted" cannot be used together');
+  const asked = await requested({ pr, uncommitted }, context);
   if (!Array.isArray(asked)) return report(call, [], asked);
   if (asked.every(({ due }) => due.length === 0)) return report(call, asked);
-  if (context.session) return report(call, asked, leftToAgent(context));
+  if (context.session) return report(call, asked, leftToAgent(context, uncommitted));
 
   const result = await (await import("../gates/review/run.ts")).scanAndReview(asked, context);
   const failure = Array.isArray(result) ? undefined : result;
@@ -70,10 +79,10 @@ async function review(call: Call, context: RepositoryContext): Promise<ExitCode>
 }
 
 /** An agent's own shell never starts a reviewer: a hook does, before the command runs. */
-function leftToAgent({ spawnsAgents }: RepositoryContext): CouldNotRun {
+function leftToAgent({ spawnsAgents }: RepositoryContext, uncommitted: boolean): CouldNotRun {
   const remedy = spawnsAgents === false
     ? "Run `harness review` by itself, in the repository's folder. If that changes nothing, run `harness doctor`."
-    : "Run /harness:review.";
+    : `Run /harness:review${uncommitted ? " --uncommitted" : ""}.`;
   return couldNotRun("no reviewer has seen all of this change", remedy);
 }
 
@@ -97,7 +106,7 @@ function report(call: Call, coverages: readonly Coverage[], failure?: CouldNotRu
       'run: harness review dismiss ID --reason "…"'
     : reviewed.length > 0
     ? `Passed: ${count(reviewed.length, "file")} reviewed.`
-    : "Nothing to review: this branch has no committed change to code.";
+    : `Nothing to review: this branch has no ${call.flag("uncommitted") ? "" : "committed "}change to code.`;
   const lines = findings.map((each) =>
     `${each.id} ${each.blocks ? paint("red", "blocks") : paint("dim", "advice")} ${printable(describeFinding(each))}`
   );
@@ -112,16 +121,10 @@ function shown({ version: _version, place: _place, ...finding }: KnownFinding, b
   return { ...finding, blocks };
 }
 
-async function dismissFinding(call: Call, context: RepositoryContext): Promise<ExitCode> {
-  const id = call.operands[1];
+async function dismiss(call: Call, context: RepositoryContext): Promise<ExitCode> {
   const reason = call.value("reason")?.trim();
-  if (!id || !reason) throw new UsageError('Name the finding and say why: harness review dismiss ID --reason "…"');
-  const finding = new Ledger(context.store).findings().find((each) => each.id === id.toLowerCase());
-  if (!finding) {
-    throw new UsageError(`There is no finding "${printable(id)}" in this clone. \`harness review\` lists them.`);
-  }
-  dismiss(context.store, finding, reason);
-  await context.log({ gate: "review", outcome: "dismissed", name: finding.id, detail: reason });
+  const finding = await dismissFinding(call.operands[1], reason, context);
+  if (typeof finding === "string") throw new UsageError(printable(finding));
   call.report({ dismissed: finding.id, reason }, `Dismissed ${finding.id} ${printable(describeFinding(finding))}`);
   return EXIT.ok;
 }

@@ -7,7 +7,7 @@ import { type Call, EXIT, type ExitCode, type Verb } from "../core/verb.ts";
 
 export const verb: Verb = {
   usage: [""],
-  about: "Sums up this clone's log: blocks by rule, findings per review, skips and overrides by week, and check times.",
+  about: "Sums up this clone's log: blocks by rule, check times, reviewers' time and tokens, and skips and overrides.",
   examples: ["harness stats", "harness stats --json"],
   run,
 };
@@ -20,7 +20,7 @@ async function run(call: Call): Promise<ExitCode> {
   return EXIT.ok;
 }
 
-function sections({ blocks, reviews, weeks, checks }: Statistics): string[] {
+function sections({ blocks, reviews, reviewers, weeks, checks }: Statistics): string[] {
   const saved = checks.reduce((sum, check) => sum + check.saved, 0);
   const savedMs = checks.reduce((sum, check) => sum + check.saved * check.medianMs, 0);
   const perReview = (reviews.findings / reviews.runs).toFixed(1);
@@ -31,6 +31,12 @@ function sections({ blocks, reviews, weeks, checks }: Statistics): string[] {
       checks.map((
         each,
       ) => [each.name, each.runs, each.failures, duration(each.medianMs), duration(each.longestMs), each.saved]),
+    ),
+    ...section(
+      ["Reviewers", "runs", "median", "in all", "tokens"],
+      reviewers.map((
+        each,
+      ) => [each.agent, each.runs, duration(each.medianMs), duration(each.totalMs), each.tokens ?? "not reported"]),
     ),
     ...section(
       ["Week of", "reviews and gates skipped", "refusals overridden"],

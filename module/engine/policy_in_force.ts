@@ -6,7 +6,7 @@ import type { Policy } from "../policy/policy.ts";
 import { type Compiler, loadPolicy, type PolicyFreshness, worktreeId } from "../policy/state.ts";
 
 /** A hash of the version and of the code that compiles a policy. `deno task generate` writes it. */
-const COMPILER_HASH = "c9ec45dbb199c72a7b3c59bfd7135b68";
+const COMPILER_HASH = "67f84fdd88e77f767dab099eaf5f69c6";
 
 /** The key of every compiled policy in a store. */
 export const RELEASE = [COMPILER_HASH, ...GATES.map(({ name }) => name)].join(" ");

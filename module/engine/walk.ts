@@ -1,7 +1,7 @@
 // Takes one event through the list of gates.
 import { type Decision, isObjection, type Objection } from "../core/decision.ts";
 import { messageOf, withoutColour } from "../core/text.ts";
-import { type Context, type GateEvent, isOutgoing, LeftToHook } from "../gate.ts";
+import { type Context, type Gate, type GateEvent, isOutgoing, LeftToHook } from "../gate.ts";
 import { GATES } from "../gates/mod.ts";
 
 /** Whether the user has let this objection pass. It is asked only once a gate denies. */
@@ -26,20 +26,45 @@ export function failure(error: unknown): Objection {
 /**
  * Each gate judges all of `events` before the next gate sees any. The walk ends at a denial that the user has not
  * approved, or when a gate takes over a subagent. A question does not end it, since a yes would let the call past the
- * gates behind.
+ * gates behind. Nor does it wait for a gate that works alongside the rest, until it ends.
  */
 export async function walk(events: readonly Placed[], isApproved?: IsApproved): Promise<Decision[]> {
   const decisions: Decision[] = [];
+  const alongside: { readonly at: number; readonly judging: ReturnType<typeof judge> }[] = [];
   for (const gate of GATES) {
-    for (const [event, context] of events) {
-      if (!gate.concerns(event, context)) continue;
-      const decide = async (): Promise<Decision[]> => (await gate.load()).decide(event, context, decisions);
-      const results = await withContent(await (FAILS_CLOSED.test(event.kind) ? failClosed(decide) : decide()), event);
-      decisions.push(...results);
-      if (await isSettled(results, isApproved)) return decisions;
+    const concerned = events.filter((placed) => gate.concerns(...placed));
+    if (concerned.length === 0) continue;
+    const judging = judge(gate, concerned, decisions, isApproved);
+    if (concerned.every((placed) => gate.alongside?.(...placed))) {
+      alongside.unshift({ at: decisions.length, judging });
+      // A failure is thrown below.
+      judging.catch(() => {});
+      continue;
     }
+    const { results, settled } = await judging;
+    decisions.push(...results);
+    if (settled) break;
   }
+  for (const { at, judging } of alongside) decisions.splice(at, 0, ...(await judging).results);
   return decisions;
+}
+
+/** Takes `events` through one gate, up to one that ends the walk. */
+async function judge(
+  gate: Gate,
+  events: readonly Placed[],
+  earlier: readonly Decision[],
+  isApproved?: IsApproved,
+): Promise<{ results: Decision[]; settled: boolean }> {
+  const results: Decision[] = [];
+  for (const [event, context] of events) {
+    const decide = async (): Promise<Decision[]> =>
+      (await gate.load()).decide(event, context, [...earlier, ...results]);
+    const own = await withContent(await (FAILS_CLOSED.test(event.kind) ? failClosed(decide) : decide()), event);
+    results.push(...own);
+    if (await isSettled(own, isApproved)) return { results, settled: true };
+  }
+  return { results, settled: false };
 }
 
 /** Runs `steps` in order, as `walk` runs gates. A step that throws denies. */

@@ -52,6 +52,10 @@ export const GATES: readonly Gate[] = [
       event.kind === "stop"
         ? checks.some((check) => check.on.includes("stop"))
         : event.kind === "command-done" || is(event, "prompt commit push harness-command") && checks.length > 0,
+    // The review runs beside them, unless it would only send the main agent to launch a reviewer.
+    alongside: ({ kind }, { policy: { review }, call, spawnsAgents, runAgent }) =>
+      kind === "push" && call !== "" && review !== undefined &&
+      (!spawnsAgents || runAgent !== undefined || review.reviewer === "codex"),
     load: () => import("./checks/mod.ts"),
   },
   {
@@ -89,7 +93,7 @@ export const GATES: readonly Gate[] = [
   {
     name: "review",
     concerns: (event, { policy }) =>
-      is(event, "harness-command agent-launch agent-launched agent-stop") ||
+      is(event, "harness-command user-command agent-launch agent-launched agent-stop") ||
       is(event, "command commit commit-message push") && policy.review !== undefined,
     load: () => import("./review/mod.ts"),
   },

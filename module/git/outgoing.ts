@@ -73,6 +73,8 @@ export interface PlannedPullRequest extends Transfer {
   readonly selector?: string;
   /** Set when `selector` is GraphQL's id for the pull request. */
   readonly byNodeId?: boolean;
+  /** The title and text of a new one. Parts that only running the line would reveal stand as their source text. */
+  readonly description?: string;
   /** `--base` */
   readonly base?: string;
   /** `--repo`, or the `GH_REPO` that the line sets. */

@@ -10,6 +10,16 @@ export interface CheckTimes {
   readonly saved: number;
 }
 
+/** The runs of one type of agent, for reviews and workflow gates alike. */
+export interface ReviewerRuns {
+  readonly agent: string;
+  readonly runs: number;
+  readonly medianMs: number;
+  readonly totalMs: number;
+  /** Over the runs whose host reported them; null if none did. */
+  readonly tokens: number | null;
+}
+
 export interface Week {
   /** Its Monday, in UTC. */
   readonly week: string;
@@ -30,6 +40,7 @@ export interface Statistics {
     readonly findings: number;
     readonly saved: number;
   };
+  readonly reviewers: readonly ReviewerRuns[];
   readonly weeks: readonly Week[];
   readonly checks: readonly CheckTimes[];
 }
@@ -37,11 +48,12 @@ export interface Statistics {
 export function summarise(log: Iterable<LogRecord>): Statistics {
   const blocks = new Map<string, number>();
   const reviews = { runs: 0, rejected: 0, findings: 0, saved: 0 };
+  const reviewers = new Map<string, { times: number[]; tokens: number | null }>();
   const weeks = new Map<string, Week>();
   const mondays = new Map<string, string>();
   const checks = new Map<string, { times: number[]; failures: number; saved: number }>();
 
-  for (const { at, gate, outcome, name = gate, ms = 0, findings = 0 } of log) {
+  for (const { at, gate, outcome, name = gate, ms = 0, findings = 0, tokens } of log) {
     const monday = mondays.getOrInsertComputed(at.slice(0, 10), mondayOf);
     const week = weeks.getOrInsertComputed(
       monday,
@@ -59,6 +71,11 @@ export function summarise(log: Iterable<LogRecord>): Statistics {
       if (outcome === "rejected") reviews.rejected++;
       if (outcome === "reused") reviews.saved++;
     }
+    if (gate === "reviewer") {
+      const reviewer = reviewers.getOrInsertComputed(name, () => ({ times: [], tokens: null }));
+      reviewer.times.push(ms);
+      if (tokens !== undefined) reviewer.tokens = (reviewer.tokens ?? 0) + tokens;
+    }
     if (gate === "check" && (verdict || outcome === "reused")) {
       const check = checks.getOrInsertComputed(name, () => ({ times: [], failures: 0, saved: 0 }));
       if (verdict) check.times.push(ms);
@@ -69,13 +86,20 @@ export function summarise(log: Iterable<LogRecord>): Statistics {
   return {
     blocks: [...blocks].map(([rule, count]) => ({ rule, count })).sort((a, b) => b.count - a.count),
     reviews,
+    reviewers: [...reviewers].map(([agent, { times, tokens }]) => {
+      const totalMs = times.reduce((sum, ms) => sum + ms, 0);
+      return { agent, runs: times.length, medianMs: median(times), totalMs, tokens };
+    }),
     weeks: [...weeks.values()].sort((a, b) => a.week.localeCompare(b.week)),
     checks: [...checks].map(([name, { times, failures, saved }]) => {
-      times.sort((a, b) => a - b);
-      const [medianMs, longestMs] = [times[times.length >> 1] ?? 0, times.at(-1) ?? 0];
-      return { name, runs: times.length, failures, medianMs, longestMs, saved };
+      const longestMs = times.reduce((most, ms) => Math.max(most, ms), 0);
+      return { name, runs: times.length, failures, medianMs: median(times), longestMs, saved };
     }),
   };
+}
+
+function median(times: readonly number[]): number {
+  return times.toSorted((a, b) => a - b)[times.length >> 1] ?? 0;
 }
 
 function mondayOf(day: string): string {

@@ -90,15 +90,20 @@ function isBinary(path: string, head: string, onRemote: string): boolean {
   return !mayBeCode || controls > HEAD_BYTES * MOST_CONTROL_SHARE;
 }
 
+/** Every folder that holds one of the files, however far below, with "." first. */
+export function foldersOf(paths: readonly string[]): string[] {
+  const folders = new Set(["."]);
+  for (const path of paths) for (let dir = dirname(path); !folders.has(dir); dir = dirname(dir)) folders.add(dir);
+  return [...folders];
+}
+
 /** The paths that the .gitattributes files of `commit` mark as `linguist-generated`. */
 async function markedGenerated(
   paths: readonly string[],
   commit: string,
   { repository, store }: ReviewContext,
 ): Promise<Set<string>> {
-  const folders = new Set(["."]);
-  for (const path of paths) for (let dir = dirname(path); !folders.has(dir); dir = dirname(dir)) folders.add(dir);
-  const files = [...folders].filter((dir) => !dir.includes("\n")).map((dir) =>
+  const files = foldersOf(paths).filter((dir) => !dir.includes("\n")).map((dir) =>
     `${dir}/.gitattributes`.replace(/^\.\//, "")
   );
   const input = files.map((file) => `${commit}:${file}\n`).join("");

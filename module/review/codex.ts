@@ -27,8 +27,6 @@ const ISOLATION = [
 
 const READ_ONLY = ["--sandbox", "read-only"];
 
-const RETRY = "Try again later.";
-
 /** The first pattern that matches Codex's complaint names the failure. */
 const FAILURES: readonly (readonly [pattern: RegExp, cause: string, remedy: string])[] = [
   [/status 401|not logged in|refresh token|sign in again/i, "Codex is logged out", "The user can run `codex login`."],
@@ -39,13 +37,32 @@ const FAILURES: readonly (readonly [pattern: RegExp, cause: string, remedy: stri
     "The user can define it in config.toml.",
   ],
   [/usage limit|quota/i, "Codex is out of quota", "The user can add credit, or wait until the limit resets."],
-  [/\b429\b|rate limit/i, "Codex is rate-limited", RETRY],
-  [/context.(?:window|length)/i, "the prompt is too long for Codex's model", "The user can choose a larger model."],
-  [/high demand|status 5\d\d/i, "Codex's server is failing", RETRY],
+  [/\b429\b|rate limit/i, "Codex is rate-limited", "Wait a minute, and try again."],
+  [
+    /context.(?:window|length)/i,
+    "the prompt is too long for Codex's model",
+    "Send fewer commits at a time, or the user can set `review.model` to a model with a larger context window.",
+  ],
+  [
+    /high demand/i,
+    "Codex's server is failing under its load",
+    "Try again in a few minutes, or the user can set another `review.model`.",
+  ],
+  [/status:? 5\d\d/i, "Codex's server is failing", "Try again later. The user can look at the provider's status page."],
+  [
+    /invalid_request|"error"\s*:|status 40[034]/i,
+    "Codex failed, since its server refused the request",
+    "The user can check `review.model` and `review.effort`, and the model in config.toml.",
+  ],
+  [
+    /Read-only file system|Operation not permitted/i,
+    "Codex cannot write its own folder",
+    "The user can run `harness review` in a terminal, outside any sandbox.",
+  ],
   [
     /Connection failed|waiting for network|error sending request/i,
     "Codex cannot reach its server",
-    "Check the network.",
+    "Check the network, and the provider's `base_url` in config.toml.",
   ],
   [/unknown (?:feature|config)|unexpected argument/i, "this Codex lacks an option", "The user can upgrade Codex."],
 ];

@@ -27,7 +27,7 @@ export type Parsed =
 
 /** Far above what a model can write in one reply. */
 const MAX_REPORT_LENGTH = 1024 * 1024;
-const CATEGORIES = ["secret", "auth", "injection", "data-loss", "bug", "instructions", "other"] as const;
+const CATEGORIES = ["secret", "auth", "injection", "data-loss", "bug", "rule", "instructions", "other"] as const;
 const PLAN_SECTIONS = ["Scope", "Non-goals", "Files", "Steps", "Risks"];
 const SECTION = "scope|non[-_ \\u2010-\\u2013]?goals|files|(?:implementation )?steps|risks";
 /** A Markdown heading, a bold or plain label, or a JSON key. */
@@ -103,7 +103,7 @@ export const CONTRACTS: Readonly<Record<Contract, Definition>> = {
   findings: {
     instructions: `Your report is one JSON object, and holds no other:
 {"findings": [{"severity": …, "confidence": …, "category": …, "file": …, "line": …, "problem": …, "fix": …}], "earlier": []}
-- severity: "critical" (exploitable, or loses data), "high" (wrong in ordinary use), "medium" (wrong in rare cases) or "low".
+- severity: "critical" (exploitable, or loses data), "high" (some real users will meet it), "medium" (only a contrived input fails) or "low".
 - confidence: "high" only if what you read shows it; "medium" if it rests on something that you could not see; or "low".
 - category: ${CATEGORIES.map((category) => `"${category}"`).join(", ")}.
 - file: the path from the repository's root. line: a line number in its new version, or null.

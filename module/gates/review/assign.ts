@@ -14,14 +14,15 @@ import { pullRequestIn, REVIEWER_AGENT, reviewPolicy } from "./settings.ts";
 
 export type AssignedPart = Omit<WaitingPart, "task"> & { readonly key: string };
 
-/** `prompt` is the main agent's, of which only a `--pr N` counts. */
+/** `prompt` is the main agent's, of which only a `--pr N` or `--uncommitted` counts. */
 export async function assign(prompt: string, start: RepositoryContext): Promise<Assignment<AssignedPart> | Objection> {
   const context = await requestedContext(start);
   const refusal = (reason: string, next: string): Objection => ({ kind: "deny", rule: "review.launch", reason, next });
   if (!reviewerFor(reviewPolicy(context), context).needsLaunch) {
     return refusal("this project's reviewer is Codex", "Run `harness review` instead.");
   }
-  const coverages = await requested(pullRequestIn(/^\s*--pr[ =](\S+)/m.exec(prompt)?.[1] ?? ""), context);
+  const pr = pullRequestIn(/^\s*--pr[ =](\S+)/m.exec(prompt)?.[1] ?? "");
+  const coverages = await requested({ pr, uncommitted: /^\s*--uncommitted\b/m.test(prompt) }, context);
   if (!Array.isArray(coverages)) return couldNotReview(coverages);
   const waiting = await scanAndReview(coverages, context);
   if (!Array.isArray(waiting)) {

@@ -4,7 +4,7 @@ import type { Context } from "../../gate.ts";
 import { resolve } from "../../core/paths.ts";
 import { parseOptions } from "../../shell/options.ts";
 import type { Invocation, Line } from "../../shell/types.ts";
-import { pullRequestIn } from "./settings.ts";
+import { pullRequestIn, type Wanted } from "./settings.ts";
 import { asksToSkip, SKIP_BY_AGENT } from "./skip.ts";
 
 export function checkSkips(line: Line): Decision[] {
@@ -17,7 +17,7 @@ export async function serveReviews(line: Line, home: Context): Promise<Decision[
     const asked = reviewAskedBy(invocation);
     const repository = asked && await home.findRepository(asked.dir);
     if (!asked || !repository || repository.commonDir !== home.repository?.commonDir) continue;
-    decisions.push(await (await import("./run.ts")).serveReview(asked.pr, await home.at(repository)));
+    decisions.push(await (await import("./run.ts")).serveReview(asked, await home.at(repository)));
   }
   return decisions;
 }
@@ -29,11 +29,13 @@ function writesSkip({ git, stdin }: Invocation): boolean {
 }
 
 /** The review that a `harness review` asks for. Undefined where it needs no reviewer: a dismissal, help or a usage error. */
-function reviewAskedBy({ program, args, cwd }: Invocation): { dir: string; pr?: string } | undefined {
+function reviewAskedBy({ program, args, cwd }: Invocation): Wanted & { dir: string } | undefined {
   if (program !== "harness" || cwd === undefined || args.some(({ known }) => !known)) return undefined;
-  const options = parseOptions(args, "C|directory= pr= json", { exact: true });
-  const plain = options.given.every(({ name }) => ["C", "pr", "json"].includes(name));
+  const options = parseOptions(args, "C|directory= pr= uncommitted json", { exact: true });
+  const plain = options.given.every(({ name }) => ["C", "pr", "uncommitted", "json"].includes(name));
   if (!plain || options.operands.map(({ text }) => text).join(" ") !== "review") return undefined;
   const pr = pullRequestIn(options.value("pr")?.text ?? "");
-  return options.has("pr") && !pr ? undefined : { dir: resolve(cwd, options.value("C")?.text ?? "."), pr };
+  const uncommitted = options.has("uncommitted");
+  if (options.has("pr") && (!pr || uncommitted)) return undefined;
+  return { dir: resolve(cwd, options.value("C")?.text ?? "."), pr, uncommitted };
 }

@@ -1,7 +1,8 @@
 import * as v from "valibot";
 import { anyChange, exemptions, fields, mayGrow, union } from "../../policy/changes.ts";
 import type { KeysOf } from "../../policy/keys.ts";
-import { about, excludedFiles, list, mapping, reviewer, timeout } from "../../policy/schema.ts";
+import { about, excludedFiles, list, mapping, projectPath, reviewer, text, timeout } from "../../policy/schema.ts";
+import { EFFORTS } from "../../review/job.ts";
 
 declare module "../../policy/policy.ts" {
   interface Policy {
@@ -19,13 +20,17 @@ const review = mapping({
     "What needs a review",
     v.optional(list(v.picklist(["push", "pr", "merge"]), 1), ["push", "pr"]),
   ),
-  reviewer: about("auto is subagent on Claude Code and codex elsewhere", reviewer),
+  reviewer: about("auto is the host's subagent where it has one, and else codex", reviewer),
   block_at: about(
     "The lowest severity that blocks",
     v.optional(v.picklist(LEVELS), "high"),
   ),
   exclude: about("Files that are listed, not sent", v.nullish(excludedFiles, [])),
-  timeout: about("The time limit of one Codex run, in seconds", v.optional(timeout, 600)),
+  instructions: about("What else the reviewer is told", v.optional(text)),
+  context: about("Files that the reviewer is given, as the base has them", v.optional(list(projectPath))),
+  model: about("The reviewer's model; another vendor's is ignored", v.optional(text)),
+  effort: about("How hard the reviewer thinks", v.optional(v.picklist(EFFORTS))),
+  timeout: about("The time limit of one reviewer, in seconds", v.optional(timeout, 600)),
 });
 
 /** What `harness review` and a workflow's reviews go by when the key is absent. */
@@ -39,6 +44,11 @@ const reviewChanges = fields<ReviewPolicy>({
       : [`changes the reviewer to ${next}${next === "codex" ? ", so code goes to Codex's provider" : ""}`],
   block_at: (old, next) => stricter(old, next) === next ? [] : [`blocks only at ${next} findings`],
   exclude: exemptions((pattern) => `leaves "${pattern}" out of the review`),
+  // More words can weaken a review as well as sharpen it.
+  instructions: anyChange,
+  context: anyChange,
+  model: anyChange,
+  effort: anyChange,
   timeout: anyChange,
 });
 

@@ -38,7 +38,7 @@ export function rejection({ target, blocking, advice }: Coverage, context: Repos
       `The reviewer found:${listFindings(blocking)}`,
       ...advice.length > 0 ? [adviceText(advice)] : [],
       "Fix what blocks, commit, and try again: only what you change is reviewed, and unchanged code keeps its findings.",
-      `If a finding is wrong, tell the user why. They can run: ${
+      `If a finding is wrong, tell the user why. They can type this as a prompt, or run it in a terminal: ${
         userCommand(context, 'review dismiss ID --reason "…"')
       }`,
     ].join("\n"),

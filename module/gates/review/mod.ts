@@ -17,8 +17,11 @@ export const keys: GateModule["keys"] = () => import("./keys.ts");
 
 export const diagnose: GateModule["diagnose"] = async (context) => {
   const globs = context.policy.review?.exclude ?? [];
-  const { unmatchedPatterns } = await import("../../policy/diagnose.ts");
-  return await unmatchedPatterns("review.exclude", { globs, runsOnMatch: false }, context);
+  const { missingFiles, unmatchedPatterns } = await import("../../policy/diagnose.ts");
+  return [
+    ...await unmatchedPatterns("review.exclude", { globs, runsOnMatch: false }, context),
+    ...await missingFiles(context.policy.review?.context ?? [], context),
+  ];
 };
 
 export async function decide(event: GateEvent, context: Context): Promise<Decision[]> {
@@ -30,6 +33,11 @@ export async function decide(event: GateEvent, context: Context): Promise<Decisi
       return (await import("./commands.ts")).checkSkips(event.line);
     case "harness-command":
       return await (await import("./commands.ts")).serveReviews(event.line, context);
+    case "user-command": {
+      const [verb, action, ...rest] = event.words;
+      if (verb !== "review" || action !== "dismiss" || !inRepository(context)) return [];
+      return [await (await import("./dismiss.ts")).dismissTyped(rest, context)];
+    }
     case "agent-launch":
     case "agent-launched":
     case "agent-stop":

@@ -7,6 +7,9 @@ import { blocks } from "../../review/findings.ts";
 import { type KnownFinding, Ledger, readDismissals, withoutDismissed } from "../../review/ledger.ts";
 import type { Task } from "../../review/reviewer.ts";
 import { type CouldNotRun, couldNotRun } from "../../core/outcome.ts";
+import { forkPoint, readBranches, targetOf } from "../../github/branches.ts";
+import { projectRules } from "../../review/rules.ts";
+import { intentOf } from "./intent.ts";
 import { reviewPrompt } from "./prompt.ts";
 import { REVIEWER_AGENT, reviewPolicy } from "./settings.ts";
 import type { Coverage } from "./coverage.ts";
@@ -31,6 +34,7 @@ export interface Plan {
 }
 
 export async function planReview(coverage: Coverage, context: RepositoryContext): Promise<Plan | CouldNotRun> {
+  const started = Date.now();
   const { target, files, listed, due, blocking, advice } = coverage;
   let pieces: Patch[];
   try {
@@ -42,32 +46,44 @@ export async function planReview(coverage: Coverage, context: RepositoryContext)
   const isDue = (file: string): boolean => due.some(({ path }) => path === file);
   const dismissals = readDismissals(context.store);
   const moved = withoutDismissed(movedFindings(coverage, context), context.store);
-  const { reviewer, timeout, exclude } = reviewPolicy(context);
+  const policy = reviewPolicy(context);
+  const { reviewer, model, effort, timeout, exclude } = policy;
+  const { root } = context.repository;
+  const branches = await readBranches(root);
+  // A rule that an earlier push of the branch rewrote is still the branch's own work.
+  const [fork, intent] = await Promise.all([
+    target.bases && forkPoint(root, targetOf(branches, target.branch), target.tip),
+    intentOf(target, branches, context),
+  ]);
+  const base = fork && fork !== target.tip ? fork : target.base;
   const earlier = [...blocking, ...advice.filter(({ file }) => isDue(file)), ...moved];
   const tasks = await Promise.all(pieces.map(async (piece): Promise<Task> => {
     // The fix for a finding in an unchanged file may be in any part.
     const asked = earlier.filter(({ file }) => piece.paths.includes(file) || !isDue(file));
-    const prompt = reviewPrompt({
+    const material = {
       diff: diffText([piece], listed),
       partial: pieces.length > 1 || due.length < files.length,
+      rules: await projectRules({ ...policy, base, paths: piece.paths }, context),
       earlier: asked,
       dismissed: dismissals.filter(({ file }) => piece.paths.includes(file)),
-    });
-    const [key, earlierIds] = [await digest(prompt), asked.map(({ id }) => id)];
+    };
     return {
-      key,
-      prompt,
+      // The key leaves out the intent, so that new words for the same content buy no new review.
+      key: await digest(reviewPrompt(material)),
+      prompt: reviewPrompt({ ...material, intent }),
       contract: "findings",
-      earlierIds,
+      earlierIds: asked.map(({ id }) => id),
       agent: REVIEWER_AGENT,
       reviewer,
+      model,
+      effort,
       code: { tree: target.tip, without: exclude },
       timeoutMs: timeout * 1000,
     };
   }));
   const versions = files.map(({ path, after }) => [path, after] as const);
   const keys = tasks.map(({ key }) => key);
-  return { kind: "plan", tasks, pending: { branch: target.branch, due, versions, earlier, keys, started: Date.now() } };
+  return { kind: "plan", tasks, pending: { branch: target.branch, due, versions, earlier, keys, started } };
 }
 
 /** The blocking findings of files that have been renamed. Without them, a rename would shed a finding. */

@@ -14,8 +14,12 @@ export function isProse({ path, after }: FileChange, policy: Policy): boolean {
   return plain && (PROSE.test(path) || PROSE_NAME.test(basename(path))) && !instructsAgents(path, policy);
 }
 
-function instructsAgents(path: string, { context, personas }: Policy): boolean {
-  const given = [...context, ...Object.values(personas).flatMap((persona) => persona.context)];
-  return AGENT_INSTRUCTIONS.test(basename(path)) || AGENT_FOLDER.test(path) ||
+function instructsAgents(path: string, { context, personas, review }: Policy): boolean {
+  const given = [
+    ...context,
+    ...review?.context ?? [],
+    ...Object.values(personas).flatMap((persona) => persona.context),
+  ];
+  return basename(path) === "REVIEW.md" || AGENT_INSTRUCTIONS.test(basename(path)) || AGENT_FOLDER.test(path) ||
     given.some((each) => each.replace(/^\.\//, "") === path);
 }

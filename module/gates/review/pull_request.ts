@@ -1,16 +1,11 @@
 // The commits that a pull request holds.
 import type { RepositoryContext } from "../../gate.ts";
 import type { Outgoing, PlannedPullRequest } from "../../git/outgoing.ts";
-import { tryGit } from "../../git/run.ts";
-import { excerpt } from "../../core/text.ts";
-import { forkPoint, isRemoteOf, readBranches, remoteTip, targetOf } from "../../github/branches.ts";
+import { forkPoint, readBranches, remoteTip, targetOf } from "../../github/branches.ts";
 import { ghJson, ghRepo, textAt } from "../../github/gh.ts";
-import { type PullRequestName, viewPullRequest } from "../../github/pull_requests.ts";
-import { type CouldNotRun, couldNotRun } from "../../core/outcome.ts";
-import { runLimited } from "../../process/limited.ts";
+import { commitsOf, unfetched } from "../../github/pull_request_commits.ts";
+import type { CouldNotRun } from "../../core/outcome.ts";
 import { type ReviewTarget, UNKNOWABLE } from "./target.ts";
-
-const FETCH_MS = 90_000;
 
 /** The commits of a planned pull request. `line` is all that the command sends: an earlier push moves the head. */
 export function plannedTarget(
@@ -28,11 +23,11 @@ export function plannedTarget(
     : earlier.findLast((each) => each.kind === "pr" && each.verb === "create");
   const request = created?.kind === "pr" ? created : planned;
   if (request.nameUnknown) return Promise.resolve(UNKNOWABLE);
-  return request.verb === "create" ? newTarget(request, pushed, context) : openTarget(request, context, pushed);
+  return request.verb === "create" ? newTarget(request, pushed, context) : commitsOf(request, context, pushed);
 }
 
 async function newTarget(
-  { selector, base, repo = ghRepo(), head }: PlannedPullRequest,
+  { selector, base, repo = ghRepo(), head, description }: PlannedPullRequest,
   pushed: ReadonlyMap<string, string>,
   context: RepositoryContext,
 ): Promise<ReviewTarget | CouldNotRun> {
@@ -53,44 +48,5 @@ async function newTarget(
     target = remoteTip(branches, name);
     if (!target) return unfetched(name);
   }
-  return { branch, tip, base: await forkPoint(root, target, tip) };
-}
-
-function unfetched(branch: string): CouldNotRun {
-  return couldNotRun(`this clone has not fetched the branch "${branch}"`, "Run `git fetch`, and try again.");
-}
-
-/** Asks GitHub about a pull request, and fetches its commits if this clone lacks them. No ref moves. */
-export async function openTarget(
-  name: PullRequestName,
-  context: RepositoryContext,
-  pushed: ReadonlyMap<string, string> = new Map(),
-): Promise<ReviewTarget | CouldNotRun> {
-  const { root } = context.repository;
-  const answer = await viewPullRequest(name, context);
-  if (answer.kind === "could-not-run") return answer;
-  const { url, branch, head: headId, baseBranch: baseName, base: baseId } = answer.value;
-  const home = url.replace(/\/pull\/\d+$/, "");
-  const branches = await readBranches(root, home);
-  const tip = pushed.get(`refs/heads/${branch}`) ?? headId;
-  const target = baseId || remoteTip(branches, baseName);
-  if (!target) return unfetched(baseName);
-  if (![tip, target].every((id) => /^[0-9a-f]{40,64}$/.test(id))) {
-    return couldNotRun(`gh did not name the commits of ${url}`, "Upgrade gh.");
-  }
-
-  if (await tryGit(root, ["rev-parse", `${tip}^{commit}`, `${target}^{commit}`, "--"]) === undefined) {
-    const remote = branches.remotes.find((each) => isRemoteOf(each, home));
-    if (!remote) return couldNotRun(`this clone has no remote for ${home}`, "Run the command in a clone of it.");
-    const quiet = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc"];
-    const fetched = await runLimited("git", ["-C", root, "fetch", ...quiet, "--", remote.name, headId, target], {
-      env: { GIT_TERMINAL_PROMPT: "0" },
-      deadline: Math.min(context.deadline, Date.now() + FETCH_MS),
-    });
-    if (typeof fetched === "string" || fetched.code !== 0) {
-      const why = typeof fetched === "string" ? "it timed out" : excerpt(fetched.stderr, 200);
-      return couldNotRun(`git cannot fetch ${url} (${why})`, "Fetch it with `gh pr checkout`, and try again.");
-    }
-  }
-  return { branch, tip, base: await forkPoint(root, target, tip) };
+  return { branch, tip, description, base: await forkPoint(root, target, tip) };
 }

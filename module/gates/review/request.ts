@@ -6,7 +6,9 @@ import { git, tryGit } from "../../git/run.ts";
 import type { MarkerKind } from "../../marker/marker.ts";
 import { forkPoint, localDefault, readBranches, targetOf } from "../../github/branches.ts";
 import { type CouldNotRun, couldNotRun } from "../../core/outcome.ts";
+import { maskSecrets } from "../../scan/mask.ts";
 import { type Coverage, coverageOf, hasPassed } from "./coverage.ts";
+import type { Wanted } from "./settings.ts";
 import type { ReviewTarget } from "./target.ts";
 
 interface Request {
@@ -31,7 +33,8 @@ export async function noteRequest(
   pr?: string,
 ): Promise<void> {
   const { repository, store, session } = context;
-  store.write(REQUEST, session, { data: { repository, head: await headOf(repository), subjects: targets, pr } });
+  const subjects = targets.map((each) => ({ ...each, description: each.description && maskSecrets(each.description) }));
+  store.write(REQUEST, session, { data: { repository, head: await headOf(repository), subjects, pr } });
 }
 
 /** The work tree of the session's last refusal, while that still waits for a review. */
@@ -54,19 +57,35 @@ async function noted(context: RepositoryContext, pr?: string): Promise<Coverage[
 }
 
 /** The coverage of each target to review. There is at least one. */
-export async function requested(pr: string | undefined, context: RepositoryContext): Promise<Coverage[] | CouldNotRun> {
-  const waiting = await noted(context, pr);
+export async function requested(
+  { pr, uncommitted }: Wanted,
+  context: RepositoryContext,
+): Promise<Coverage[] | CouldNotRun> {
+  const waiting = uncommitted ? [] : await noted(context, pr);
   if (waiting.length > 0) return waiting;
   const target = pr
-    ? await (await import("./pull_request.ts")).openTarget({ selector: pr }, context)
-    : await branchTarget(context.repository);
+    ? await (await import("../../github/pull_request_commits.ts")).commitsOf({ selector: pr }, context)
+    : await branchTarget(uncommitted, context);
   return "cause" in target ? target : [await coverageOf(target, context)];
 }
 
-async function branchTarget(repository: Repository): Promise<ReviewTarget | CouldNotRun> {
-  const [tip, branches] = await Promise.all([headOf(repository), readBranches(repository.root)]);
+/** A commit on top of HEAD, in Harness's own objects, that holds the work tree with its untracked files. */
+async function commitOfWorkTree(context: RepositoryContext): Promise<string> {
+  const { head, tree } = await (await import("../../git/snapshot.ts")).snapshotWorkTree(context);
+  const { STAND_IN } = await import("../../git/plan/commit.ts");
+  const args = ["commit-tree", "--no-gpg-sign", ...head ? ["-p", head] : [], tree];
+  return await git(context.repository.root, args, { env: STAND_IN, input: "" });
+}
+
+async function branchTarget(
+  uncommitted: boolean | undefined,
+  context: RepositoryContext,
+): Promise<ReviewTarget | CouldNotRun> {
+  const { repository } = context;
+  const [head, branches] = await Promise.all([headOf(repository), readBranches(repository.root)]);
+  const tip = uncommitted ? await commitOfWorkTree(context) : head;
   if (!tip) return couldNotRun("this branch has no commit", "Commit the work first.");
-  const into = targetOf(branches, branches.current) ?? localDefault(branches);
+  const into = targetOf(branches, branches.current) ?? localDefault(branches) ?? (uncommitted ? head : undefined);
   return { branch: branches.current, tip, base: await forkPoint(repository.root, into, tip) };
 }
 

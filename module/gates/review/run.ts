@@ -9,7 +9,7 @@ import { couldNotReview, refusalFor, rejection, unreviewed } from "./messages.ts
 import { type PendingReview, planReview } from "./plan.ts";
 import { recordIfAnswered } from "./record.ts";
 import { noteRequest, requested, secretsIn } from "./request.ts";
-import { REVIEWER_AGENT, reviewPolicy } from "./settings.ts";
+import { REVIEWER_AGENT, reviewPolicy, type Wanted } from "./settings.ts";
 import type { ReviewTarget } from "./target.ts";
 
 /** A part of a diff that waits for the main agent to launch its reviewer. */
@@ -21,9 +21,6 @@ export interface WaitingPart {
 
 /** How often a task has been given to a subagent, and why the last one gave no verdict. */
 export const TRIES: MarkerKind<{ readonly launches: number; readonly cause?: string }> = { name: "review-tries" };
-
-/** More than the largest diff has parts, and no more than Claude Code runs agents at once. */
-const PARTS_AT_ONCE = 32;
 
 /** Gives the new coverages if all have passed once they are reviewed, and otherwise the refusal. */
 export async function requireReviews(
@@ -67,14 +64,14 @@ async function runReviews(
     let failure = plan.kind === "could-not-run" ? plan : undefined;
     if (plan.kind === "plan") {
       const { tasks, pending } = plan;
-      const queue = tasks.values();
-      await Promise.all(Array.from({ length: PARTS_AT_ONCE }, async () => {
-        for (const task of queue) {
-          const answer = failure ?? await review(task, context);
-          if (answer.kind === "could-not-run") failure = answer;
-          if (answer.kind === "needs-launch") waiting.push({ task, target, pending });
-        }
-      }));
+      let done = 0;
+      const showProgress = (): void =>
+        context.progress?.(`reviewing${tasks.length > 1 ? `: ${done++} of ${tasks.length} parts done` : "…"}`);
+      showProgress();
+      const answers = await Promise.all(tasks.map((task) => review(task, context).finally(showProgress)));
+      failure = answers.find((answer) => answer.kind === "could-not-run");
+      const unlaunched = tasks.filter((_, at) => answers[at].kind === "needs-launch");
+      waiting.push(...unlaunched.map((task) => ({ task, target, pending })));
       await recordIfAnswered(pending, context);
     }
     if (failure) return await logFailure(failure, started, context);
@@ -100,12 +97,12 @@ export async function scanAndReview(
 }
 
 /** Runs the review for an agent's `harness review`, whose own shell may be sandboxed. The command then only reports. */
-export async function serveReview(pr: string | undefined, context: RepositoryContext): Promise<Decision> {
+export async function serveReview(wanted: Wanted, context: RepositoryContext): Promise<Decision> {
   if (reviewerFor(reviewPolicy(context), context).needsLaunch) return NONE;
-  const coverages = await requested(pr, context);
+  const coverages = await requested(wanted, context);
   if (!Array.isArray(coverages)) return couldNotReview(coverages);
   const result = await scanAndReview(coverages, context);
   if (!Array.isArray(result)) return result.kind === "could-not-run" ? couldNotReview(result) : result;
-  if (pr) await noteRequest(coverages.map(({ target }) => target), context, pr);
+  if (wanted.pr) await noteRequest(coverages.map(({ target }) => target), context, wanted.pr);
   return NONE;
 }

@@ -14,6 +14,10 @@ export interface ReviewTarget {
   readonly base: string | undefined;
   /** Set for a push: all the newest ancestors that the remote has. A merge can give it several. */
   readonly bases?: readonly string[];
+  /** The URL of the open pull request that the commits are. */
+  readonly pr?: string;
+  /** The title and text of the pull request that is about to be opened for them. */
+  readonly description?: string;
 }
 
 export const UNKNOWABLE: CouldNotRun = couldNotRun(
@@ -28,12 +32,19 @@ export async function targetsOf(
 ): Promise<(ReviewTarget | CouldNotRun)[]> {
   const { on } = reviewPolicy(context);
   const targets: (ReviewTarget | CouldNotRun)[] = [];
+  const description = outgoing.find((each) => each.kind === "pr")?.description;
   for (const each of outgoing) {
     if (each.kind === "pr" && on.includes(each.verb === "merge" ? "merge" : "pr")) {
       targets.unshift(await (await import("./pull_request.ts")).plannedTarget(each, outgoing, context));
     }
     if (each.kind === "push" && on.includes("push")) {
-      const pushed = each.updates?.map(({ ref, tip, base, bases }) => ({ branch: shortName(ref), tip, base, bases }));
+      const pushed = each.updates?.map(({ ref, tip, base, bases }) => ({
+        branch: shortName(ref),
+        tip,
+        base,
+        bases,
+        description,
+      }));
       targets.push(...pushed ?? [UNKNOWABLE]);
     }
   }

@@ -20,7 +20,7 @@ const OPTIONS = "a|all i|include o|only amend m|message= F|file= C|reuse-message
   `porcelain long z|null h|help allow-empty allow-empty-message ${PATHSPEC_OPTIONS}`;
 
 /** A fixed author and time, so that a retry of the line gives the same ids. */
-const STAND_IN = Object.fromEntries(["AUTHOR", "COMMITTER"].flatMap((role) => [
+export const STAND_IN = Object.fromEntries(["AUTHOR", "COMMITTER"].flatMap((role) => [
   [`GIT_${role}_NAME`, "Harness"],
   [`GIT_${role}_EMAIL`, "harness@localhost"],
   [`GIT_${role}_DATE`, "@4000000000 +0000"],

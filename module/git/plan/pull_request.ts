@@ -1,8 +1,9 @@
 // The calls of gh that open a pull request, mark one ready or merge one.
-import type { Invocation, Word } from "../../shell/types.ts";
+import type { Invocation, Line, Word } from "../../shell/types.ts";
 import { literal } from "../../shell/word.ts";
 import type { PlannedPullRequest } from "../outgoing.ts";
 import type { Checkout } from "./checkout.ts";
+import { textOfFile } from "./file_text.ts";
 import { type GhCall, parseGh } from "./gh.ts";
 import { branchName, withPrinted } from "./head.ts";
 import { NO_TRANSFER, transferOf, UNKNOWN_TRANSFER } from "./updates.ts";
@@ -19,6 +20,7 @@ export function pullRequestCall(invocation: Invocation): PullRequestCall | undef
 export async function simulatePullRequest(
   invocation: Invocation,
   checkout: Checkout,
+  line: Line,
 ): Promise<PlannedPullRequest | undefined> {
   const call = pullRequestCall(invocation);
   if (!call) return undefined;
@@ -42,12 +44,20 @@ export async function simulatePullRequest(
     verb,
     selector: selector?.text,
     ...options.has("node-id") && given === options.operands[0] && { byNodeId: true },
+    ...verb === "create" && await descriptionOf(call, invocation, line),
     base: base?.text,
     repo: repo?.text,
     head,
     ...transfer,
     ...[selector, base, repo].some((word) => word?.known === false) && { nameUnknown: true },
   };
+}
+
+async function descriptionOf({ options }: GhCall, gh: Invocation, line: Line): Promise<{ description?: string }> {
+  const file = options.value("body-file");
+  const body = file ? await textOfFile(file, gh, line).catch(() => undefined) : options.value("body");
+  const description = `${options.value("title")?.text ?? ""}\n\n${body?.text ?? ""}`.trim();
+  return description ? { description } : {};
 }
 
 /** The output of `gh pr view SELECTOR` names the pull request that its selector does, and `gh pr create`'s the new one. */

@@ -88,7 +88,7 @@ export async function simulateLine(line: Line, locate: Locate, context: PlanCont
           { line, invocation, call, dir: dir ?? repository.root, checkout, files, context },
           simulated,
         )
-        : await simulatePullRequest(invocation, checkout);
+        : await simulatePullRequest(invocation, checkout, line);
       outgoing.push(...[planned ?? []].flat());
     } else if (call && call.command !== "push" && !printsHead(invocation) && !IRRELEVANT.test(call.command)) {
       // A commit in a submodule changes what the project around it would stage.

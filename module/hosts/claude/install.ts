@@ -17,8 +17,8 @@ import {
   type Source,
 } from "./inspect.ts";
 
-/** What a reviewer subagent needs to look at a change without asking. */
-export const REVIEWER_RULES = ["log", "diff", "show", "status", "rev-parse"].map((verb) => `Bash(git ${verb} *)`);
+/** A reviewer has no shell. Without the hooks module it needs this to read its checkout from a linked work tree. */
+export const REVIEWER_RULES = ["Read(//**/harness/scratch/*/code-under-review/**)"];
 
 /** What `claude plugin` changes in the plugins folder. */
 const REGISTRY = [
@@ -44,11 +44,16 @@ export function prepareInstall(run: SetupRun, place: HostPlace): Promise<() => P
   const others = enabledIds(readSettings(before, file)).filter((id) => id !== PLUGIN_ID)
     .map((id) => ({ path: ["enabledPlugins", id], value: false }));
   const settings = [...enablingSettings({ source: "directory", path: plugin }), ...others];
-  const { text, changes } = applySettings(before, settings, file);
+  const recorded = recordedChanges(run, place);
+  // An earlier release allowed more than a reviewer needs.
+  const stale = recorded.filter((each) =>
+    each.kind === "added" && each.inList && !REVIEWER_RULES.includes(String(each.value))
+  );
+  const { text, changes } = applySettings(revertChanges(before, stale, file), settings, file);
+  const kept = [...recorded.filter((each) => !stale.includes(each)), ...changes];
 
   return Promise.resolve(async () => {
-    const recorded = recordedChanges(run, place);
-    await run.edit(file, text, { remember: () => recorded.push(...changes) });
+    await run.edit(file, text, { remember: () => recorded.splice(0, Infinity, ...kept) });
     const [line, link] = [firstNonJsonLine(text), fallbackLink(place)];
     if (line === undefined) {
       await run.unlink(link, plugin);

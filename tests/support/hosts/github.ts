@@ -24,8 +24,8 @@ export interface Pull extends Issue {
   baseRefOid?: string;
   isDraft?: boolean;
   state?: "OPEN" | "MERGED" | "CLOSED";
-  /** What `gh pr diff` prints. */
-  diff?: string;
+  /** What `gh pr diff` prints. With null, the diff is too large for GitHub. */
+  diff?: string | null;
 }
 
 export interface GitHub extends AsyncDisposable {
@@ -86,6 +86,11 @@ export function startGitHub(box: Sandbox, seed: { issues?: Issue[]; pulls?: Pull
     const pull = state.pulls.find(({ number }) => pathname === `/repos/${SLUG}/pulls/${number}`);
     if (pull && !request.headers.get("accept")?.includes("diff")) {
       return Response.json({ base: { sha: pull.baseRefOid } });
+    }
+    if (pull?.diff === null) {
+      return Response.json({ message: "Sorry, the diff exceeded the maximum number of lines (20000)" }, {
+        status: 406,
+      });
     }
     return pull ? new Response(pull.diff ?? "") : Response.json({ message: "Not Found" }, { status: 404 });
   });

@@ -3,7 +3,7 @@
 // The waiting happens in the command hook and in no handler of the module, since the host drops a handler that takes
 // more than 40 seconds.
 import { isWithin, resolve } from "../../../core/paths.ts";
-import { type Effort, type JobResult, tokensIn } from "../../../review/job.ts";
+import { type JobResult, tokensIn } from "../../../review/job.ts";
 import { Child } from "./child.ts";
 import type { AgentHost, Processes, ReadCheck, TurnEnd, Verdict } from "./host_api.ts";
 import type { PostedJob } from "./protocol.ts";
@@ -18,6 +18,9 @@ interface Run {
   /** Set once nobody waits for it. */
   abandoned?: boolean;
 }
+
+/** All the tools that Harness's own agents have. */
+export const READ_TOOLS: readonly string[] = ["Read", "Grep", "Glob"];
 
 const FAILURES: Readonly<Record<string, string>> = {
   aborted: "it was stopped",
@@ -67,11 +70,6 @@ export class Agents {
     return run !== undefined;
   }
 
-  /** The effort for the agent that is being started with this prompt. */
-  effortFor(prompt: unknown): Effort | undefined {
-    return [...this.#runs.values()].find(({ job, agentId }) => !agentId && job.prompt === prompt)?.job.effort;
-  }
-
   /** Keeps a read by one of these agents to its folder, with no question to the user. `usual` is the host's own verdict. */
   async judgeRead({ agentId, tool, input }: ReadCheck, usual: Verdict): Promise<Verdict> {
     const job = (await this.#runOf(agentId))?.[1].job;
@@ -101,12 +99,32 @@ export class Agents {
       const job: PostedJob = JSON.parse(await this.host.read(`${mailbox}/${id}.job`));
       const run: Run = { job, resultFile };
       this.#runs.set(id, run);
-      const { agent: subagentType, prompt, model, dir: cwd } = job;
-      run.agentId = (await this.host.spawn({ subagentType, prompt, model, cwd, description: "Harness gate" })).agentId;
+      run.agentId = await this.#spawn(job, id);
       if (run.agentId) return run.abandoned ? await this.host.stop(run.agentId) : undefined;
     } catch { /* The main agent is then asked to launch the agent, and is told by the host what stands in the way. */ }
     this.#runs.delete(id);
     await this.#answer({ resultFile }, { kind: "unavailable" });
+  }
+
+  /** A spawn takes no effort, so for one of Harness's own agents a copy with that effort is defined for the moment. */
+  async #spawn({ agent, prompt, model, effort, dir: cwd }: PostedJob, id: string): Promise<string | undefined> {
+    const name = /^harness:([\w-]+)$/.exec(agent)?.[1];
+    const copy = effort && name
+      ? await this.host.register({
+        name: `${name}--${id.slice(0, 8)}`,
+        description: "Started by Harness",
+        prompt: (await this.host.read(`${this.host.pluginRoot()}/agents/${name}.md`)).replace(/^---\n.*?\n---\n/s, ""),
+        tools: READ_TOOLS,
+        omitClaudeMd: true,
+        effort,
+      })
+      : undefined;
+    try {
+      const subagentType = copy?.agent ?? agent;
+      return (await this.host.spawn({ subagentType, prompt, model, cwd, description: "Harness gate" })).agentId;
+    } finally {
+      await copy?.dispose();
+    }
   }
 
   async #answer({ resultFile, abandoned }: Omit<Run, "job">, result: JobResult): Promise<void> {

@@ -30,8 +30,20 @@ export interface Spawn {
   readonly cwd: string;
 }
 
+/** The fields of an agent's file. */
+export interface AgentType {
+  readonly name: string;
+  readonly description: string;
+  readonly prompt: string;
+  readonly tools: readonly string[];
+  readonly omitClaudeMd: true;
+  readonly effort: string;
+}
+
 /** What running agents needs of the host. */
 export interface AgentHost {
+  pluginRoot(): string;
+  register(type: AgentType): Promise<{ readonly agent: string; dispose(): Promise<void> }>;
   /** Gives no id when the host refuses. */
   spawn(agent: Spawn): Promise<{ readonly agentId?: string }>;
   stop(agentId: string): Promise<void>;
@@ -41,10 +53,11 @@ export interface AgentHost {
 
 /** A hook's `$`. */
 export interface Engine {
+  readonly plugin: { readonly root: string };
   readonly process: Processes;
   readonly session: { id(): Promise<string>; cwd(): Promise<string> };
   readonly clock: { every(ms: number, action: () => void): void };
-  readonly agent: Pick<AgentHost, "spawn"> & {
+  readonly agent: Pick<AgentHost, "spawn" | "register"> & {
     list(): Promise<readonly { readonly type: string; readonly status: string }[]>;
   };
   readonly tool: { call(call: { readonly tool: "TaskStop"; readonly task_id: string }): Promise<unknown> };

@@ -94,6 +94,7 @@ function agentHostOf($: Engine): AgentHost {
     register: (type) => $.agent.register(type),
     spawn: (agent) => $.agent.spawn(agent),
     stop: async (task_id) => void await $.tool.call({ tool: "TaskStop", task_id }),
+    after: (ms, action) => $.clock.after(ms, action),
     read: (path) => $.fs.read(path),
     write: (path, text) => $.fs.write(path, text),
   };

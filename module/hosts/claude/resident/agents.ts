@@ -22,6 +22,9 @@ interface Run {
 /** All the tools that Harness's own agents have. */
 export const READ_TOOLS: readonly string[] = ["Read", "Grep", "Glob"];
 
+const STOP_TRIES = 10;
+const STOP_INTERVAL_MS = 300;
+
 const FAILURES: Readonly<Record<string, string>> = {
   aborted: "it was stopped",
   refusal: "its model refused the task",
@@ -100,7 +103,7 @@ export class Agents {
       const run: Run = { job, resultFile };
       this.#runs.set(id, run);
       run.agentId = await this.#spawn(job, id);
-      if (run.agentId) return run.abandoned ? await this.host.stop(run.agentId) : undefined;
+      if (run.agentId) return;
     } catch { /* The main agent is then asked to launch the agent, and is told by the host what stands in the way. */ }
     this.#runs.delete(id);
     await this.#answer({ resultFile }, { kind: "unavailable" });
@@ -135,8 +138,16 @@ export class Agents {
     for (const [id, run] of this.#runs) {
       if (run.abandoned || !isMeant(run, id)) continue;
       run.abandoned = true;
-      if (run.agentId) this.host.stop(run.agentId).catch(() => {});
+      this.#stop(id);
     }
+  }
+
+  /** An interrupt also cuts short the module's own calls until the turn has wound down, so this tries until the agent ends. */
+  #stop(id: string, triesLeft: number = STOP_TRIES): void {
+    const run = this.#runs.get(id);
+    if (!run || triesLeft === 0) return;
+    if (run.agentId) this.host.stop(run.agentId).catch(() => {});
+    this.host.after(STOP_INTERVAL_MS, () => this.#stop(id, run.agentId ? triesLeft - 1 : triesLeft));
   }
 
   async #runOf(agentId: string | undefined): Promise<[id: string, run: Run] | undefined> {

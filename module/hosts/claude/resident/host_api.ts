@@ -47,6 +47,7 @@ export interface AgentHost {
   /** Gives no id when the host refuses. */
   spawn(agent: Spawn): Promise<{ readonly agentId?: string }>;
   stop(agentId: string): Promise<void>;
+  after(ms: number, action: () => void): void;
   read(path: string): Promise<string>;
   write(path: string, text: string): Promise<void>;
 }
@@ -56,7 +57,7 @@ export interface Engine {
   readonly plugin: { readonly root: string };
   readonly process: Processes;
   readonly session: { id(): Promise<string>; cwd(): Promise<string> };
-  readonly clock: { every(ms: number, action: () => void): void };
+  readonly clock: Pick<AgentHost, "after"> & { every(ms: number, action: () => void): void };
   readonly agent: Pick<AgentHost, "spawn" | "register"> & {
     list(): Promise<readonly { readonly type: string; readonly status: string }[]>;
   };

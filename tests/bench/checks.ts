@@ -1,12 +1,12 @@
 // Checks beside lefthook, a commit in a large repository, and the secret scan beside secretlint.
 import assert from "assert";
 import { stage } from "../support/checks.ts";
-import { adopt, Agent } from "../support/hooks.ts";
+import { adopt, Agent, harness } from "../support/hooks.ts";
 import { npmPackage } from "../support/hosts/tools.ts";
 import { PLUGIN_ROOT, type Repo, Sandbox, writeFiles } from "../support/sandbox.ts";
 import { addDependencies } from "../support/toolchains.ts";
 import { largeRepo } from "./fixtures.ts";
-import { medians, ratio, type Row } from "./measure.ts";
+import { figure, medians, ratio, type Row } from "./measure.ts";
 
 const COMMIT = "git commit -m change";
 const CHECKS = {
@@ -82,10 +82,15 @@ async function inLargeRepository(box: Sandbox): Promise<Row[]> {
     repeat: { prepare: commit, run: commit },
   }, { rounds: 15 });
   assert.ok(logged(repo, "passed") >= 17);
+  await repo.git("commit", "-qm", "Change");
+  const { ci } = await medians({
+    ci: async () => assert.match((await harness(repo, ["ci", "--base", "HEAD~"])).stdout, /nothing +passed/),
+  }, { rounds: 7 });
   const allowed = 2 * ms.status + ms.start;
   return [
     ratio("50,000 files, a check due / (2 git status + a hook)", ms.first, allowed, { atMost: 1 }),
     ratio("50,000 files, checks passed / (2 git status + a hook)", ms.repeat, allowed, { atMost: 1 }),
+    figure("50,000 files, harness ci on a clean clone", ci, "ms", { atMost: 500 }),
   ];
 }
 
@@ -118,8 +123,8 @@ async function besideSecretlint(box: Sandbox): Promise<Row[]> {
         assert.match((await box.run([secretlint, ...Object.keys(change)], { cwd: repo.root })).stdout, /GITHUB_TOKEN/),
     }, { rounds: 15 });
     rows.push(
-      ratio(`secretlint / the scan of the same files, ${name}`, ms.secretlint, ms.scan, { atLeast: 5 }),
-      ratio(`secretlint / the whole commit hook, ${name}`, ms.secretlint, ms.hook),
+      ratio(`secretlint / the scan of the same files, ${name}`, ms.secretlint, ms.scan),
+      ratio(`secretlint / the whole commit hook, ${name}`, ms.secretlint, ms.hook, { atLeast: 5 }),
     );
   }
   return rows;

@@ -2,7 +2,7 @@
 import assert from "assert";
 import type { Repo } from "../support/sandbox.ts";
 import { addedDelays, peerLine } from "./live.ts";
-import { figure, ratio, type Row } from "./measure.ts";
+import { figure, median, type Row, spread } from "./measure.ts";
 
 export async function bench(): Promise<Row[]> {
   const ms = await addedDelays("claude", {
@@ -12,10 +12,10 @@ export async function bench(): Promise<Row[]> {
     floor: { prepare: () => settings({ PreToolUse: "exit 0", PostToolUse: "exit 0" }) },
   });
   return [
-    figure("a call with no hook", ms.none, "ms"),
-    ratio("added by Harness / by cc-safety-net", ms.resident, ms.peer, { atMost: 0.1 }),
-    ratio("added with the module off / by cc-safety-net", ms.cold, ms.peer, { atMost: 0.5 }),
-    ratio("added by two hooks that only exit / by cc-safety-net", ms.floor, ms.peer),
+    figure("a call with no hook", median(ms.none), "ms"),
+    ...spread("added by Harness / by cc-safety-net", ms.resident, ms.peer, { atMost: 0.1 }),
+    ...spread("added with the module off / by cc-safety-net", ms.cold, ms.peer, { atMost: 0.5 }),
+    ...spread("added by two hooks that only exit / by cc-safety-net", ms.floor, ms.peer),
   ];
 }
 

@@ -3,7 +3,7 @@ import { hookGroups } from "../../module/hosts/hook_table.ts";
 import { type Repo, writeFiles } from "../support/sandbox.ts";
 import { bareLine } from "./fixtures.ts";
 import { addedDelays, peerLine } from "./live.ts";
-import { figure, ratio, type Row } from "./measure.ts";
+import { figure, median, type Row, spread } from "./measure.ts";
 
 export async function bench(): Promise<Row[]> {
   const ms = await addedDelays("codex", {
@@ -13,10 +13,10 @@ export async function bench(): Promise<Row[]> {
     floor: { prepare: (repo) => hooks(repo, { PreToolUse: bareLine(repo.box), PostToolUse: "exit 0" }) },
   });
   return [
-    figure("a call with no hook", ms.none, "ms"),
-    ratio("added by Harness / by cc-safety-net", ms.harness, ms.peer, { atMost: 0.5 }),
-    ratio("added by the same hooks outside a plugin / by cc-safety-net", ms.unhashed, ms.peer),
-    ratio("added by a bare Deno and a hook that only exits / by cc-safety-net", ms.floor, ms.peer),
+    figure("a call with no hook", median(ms.none), "ms"),
+    ...spread("added by Harness / by cc-safety-net", ms.harness, ms.peer, { atMost: 0.5 }),
+    ...spread("added by the same hooks outside a plugin / by cc-safety-net", ms.unhashed, ms.peer),
+    ...spread("added by a bare Deno and a hook that only exits / by cc-safety-net", ms.floor, ms.peer),
   ];
 }
 

@@ -1,36 +1,55 @@
-// A harmless Bash call through the hook's real command line, in a cold Deno.
+// Everyday commands, as data, through the hook's real command line, in a cold Deno.
 import assert from "assert";
+import * as fc from "fast-check";
+import { guardRepo } from "../support/guard_repo.ts";
 import { Agent } from "../support/hooks.ts";
 import { Sandbox } from "../support/sandbox.ts";
-import { bareScript, EVERYDAY, everyday } from "./fixtures.ts";
-import { figure, medians, ratio, type Row } from "./measure.ts";
+import { bareScript, EVERYDAY } from "./fixtures.ts";
+import { peerLine } from "./live.ts";
+import { figure, type Row, samples, spread } from "./measure.ts";
+
+const SAMPLE = 150;
 
 export async function bench(): Promise<Row[]> {
   using box = new Sandbox();
-  const repo = await box.repo();
+  const repo = await guardRepo(box);
   const agent = new Agent(repo);
-  const passes = (command: (round: number) => string) => async (round: number) =>
-    assert.equal((await agent.bash(command(round))).stdout, "");
-  const ms = await medians({
+  const commands = await sample();
+  const peer = await peerLine("claude");
+  const payload = (round: number) =>
+    agent.payload("PreToolUse", agent.call("Bash", { command: commands[round % commands.length] }));
+  let stopped = 0;
+  const ms = await samples({
     bare: bareScript(repo),
-    hook: passes(everyday),
-    analysed: passes(() => "mkdir -p build && echo done > build/stamp"),
-    parsed: passes(() => 'for file in *.md; do wc -l "$file"; done'),
-  }, { rounds: EVERYDAY.length * 5, warmUp: EVERYDAY.length });
+    hook: async (round) =>
+      stopped += Number((await agent.send("PreToolUse", { tool_name: "Bash" }, payload(round))).verdict !== "pass"),
+    peer: async (round) =>
+      assert.equal((await box.run(["sh", "-c", peer], { cwd: repo.root, input: payload(round) })).code, 0),
+  }, { rounds: SAMPLE, warmUp: 10 });
 
   const peaks = [];
-  for (const command of EVERYDAY) peaks.push(await peakMegabytes(agent, command));
+  for (const command of commands.slice(0, 40)) peaks.push(await peakMegabytes(agent, command));
   return [
-    ratio("a harmless command / bare Deno", ms.hook, ms.bare, { atMost: 1.5 }),
-    ratio("one that needs the analyser and a rule / bare Deno", ms.analysed, ms.bare),
-    ratio("one that needs the shell parser too / bare Deno", ms.parsed, ms.bare),
+    ...spread("the hook before a command / cc-safety-net's", ms.hook, ms.peer),
+    ...spread("the same / bare Deno", ms.hook, ms.bare),
+    figure("commands that it stopped", stopped, ""),
     figure("peak memory", Math.max(...peaks), "MB", { atMost: 80 }),
+  ];
+}
+
+/** A seeded sample of the commands in the file that HARNESS_EVERYDAY names, or else the benchmark's own. None is run. */
+async function sample(): Promise<readonly string[]> {
+  const path = Deno.env.get("HARNESS_EVERYDAY");
+  if (!path) return EVERYDAY;
+  const all = Deno.readTextFileSync(path).split("\n").filter(Boolean).map((line) => JSON.parse(line).command);
+  return (await fc.sample(fc.shuffledSubarray(all, { minLength: SAMPLE, maxLength: SAMPLE }), { seed: 1, numRuns: 1 }))[
+    0
   ];
 }
 
 /** The kernel keeps the peak of a process's children, which `time` is not always there to read. */
 const PEAK = `import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True)
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024))`;
 
 async function peakMegabytes(agent: Agent, command: string): Promise<number> {

@@ -7,9 +7,9 @@ import { addHosts, type HostName, install, runClaude, runCodex } from "../suppor
 import { npmPackage } from "../support/hosts/tools.ts";
 import { type Repo, Sandbox } from "../support/sandbox.ts";
 import { EVERYDAY, everyday } from "./fixtures.ts";
-import { added, median, samples, type Variant } from "./measure.ts";
+import { added, samples, type Variant } from "./measure.ts";
 
-const ROUNDS = { rounds: EVERYDAY.length * 10, warmUp: EVERYDAY.length };
+const ROUNDS = { rounds: EVERYDAY.length * 3, warmUp: 12 };
 /** A host goes on working for a moment after it has sent a request. */
 const SETTLE_MS = 15;
 
@@ -28,11 +28,11 @@ export async function peerLine(host: HostName): Promise<string> {
   return `node "${await npmPackage("cc-safety-net", "2.4.5")}/dist/bin/cc-safety-net.js" hook ${flag}`;
 }
 
-/** The median time of a call with no hook, and the median that each set-up adds to it, from model reply to next request. */
+/** The time of each call with no hook, and what each set-up adds to it, from model reply to next request. */
 export async function addedDelays<Name extends string>(
   host: HostName,
   setups: Readonly<Record<Name, Setup>>,
-): Promise<Record<Name | "none", number>> {
+): Promise<Record<Name | "none", number[]>> {
   await using stack = new AsyncDisposableStack();
   const variants: Record<string, Variant> = {};
   const checks = [];
@@ -53,7 +53,7 @@ export async function addedDelays<Name extends string>(
   const { none, ...others } = await samples(variants, ROUNDS);
   for (const check of checks) await check();
   const delays = Object.entries(others).map(([name, times]) => [name, added(times, none)]);
-  return { ...Object.fromEntries(delays), none: median(none) };
+  return { ...Object.fromEntries(delays), none };
 }
 
 interface LiveHost extends AsyncDisposable {

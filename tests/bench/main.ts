@@ -5,6 +5,9 @@
 // measure.ts). It asserts that each variant did its job, since a hook that fails is quick too. fixtures.ts has the bare
 // Deno script, the everyday commands and the large repository. The exit code is 1 when a target is missed.
 
+import { bundle } from "../../module/cli/setup/bundle.ts";
+import { writeTree } from "../../module/hosts/shared/tree.ts";
+import { Sandbox } from "../support/sandbox.ts";
 import { meetsTarget, type Row, table } from "./measure.ts";
 
 const SECTIONS = ["guard", "checks", "review", "workflow", "undo", "claude", "codex", "survey"];
@@ -14,6 +17,11 @@ if (unknown !== undefined) {
   console.error(`Cannot find the section "${unknown}". There are: ${SECTIONS.join(", ")}`);
   Deno.exit(2);
 }
+
+// Users run the bundled copy that setup installs, so that is what is timed.
+using installed = new Sandbox();
+writeTree(`${installed.dir}/plugin`, await bundle({}));
+Deno.env.set("HARNESS_TEST_PLUGIN", `${installed.dir}/plugin`);
 
 for (const name of Deno.args.length > 0 ? Deno.args : SECTIONS) {
   console.log(`## ${name}\n`);

@@ -67,9 +67,21 @@ export async function samples<Name extends string>(
   return Object.fromEntries(timed.map(({ name, times }) => [name, times])) as Record<Name, number[]>;
 }
 
-/** The median of what `times` took beyond `baseline` in the same round. */
-export function added(times: readonly number[], baseline: readonly number[]): number {
-  return median(times.map((time, round) => time - baseline[round]));
+/** What `times` took beyond `baseline` in the same round. */
+export function added(times: readonly number[], baseline: readonly number[]): number[] {
+  return times.map((time, round) => time - baseline[round]);
+}
+
+export function percentile95(values: readonly number[]): number {
+  return values.toSorted((a, b) => a - b)[Math.ceil(values.length * 0.95) - 1];
+}
+
+/** Two rows: the medians, to which the target applies, and the 95th percentiles. */
+export function spread(name: string, times: readonly number[], baseline: readonly number[], target?: Target): Row[] {
+  return [
+    ratio(name, median(times), median(baseline), target),
+    ratio("  95th percentile", percentile95(times), percentile95(baseline)),
+  ];
 }
 
 /** `value` beside `baseline`, both in milliseconds unless `unit` says otherwise. */

@@ -61,7 +61,7 @@ async function atSize(files: number): Promise<Row[]> {
 
   const status = median(ms.status);
   const row = (name: string, times: number[], baseline: number[]): Row =>
-    ratio(`${files} files: ${name} / git status`, added(times, baseline), status, { atMost: 1.5 });
+    ratio(`${files} files: ${name} / git status`, median(added(times, baseline)), status, { atMost: 1.5 });
   return [
     row("added to a call, with the worker", ms.residentOn, ms.residentOff),
     row("added to a call, in a cold hook", ms.coldOn, ms.coldOff),

@@ -2,6 +2,11 @@
 import assert from "assert";
 import { PLUGIN_ROOT, type Repo, type RunOptions, type Sandbox } from "./sandbox.ts";
 
+/** This checkout, or the installed copy that the benchmarks name. */
+export function pluginUnderTest() {
+  return Deno.env.get("HARNESS_TEST_PLUGIN") ?? PLUGIN_ROOT;
+}
+
 export interface Answer {
   /** `block` is a blocked prompt or stop, and `allow` an approved permission request. */
   verdict: "pass" | "ask" | "deny" | "block" | "allow";
@@ -37,7 +42,7 @@ export class Agent {
 
   /** The environment in which the host starts a hook. */
   get env(): Record<string, string> {
-    const root = this.options.pluginRoot ?? PLUGIN_ROOT;
+    const root = this.options.pluginRoot ?? pluginUnderTest();
     const data = `${
       this.place.box.env[this.host === "claude" ? "CLAUDE_CONFIG_DIR" : "CODEX_HOME"]
     }/plugins/data/harness-test`;
@@ -52,7 +57,9 @@ export class Agent {
   }
 
   commandLine(event: string, tool = ""): string | undefined {
-    const file = `${this.options.pluginRoot ?? PLUGIN_ROOT}/hooks/${this.host === "claude" ? "hooks" : "codex"}.json`;
+    const file = `${this.options.pluginRoot ?? pluginUnderTest()}/hooks/${
+      this.host === "claude" ? "hooks" : "codex"
+    }.json`;
     const groups: { matcher?: string; hooks: { command: string }[] }[] =
       JSON.parse(Deno.readTextFileSync(file)).hooks[event] ?? [];
     return groups.find(({ matcher }) => !matcher || new RegExp(matcher).test(tool))?.hooks[0].command;
@@ -112,7 +119,7 @@ export class Agent {
     if (before.verdict !== "pass" && !(yes && before.verdict === "ask")) return { before };
     const { box, root } = this.place;
     const env = {
-      PATH: `${PLUGIN_ROOT}/bin:${box.env.PATH}`,
+      PATH: `${pluginUnderTest()}/bin:${box.env.PATH}`,
       [this.host === "claude" ? "CLAUDE_CODE_SESSION_ID" : "CODEX_SESSION_ID"]: this.session,
     };
     const result = await box.run(["bash", "-c", command], { cwd: root, env });
@@ -147,7 +154,7 @@ export class Agent {
 
 /** Runs `harness` as the user would, in a terminal at `place.root`. */
 export function harness(place: { box: Sandbox; root: string }, args: string[], options: RunOptions = {}) {
-  return place.box.run([`${PLUGIN_ROOT}/bin/harness`, ...args], { cwd: place.root, ...options });
+  return place.box.run([`${pluginUnderTest()}/bin/harness`, ...args], { cwd: place.root, ...options });
 }
 
 /** Commits `policy` as harness.yaml, and trusts it. */

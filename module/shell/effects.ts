@@ -201,6 +201,20 @@ function gitOnlyReads({ command, args }: GitCall): boolean {
   return GIT_READING_VERBS.get(command)?.includes(options.operands[0]?.text ?? "") ?? false;
 }
 
+const SED_ADDRESS = String.raw`(?:[\d$]+|/(?:[^/\\]|\\.)*/)`;
+const SED_SUBSTITUTION = String.raw`s([/|#])(?:(?:(?!\1)[^\\]|\\.)*\1){2}[gpiI\d]*`;
+const SED_ONLY_PRINTS = new RegExp(
+  `^(?: *(?:${SED_ADDRESS}(?:,\\+?${SED_ADDRESS})?!? ?)?(?:[pdq=]|${SED_SUBSTITUTION}) *(?:;|$))+$`,
+);
+const AWK_WRITES = /system|@|\|&?\s*getline|print[^}]*[>|]/;
+
+/** The scripts that the arguments give; "" for one that is in a file or is only known at run time. */
+function scriptsOf(args: readonly Word[], spec: string): string[] {
+  const options = parseOptions(args, spec);
+  const words = options.has("e") ? options.values("e") : options.operands.slice(0, 1);
+  return options.has("f") ? [""] : words.map(({ text, known }) => known ? text : "");
+}
+
 /** Whether an invocation is known to leave the work tree, the index and the refs as they are. */
 export function changesNothing(invocation: Invocation): boolean {
   const { program, name, args, git, wrapper } = invocation;
@@ -209,12 +223,11 @@ export function changesNothing(invocation: Invocation): boolean {
   if (name?.text.includes("/") && !/^\/(?:usr|bin|opt)\//.test(name.text) && !wrapper) return false;
   if (git) return gitOnlyReads(git);
   if (program === "") return name === undefined;
-  // A sed script can write files and run commands, so only those that print or substitute count.
-  if (program === "sed") {
-    const options = parseOptions(args, "e|expression= f|file=");
-    const scripts = options.has("e") ? options.values("e") : options.operands.slice(0, 1);
-    return !options.has("f") &&
-      scripts.every(({ text }) => /^(?:[\d,$;pdq ]+|s([/|#])(?:(?!\1).)*\1(?:(?!\1).)*\1[gpi\d]*)$/.test(text));
+  // The scripts of sed and awk can write files and run commands, so only those that plainly do neither count.
+  if (program === "sed") return scriptsOf(args, "e|expression= f|file=").every((text) => SED_ONLY_PRINTS.test(text));
+  if (/^[gmn]?awk$/.test(program)) {
+    return scriptsOf(args, "e|source= f|file|E|exec|i|include|l|load= F= v=")
+      .every((text) => text !== "" && !AWK_WRITES.test(text.replace(/"(?:[^"\\]|\\.)*"/g, '""')));
   }
   return wrapper === true || READERS.has(program);
 }

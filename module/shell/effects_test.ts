@@ -68,3 +68,28 @@ Deno.test("anything else may change something", async () => {
   ];
   for (const command of commands) assert.ok(!await leavesAlone(command), command);
 });
+
+Deno.test("a sed or awk script changes nothing only if it plainly prints", async () => {
+  const isHarmless = async (command) =>
+    (await analyse(command, { cwd: "/p", home: "/h" })).invocations.every(changesNothing);
+  for (
+    const command of [
+      "sed -e '/^$/d' -e 's/^# //' a",
+      String.raw`sed -n '/start/,/e\/nd/p;10,+5p' a`,
+      `awk -F: '$3 > 1 || /x/ { printf "%s|>\\n", $1 }' a`,
+    ]
+  ) assert.ok(await isHarmless(command), command);
+  for (
+    const command of [
+      "sed -n '/x/w out' a",
+      "sed 's/a/b/w out' a",
+      "sed 's/a/b/e' a",
+      'sed "$SCRIPT" a',
+      `awk '{ print "}" > "out" }' a`,
+      `awk '{ print | "sh" }' a`,
+      `awk '{ "make" | getline }' a`,
+      `awk 'BEGIN { system("make") }'`,
+      "awk -f script.awk a",
+    ]
+  ) assert.ok(!await isHarmless(command), command);
+});

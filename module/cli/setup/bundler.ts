@@ -21,7 +21,18 @@ const AWAITING = [
 /** Chunks for everyday calls, each with all that its files import. A file goes into the first chunk that needs it. */
 const EVERYDAY: Readonly<Record<string, readonly string[]>> = {
   hook: ["hosts/hook.ts"],
-  command: ["engine/command.ts", "engine/line.ts", "engine/line_places.ts", "gates/guard/mod.ts"],
+  command: [
+    ...["engine/command.ts", "engine/line.ts", "engine/line_places.ts", "gates/guard/mod.ts"],
+    ...["git", "output", "rewrite", "launchers/listings", "syntax/variables"].map((name) => `shell/${name}.ts`),
+    ...["builtins", "compound", "conditions", "embedded", "parameter"].map((name) => `shell/syntax/${name}.ts`),
+  ],
+  files: ["git/repository.ts", "git/worktree.ts", "git/facts/queries.ts", "marker/after.ts", "engine/places.ts"],
+  writes: ["edit", "harness", "filesystem/overwrite", "own_edits/mod", "own_edits/line"].map((name) =>
+    `gates/guard/${name}.ts`
+  ),
+  discards: ["gates/guard/git/work.ts", "gates/guard/git/hooks.ts"],
+  scripts: ["stored", "package", "make"].map((name) => `shell/scripts/${name}.ts`),
+  undo: ["mod", "risk", "before"].map((name) => `gates/undo/${name}.ts`),
 };
 
 /** Only a policy that is being compiled, a reviewer's report and some verbs need these packages. */

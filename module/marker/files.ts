@@ -10,6 +10,16 @@ export function ifExists<T>(action: () => T): T | undefined {
   }
 }
 
+/** Undefined when nothing is at `path`, also because one of its folders is a file. */
+export function lstat(path: string): Deno.FileInfo | undefined {
+  try {
+    return Deno.lstatSync(path);
+  } catch (error) {
+    if (error instanceof Deno.errors.NotFound || error instanceof Deno.errors.NotADirectory) return undefined;
+    throw error;
+  }
+}
+
 export function namesIn(dir: string): string[] {
   return ifExists(() => Array.from(Deno.readDirSync(dir), (entry) => entry.name)) ?? [];
 }

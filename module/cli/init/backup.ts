@@ -2,6 +2,7 @@
 import { cpSync } from "node:fs";
 import { dirname } from "../../core/paths.ts";
 import { git, splitNul } from "../../git/run.ts";
+import { lstat } from "../../marker/files.ts";
 import { listFiles } from "./detect.ts";
 
 /** A larger file is copied only if git cannot give it back. */
@@ -85,15 +86,6 @@ export class Backup {
       else if (lstat(`${path}/.git`)) found.push(...await this.#list(path));
     }
     return found;
-  }
-}
-
-function lstat(path: string): Deno.FileInfo | undefined {
-  try {
-    return Deno.lstatSync(path);
-  } catch (error) {
-    if (error instanceof Deno.errors.NotFound || error instanceof Deno.errors.NotADirectory) return undefined;
-    throw error;
   }
 }
 

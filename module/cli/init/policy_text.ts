@@ -17,7 +17,8 @@ const TAIL = `# An independent review before each push and pull request. Remove 
 review:
   block_at: high # critical, high, medium or low
 
-# Start one with /harness:flow NAME. With \`default: true\`, it is always in force.
+# Start one with /harness:flow NAME, or $harness:flow NAME in Codex.
+# With \`default: true\`, it is always in force.
 workflows:
   implement:
     description: Plan, build, review

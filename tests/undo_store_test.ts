@@ -167,3 +167,17 @@ Deno.test("after any damage, an undo gives the same bytes and modes, and so does
   });
   await fc.assert(property, { seed: 15, numRuns: 8, endOnFailure: true });
 });
+
+Deno.test("a commit takes a snapshot only where a git hook could change files", async () => {
+  using box = new Sandbox();
+  const repo = await box.repo();
+  const agent = new Agent(repo);
+  repo.write({ "a.ts": "1", "notes.txt": "mine" });
+  await agent.run("git add a.ts && git commit -qm one");
+  assert.throws(() => Deno.statSync(`${repo.root}/.git/harness/undo`), Deno.errors.NotFound);
+
+  repo.write({ "a.ts": "2", "../hooks/pre-commit": "#!/bin/sh\nrm notes.txt\n" });
+  Deno.chmodSync(`${box.home}/hooks/pre-commit`, 0o755);
+  await repo.git("config", "--global", "core.hooksPath", `${box.home}/hooks`);
+  assert.match((await agent.run("git commit -qam two")).after.text, /notes\.txt/);
+});

@@ -10,6 +10,8 @@ import type { Invocation } from "../../shell/types.ts";
 export interface Risk {
   /** The programs that it runs. The whole command may hold a secret, and is only stored once it has been masked. */
   readonly summary: string;
+  /** Set when it only commits, so that nothing but git's hooks can change a file. */
+  readonly onlyCommits?: boolean;
   /** What the guard saw that the call would write or remove. */
   readonly foreseen: readonly Target[];
   /** Set when the line itself has git put files back as they were committed. */
@@ -55,6 +57,10 @@ export function riskOf({ call, questioned }: AboutToRun, root: string): Risk | u
   return {
     summary: [...new Set(risky.map(({ program, git }) => git ? `git ${git.command}` : program || "?"))].join(", "),
     foreseen: isAllForeseen && !overLimit ? EVERYTHING : targets.filter((target) => target !== undefined),
+    onlyCommits: !overLimit &&
+      risky.every((each) =>
+        each.git?.command === "commit" && each.git.config.size + each.env.size + writtenPaths(each).length === 0
+      ),
     reverts: discards.length > 0,
     questioned,
     background: call.background || /[^&|<>]&[ \t]*(?:$|\)|disown\b)/m.test(call.command),

@@ -112,6 +112,10 @@ export interface Caller {
   readonly spawnsAgents?: boolean;
   /** Has the host run one of those agents, with no turn of the main agent. Claude Code's hooks module can. */
   readonly runAgent?: RunAgent;
+  /** What the user types before a skill's name in the agent's host. The default is "/". */
+  readonly skillSign?: string;
+  /** Reads what the user has typed in the session from its transcript, oldest first. */
+  readonly readPrompts?: () => Promise<string[]>;
   /** The agent's session; "" when a person runs git or `harness`. */
   readonly session: string;
   /** The options that keep `codex exec` on this session's model provider. Only a session of Codex has them. */
@@ -185,6 +189,11 @@ export function requireHook(context: Caller): void {
 export function userCommand(context: Context, words: string): string {
   const elsewhere = context.handedOver && context.repository;
   return `harness ${elsewhere ? `-C ${shellQuote(elsewhere.root)} ` : ""}${words}`;
+}
+
+/** One of the plugin's skills, as the agent's host spells it. */
+export function skillCommand({ skillSign = "/" }: Caller, skill: string): string {
+  return `${skillSign}harness:${skill}`;
 }
 
 /** Answers a `user-command` in place of the model, which never sees the prompt. */

@@ -37,14 +37,15 @@ const CODEX = [...INDEX, "write data", "run codex"];
 for (
   const [event, tool, hosts, expected] of [
     ["SessionStart", "", ["claude", "codex"], INDEX],
-    ["UserPromptSubmit", "", ["claude", "codex"], INDEX],
+    ["UserPromptSubmit", "", ["claude", "codex"], [...INDEX, "run gh"]],
     ["PreToolUse", "Bash", ["claude", "codex"], [...CODEX, "run gh"]],
-    ["PreToolUse", "Write", ["claude", "codex"], INDEX],
+    ["PreToolUse", "Write", ["claude", "codex"], CODEX],
     ["PreToolUse", "Agent", ["claude"], [...INDEX, "run gh"]],
     ["PermissionRequest", "Bash", ["claude", "codex"], GIT],
     ["PostToolUse", "Bash", ["claude", "codex"], INDEX],
     ["PostToolUse", "Write", ["claude", "codex"], GIT],
     ["PostToolUse", "Agent", ["claude"], INDEX],
+    ["PostToolUse", "ExitPlanMode", ["claude"], INDEX],
     ["PostToolUseFailure", "Bash", ["claude"], INDEX],
     ["SubagentStop", "", ["claude"], INDEX],
     ["Stop", "", ["claude", "codex"], CODEX],

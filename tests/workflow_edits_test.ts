@@ -12,7 +12,7 @@ for (const host of ["claude", "codex"] as const) {
     const agent = await Worker.on(await project(box, IMPLEMENT, { ".gitignore": "*.log\nbuild/\n" }), { host });
     assert.match(
       (await agent.edit("src/a.ts")).text,
-      /src\/a.ts cannot be edited yet.*"plan".*\n.*\/harness:gate-run plan/,
+      new RegExp(`src/a.ts cannot be edited yet.*"plan".*\\n.*${host === "codex" ? "\\$" : "/"}harness:gate-run plan`),
     );
     const refused = [
       "sed -i s/1/2/ src/a.ts",

@@ -139,7 +139,7 @@ Deno.test("a second ticket does not pass on the first one's artifacts", async ()
   using box = new Sandbox();
   fakeGh(box);
   const repo = await project(box, IMPLEMENT.replace("entry:", "entry:\n      require_ticket: true"));
-  const agent = await Worker.on(repo, {}, "Something private");
+  const agent = await Worker.on(repo, {}, "Only the first half");
   assert.match((await agent.edit("src/a.ts")).text, /harness flow implement NUMBER/);
   assert.match((await agent.bash("harness gate prep plan")).text, /harness flow implement NUMBER/);
   assert.match((await agent.bash("harness flow implement")).text, /needs the number/);
@@ -148,7 +148,7 @@ Deno.test("a second ticket does not pass on the first one's artifacts", async ()
   await agent.must("harness flow implement '#1'");
   const first = await agent.prep("plan");
   assert.deepEqual([first.ticket, first.ticket_body], ["1", "Issue 1\n\nBody 1"]);
-  assert.doesNotMatch(first.prompt, /private/);
+  assert.match(first.prompt, /Body 1[^]*Only the first half/);
   await agent.approvePlan();
   await agent.must("harness flow implement 1");
   assert.equal((await agent.edit("src/a.ts")).stdout, "");

@@ -198,7 +198,9 @@ Deno.test("a pause ends one turn, and the gate stays open through /flow, resume,
 
   assert.equal(tokenIn({ text: await agent.must("harness flow work") }), token);
   for (const source of ["resume", "compact"]) assert.equal(tokenIn(await agent.start(source)), token);
-  assert.equal(tokenIn(await (await Worker.on(repo, { host: "codex", session: "another" })).stop()), token);
+  const another = await Worker.on(repo, { host: "codex", session: "another" });
+  await another.write("src/a.ts", "three\n");
+  assert.equal(tokenIn(await another.stop()), token);
 });
 
 Deno.test("a gate that can never pass ends at the breaker, which holds the push", async () => {

@@ -18,6 +18,7 @@ export async function cliContext(call: Pick<Call, "cwd">, host: "cli" | "git" = 
     host,
     session: agent?.value ?? "",
     spawnsAgents: agent?.host.spawnsAgents,
+    skillSign: agent?.host.skillSign,
     call: "",
     home,
     tmpdir: Deno.env.get("TMPDIR") || undefined,

@@ -5,7 +5,7 @@ import { type Call, EXIT, type ExitCode } from "../core/verb.ts";
 import type { RepositoryContext } from "../gate.ts";
 import { carryOut, plan } from "../gates/workflow/actions.ts";
 import { COMMAND_RESULT, commandKey, readCommandResult } from "../gates/workflow/command_result.ts";
-import { Refused, type Reply, type RunAction } from "../gates/workflow/syntax.ts";
+import { isUsers, Refused, type Reply, type RunAction } from "../gates/workflow/syntax.ts";
 
 export async function runAction(action: RunAction, call: Call): Promise<ExitCode> {
   const context = await repositoryContext(call);
@@ -44,7 +44,7 @@ async function forAgent(action: RunAction, context: RepositoryContext): Promise<
     );
   }
   const planned = await plan(action, context);
-  if (planned.question !== undefined || action.kind === "reset") {
+  if (planned.question !== undefined || isUsers(action)) {
     const cause = planned.question === undefined ? "" : `, since ${planned.question}`;
     throw new Refused(`That is the user's decision${cause}. They can run it in a terminal of their own.`);
   }

@@ -77,7 +77,11 @@ interface Fields {
     /** The subagent's own transcript, not the session's. */
     readonly transcript?: string;
   };
+  /** The user has accepted the plan that the agent wrote in plan mode. */
+  "plan-accepted": { readonly plan: string };
   "stop": {
+    /** The agent's last message. */
+    readonly message?: string;
     /** Whether a Stop hook has already sent the agent back in this turn. */
     readonly sentBack: boolean;
     /** The subagents that are still running. */

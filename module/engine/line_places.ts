@@ -36,7 +36,11 @@ export async function placeLine(
       }
     }
   }
-  return { own: [...own.values()], foreign: [...foreign.values()] };
+  const written = line.invocations.flatMap((each) =>
+    each.remote ? [] : writtenPaths(each).flatMap((word) => targetOf(word, each.cwd) ?? [])
+  );
+  const namedIn = (root: string): string[] => written.map(({ base }) => base).filter((path) => isWithin(root, path));
+  return { own: [...own].map(([root, reach]) => ({ ...reach, named: namedIn(root) })), foreign: [...foreign.values()] };
 }
 
 /** Where a command may act apart from the folder that it runs in. */

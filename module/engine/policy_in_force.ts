@@ -6,7 +6,7 @@ import type { Policy } from "../policy/policy.ts";
 import { type Compiler, loadPolicy, type PolicyFreshness, worktreeId } from "../policy/state.ts";
 
 /** A hash of the version and of the code that compiles a policy. `deno task generate` writes it. */
-const COMPILER_HASH = "67f84fdd88e77f767dab099eaf5f69c6";
+const COMPILER_HASH = "f496bb437bf61fb293e452e12e3a089f";
 
 /** The key of every compiled policy in a store. */
 export const RELEASE = [COMPILER_HASH, ...GATES.map(({ name }) => name)].join(" ");
@@ -36,6 +36,9 @@ export async function withOrganisation(own: Policy, context: PolicyContext): Pro
   const cached = store.read(COMBINED, subject)?.data;
   if (cached?.inputs === inputs) return cached.policy;
   const policy = (await import("../policy/judge.ts")).applyOrganisation(await context.policyKeys(), text, own);
-  store.attempt("save the compiled policy", () => store.write(COMBINED, subject, { data: { inputs, policy } }));
+  store.attempt(
+    "save the compiled policy",
+    () => store.isWritable() && store.write(COMBINED, subject, { data: { inputs, policy } }),
+  );
   return policy;
 }

@@ -12,12 +12,16 @@ import type { Store } from "../marker/store.ts";
 import { storeOf } from "./context.ts";
 import { type IsApproved, walk } from "./walk.ts";
 
+const MOST_NAMED_FILES = 500;
+
 type TurnEvent = EventOf<"prompt" | "stop">;
 
 /** A work tree that a call reaches, and what the call may write there. */
 export interface Reach {
   readonly context: Context;
   readonly writes?: Visit["wrote"];
+  /** For a command, the absolute paths that it plainly writes. */
+  readonly named?: readonly string[];
 }
 
 /** Begins the turn in each of these work trees that it has not reached yet. Call it before any gate sees the call. */
@@ -41,13 +45,19 @@ export async function beginVisits(event: Event, reached: readonly Reach[]): Prom
 
 /** Records what a call that no gate has refused may write. If the turn is interrupted, only that is the agent's. */
 export function noteWrites(event: Event, reached: readonly Reach[]): void {
-  for (const { context, writes } of event.planMode ? [] : reached) {
+  for (const { context, writes, named = [] } of event.planMode ? [] : reached) {
     if (!writes || !inRepository(context)) continue;
     const { root } = context.repository;
     changeVisits(context, (visits) => {
       const visit = visits.get(root);
-      if (!visit || visit.wrote === true) return;
-      visits.set(root, { ...visit, wrote: writes === true || [...new Set([...visit.wrote ?? [], ...writes])] });
+      if (!visit) return;
+      const { wrote = [], since = 0 } = visit;
+      const fresh = (writes === true ? named : writes).filter((path) => (visit.named?.[path] ?? -1) < since);
+      visits.set(root, {
+        ...visit,
+        wrote: writes === true || wrote === true || [...new Set([...wrote, ...writes])],
+        named: withTime(visit, fresh, Date.now()),
+      });
     });
   }
 }
@@ -164,7 +174,21 @@ function hasVisit({ store, session, repository }: RepositoryContext): boolean {
 
 function openVisit(context: RepositoryContext): void {
   const { repository } = context;
-  changeVisits(context, (visits) => visits.set(repository.root, { repository, since: Date.now() }));
+  changeVisits(context, (visits) => {
+    const now = Date.now();
+    const visit = visits.get(repository.root) ?? { repository };
+    const { first = now, since = 0, wrote, ranUntil, named = {} } = visit;
+    // A file is noted once a turn, and may have been written again until the turn's end.
+    const ofTurn = Object.keys(named).filter((path) => named[path] >= since);
+    const past = { named: withTime(visit, ofTurn, now - 1), ranUntil: wrote === true ? now - 1 : ranUntil };
+    visits.set(repository.root, { repository, first, since: now, ...past });
+  });
+}
+
+/** The visit's named files, with these set to `time`. */
+function withTime({ named = {} }: Visit, paths: readonly string[], time: number): Visit["named"] {
+  const others = Object.entries(named).filter(([path]) => !paths.includes(path));
+  return Object.fromEntries([...others, ...paths.map((path) => [path, time])].slice(-MOST_NAMED_FILES));
 }
 
 /** Whether one of the turn's commands made this work tree. That command may have written in it too. */

@@ -1,15 +1,26 @@
 // The text of tickets and pull requests.
 import { emptyTree } from "../git/changes.ts";
 import { git } from "../git/run.ts";
+import { isFields } from "../core/json.ts";
 import { type Answer, type GhContext, ghJson, ghText, textAt } from "./gh.ts";
 import { commitsOf } from "./pull_request_commits.ts";
 
-export async function fetchIssue(ticket: string, context: GhContext): Promise<{ title: string; body: string }> {
+export async function fetchIssue(
+  ticket: string,
+  context: GhContext,
+): Promise<{ title: string; body: string; comments: string[] }> {
   const issue = valueOf(
-    await ghJson(["issue", "view", "--json", "title,body", "--", ticket], context),
+    await ghJson(["issue", "view", "--json", "title,body,comments", "--", ticket], context),
     `the ticket "${ticket}"`,
   );
-  return { title: textAt(issue, "title"), body: textAt(issue, "body") };
+  const all: unknown[] = isFields(issue) && Array.isArray(issue.comments) ? issue.comments : [];
+  // The project's maintainers can hide a comment, such as spam.
+  const comments = all.filter(isFields).filter((each) => !each.isMinimized).map((each) =>
+    `${textAt(each.author, "login") || "Someone"} (${textAt(each, "authorAssociation") || "NONE"}):\n${
+      textAt(each, "body")
+    }`
+  );
+  return { title: textAt(issue, "title"), body: textAt(issue, "body"), comments };
 }
 
 /** Secrets in it are not masked. A diff that is too large for GitHub to give is read through git. */

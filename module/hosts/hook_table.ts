@@ -33,7 +33,7 @@ const afterCommand = {
 
 export const HOOKS = {
   "session-start": { event: "SessionStart", timeout: 120, run: ["git"], readsGitDir: true },
-  "prompt": { event: "UserPromptSubmit", timeout: 60, run: ["git"], readsGitDir: true },
+  "prompt": { event: "UserPromptSubmit", timeout: 60, run: ["git", "gh"], readsGitDir: true },
   "command": {
     event: "PreToolUse",
     tool: "command",
@@ -43,7 +43,14 @@ export const HOOKS = {
     clearable: true,
     statusMessage: "Harness: checking the command",
   },
-  "edit": { event: "PreToolUse", tool: "edit", timeout: LONG, run: ["git"], readsGitDir: true, clearable: true },
+  "edit": {
+    event: "PreToolUse",
+    tool: "edit",
+    timeout: LONG,
+    run: ["git", "codex"],
+    readsGitDir: true,
+    clearable: true,
+  },
   "agent-launch": { event: "PreToolUse", tool: "agent", timeout: 120, run: ["git", "gh"], readsGitDir: true },
   "permission": { event: "PermissionRequest", tool: "command", timeout: 60, run: ["git"] },
   "command-done": { event: "PostToolUse", ...afterCommand, clearable: true },
@@ -57,6 +64,7 @@ export const HOOKS = {
     statusMessage: "Harness: formatting",
   },
   "agent-launched": { event: "PostToolUse", tool: "agent", timeout: LONG, run: ["git"], readsGitDir: true },
+  "plan-accepted": { event: "PostToolUse", tool: "plan", timeout: 120, run: ["git"], readsGitDir: true },
   "agent-stop": { event: "SubagentStop", timeout: LONG, run: ["git"], readsGitDir: true },
   "stop": {
     event: "Stop",

@@ -9,7 +9,7 @@ import type { HostPlace } from "./shared/places.ts";
 import type { SetupRun } from "./shared/setup_run.ts";
 import type { Tree } from "./shared/tree.ts";
 
-export type ToolKind = "command" | "edit" | "agent";
+export type ToolKind = "command" | "edit" | "agent" | "plan";
 
 /** What a hook's process knows beside the payload. */
 export interface Surroundings {
@@ -42,6 +42,10 @@ export interface Host {
   };
   /** Whether it can run the plugin's agents as subagents. */
   readonly spawnsAgents: boolean;
+  /** What a user types before a skill's name, if not "/". */
+  readonly skillSign?: string;
+  /** The user's words in one record of its transcript. Anything but a text stands for none. */
+  promptIn?(record: Fields): unknown;
   /** The events that Harness hooks in it. */
   readonly events: readonly HookEvent[];
   /** For each kind of tool that it has, the regular expression for the tools' names. */

@@ -52,6 +52,7 @@ export function callerOf(launch: Launch): Omit<Caller, "session" | "call"> {
   return {
     host: host.name,
     spawnsAgents: host.spawnsAgents,
+    skillSign: host.skillSign,
     home,
     tmpdir: Deno.env.get("TMPDIR") || undefined,
     pluginRoot,
@@ -76,6 +77,7 @@ export function launchContext(
       .then(({ noteProgress }) => noteProgress(storeOf(launch.repository, caller), session, text)).catch(() => {});
   return openContext({
     ...caller,
+    readPrompts: async () => (await import("./shared/transcript.ts")).readPrompts(event.transcript, launch.host),
     ...launch.host.callerFields?.(event, launch),
     progress: launch.attended && !how.resident ? progress : undefined,
   }, launch);

@@ -52,8 +52,9 @@ export async function refreshPolicy(
   // Saved even when unchanged, to be newer than the file again. A `harness trust` in the meantime is not undone.
   store.attempt(
     "save the compiled policy",
+    // A command in a host's sandbox cannot save it, and loses nothing by that.
     () =>
-      store.update(POLICY_STATE, worktreeId(repository), (current) => ({
+      store.isWritable() && store.update(POLICY_STATE, worktreeId(repository), (current) => ({
         data: holds(current?.data) ? current.data : next,
       })),
   );

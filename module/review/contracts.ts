@@ -3,6 +3,7 @@
 import * as v from "valibot";
 import { SEVERITIES } from "./findings.ts";
 import { jsonObjectIn } from "./json_object.ts";
+import { PLAN_SECTIONS, planProblem } from "./plan_form.ts";
 
 export type Contract = "findings" | "approval" | "plan" | "text";
 
@@ -28,13 +29,6 @@ export type Parsed =
 /** Far above what a model can write in one reply. */
 const MAX_REPORT_LENGTH = 1024 * 1024;
 const CATEGORIES = ["secret", "auth", "injection", "data-loss", "bug", "rule", "instructions", "other"] as const;
-const PLAN_SECTIONS = ["Scope", "Non-goals", "Files", "Steps", "Risks"];
-const SECTION = "scope|non[-_ \\u2010-\\u2013]?goals|files|(?:implementation )?steps|risks";
-/** A Markdown heading, a bold or plain label, or a JSON key. */
-const HEADING = new RegExp(
-  `^[ \\t]*(?:#+|\\*\\*)[ \\d.)*]*(${SECTION})\\b[^:*\\n]*[:*]*|^[ \\d.)*-]*(${SECTION})\\**:|"(${SECTION})"\\s*:`,
-  "gim",
-);
 
 /** Subagents are not held to the JSON Schema, so `tidy` first turns what they write into the form that `schema` wants. */
 function lenient<Value>(
@@ -129,8 +123,9 @@ With nothing to report, "findings" is an empty list. Harness decides what blocks
     }),
   },
   plan: {
-    instructions: `Your report is a plan in Markdown, with these headings: ## ${PLAN_SECTIONS.join(", ## ")}.`,
-    read: readPlan,
+    instructions: `Your report is a plan in Markdown, with these headings: ## ${PLAN_SECTIONS.join(", ## ")}. ` +
+      "Write it in the language of the task.",
+    read: (reply) => planProblem(reply) ?? {},
   },
   text: { instructions: "Your report is your last message, in full.", read: () => ({}) },
 };
@@ -175,17 +170,4 @@ function inJson<Schema extends v.GenericSchema & { readonly entries: v.ObjectEnt
       return typeof path?.[1]?.key === "number" ? `finding ${path[1].key + 1} ${message}` : message;
     },
   };
-}
-
-function readPlan(reply: string): Reading {
-  const key = (name: string): string => name.toLowerCase().replace(/implementation|[^a-z]/g, "");
-  const headings = [...reply.matchAll(HEADING)];
-  const names = headings.map((match) => key(match[1] ?? match[2] ?? match[3]));
-  const missing = PLAN_SECTIONS.filter((name) => !names.includes(key(name)));
-  if (missing.length > 0) return `the plan has no section "${missing.join('" or "')}"`;
-  // A step may have a "Files:" line of its own, so only a plan that says nothing under any heading is empty.
-  const hasText = headings.some((match, at) =>
-    /[\p{L}\p{N}]/u.test(reply.slice(match.index + match[0].length, headings[at + 1]?.index))
-  );
-  return hasText ? {} : "the plan's sections are empty";
 }

@@ -93,3 +93,18 @@ Deno.test("Codex gets each JSON contract as a strict schema", async () => {
   );
   assert.equal(await strictSchema("plan"), undefined);
 });
+
+Deno.test("a plan in another language needs five headings, and an English one its own sections", () => {
+  const plan = (headings: string, text: string) => headings.split("|").map((each) => `${each}\n${text}\n`).join("");
+  const cases = [
+    ["## 範囲|## 対象外|## ファイル|## 手順|## リスク", "`src/a.ts` の定数を変更する", "valid"],
+    ["【範囲】|【対象外】|【ファイル】|【手順】|【リスク】", "定数を変更する", "valid"],
+    ["**Umfang**|**Nicht-Ziele**|**Dateien**|**Schritte**|**Risiken**", "Die Konstante wird geändert.", "valid"],
+    ["## 範囲|## 手順", "定数を変更する", "malformed"],
+    ["## 範囲|## 対象外|## ファイル|## 手順|## リスク", "", "malformed"],
+    ["## Goal|## Why|## How|## When|## Who", "Change the constant in the module.", "malformed"],
+  ];
+  for (const [headings, text, kind] of cases) {
+    assert.equal(readReport("plan", plan(headings, text)).kind, kind, headings);
+  }
+});

@@ -73,7 +73,8 @@ function masked(patch: string, path: string): string {
   return text + patch.slice(at);
 }
 
-async function treeOf(
+/** A tree that holds only these files, as they are on one side of their changes. */
+export async function treeOf(
   changes: readonly FileChange[],
   side: "before" | "after",
   { store, repository }: ReviewContext,

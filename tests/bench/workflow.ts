@@ -1,12 +1,36 @@
-// The hooks that a workflow adds to every edit and every stop, through their real command lines in a cold Deno.
+// The hooks that a workflow adds to every edit and every stop, through their real command lines in a cold Deno,
+// and the model turns and agents that a workflow adds to a task in the real hosts.
 import assert from "assert";
 import type { Answer } from "../support/hooks.ts";
+import { CLEAN_TASK, playTask, taskProject, TYPO } from "../support/hosts/task.ts";
 import { Sandbox } from "../support/sandbox.ts";
-import { IMPLEMENT, NO_FINDINGS, project, Worker } from "../support/workflow.ts";
+import { IMPLEMENT, NO_FINDINGS, PLAN_BUILD_REVIEW, project, Worker } from "../support/workflow.ts";
 import { bareScript } from "./fixtures.ts";
-import { medians, ratio, type Row } from "./measure.ts";
+import { figure, medians, ratio, type Row } from "./measure.ts";
 
 export async function bench(): Promise<Row[]> {
+  return [...await hookTimes(), ...await costs("claude"), ...await costs("codex")];
+}
+
+async function costs(host: "claude" | "codex"): Promise<Row[]> {
+  using box = new Sandbox();
+  const policy = PLAN_BUILD_REVIEW.replace("agent: planner", "$&, min_lines: 20").replace(
+    "skill: review-board",
+    "$&, min_lines: 5",
+  );
+  const repo = await taskProject(box, host, policy);
+  const [task, typo] = [await playTask(host, repo, CLEAN_TASK), await playTask(host, repo, TYPO)];
+  assert.match(await repo.git("ls-remote", "origin", "topic"), /topic/);
+  assert.equal(repo.read("src/typo.ts"), "// receive\n");
+  return [
+    figure(`${host}: turns added to a clean task of ${CLEAN_TASK.length}`, task.extraTurns, "turns", { atMost: 1 }),
+    figure(`${host}: agents for it, up to the push`, task.agents.length, "agents", { atMost: 4 }),
+    figure(`${host}: turns added to fixing a typo`, typo.extraTurns, "turns", { atMost: 0 }),
+    figure(`${host}: agents for it`, typo.agents.length, "agents", { atMost: 0 }),
+  ];
+}
+
+async function hookTimes(): Promise<Row[]> {
   using cleanBox = new Sandbox();
   using box = new Sandbox();
   const asked = await Worker.on(await project(cleanBox, IMPLEMENT));

@@ -19,7 +19,12 @@ import {
 } from "../support/workflow.ts";
 
 const CHOSEN = IMPLEMENT.replace("    default: true\n", "");
-const ISSUE = { number: 7, title: "Make a two", body: "TICKET-BODY" };
+const ISSUE = {
+  number: 7,
+  title: "Make a two",
+  body: "TICKET-BODY",
+  comments: { nodes: [{ author: { login: "ann" }, body: "A-COMMENT" }] },
+};
 /** Stand in the main conversation only. */
 const PRIVATE = "MAIN-CONVERSATION";
 const PASSED = { "plan": "passed", "plan-review": "passed", "review-board": "passed" };
@@ -54,13 +59,13 @@ function assertIndependent(requests: readonly (MessagesRequest | ResponsesReques
     ...["review-board", "review-board"],
   ]);
   for (const { text, body } of gates) {
-    assert.ok(text.includes("TICKET-BODY") && !JSON.stringify(body).includes(PRIVATE));
+    assert.ok(/TICKET-BODY[^]*ann.*\nA-COMMENT/.test(text) && !JSON.stringify(body).includes(PRIVATE));
   }
   for (const { text } of gates.slice(4)) assert.match(text, /\+export const b = 2;/);
   return gates;
 }
 
-Deno.test("claude: a run goes from its ticket through a revised plan and the board to a clean stop", async () => {
+Deno.test("claude: without the module, a run goes from its ticket through a revised plan and the board to a clean stop", async () => {
   using box = new Sandbox();
   await install(box, "claude");
   const repo = await project(box, CHOSEN);
@@ -81,7 +86,7 @@ Deno.test("claude: a run goes from its ticket through a revised plan and the boa
       "Clean",
     ],
     agents: { "Harness gate": [gateAgent] },
-  }, { prompt: `/harness:flow implement 7 ${PRIVATE}` });
+  }, { prompt: "/harness:flow implement 7", args: ["--append-system-prompt", PRIVATE], module: false });
 
   assert.match(run.results[1], /cannot be edited yet/);
   assert.match(
@@ -104,24 +109,18 @@ Deno.test("codex: the same run, inside its sandbox", async () => {
   const run = await runCodex(repo, {
     main: [
       shell("harness flow implement 7"),
+      shell(`echo ${PRIVATE}; harness flow`),
       patch(),
-      shell(prep("plan")),
-      shell(prep("plan-review")),
-      "The plan was rejected, so I stop",
-      shell(prep("plan")),
-      shell(prep("plan-review")),
-      patch(),
-      "Done",
       shell(prep("review-board")),
       "Clean",
     ],
     reviewer: gateAgent,
-  }, { prompt: PRIVATE, sandbox: "workspace-write" });
+  }, { sandbox: "workspace-write" });
 
   assert.match(run.results[0], /"implement" is in force, for the ticket 7/);
-  assert.match(run.results[1], /cannot be edited yet/);
+  assert.match(run.results[0], /approved plan[^]*WITH-A-TEST/);
   assert.match(run.results.at(-1)!, /review-board\\" has passed/);
-  assert.match(run.text, /cannot end yet: the gate \S*plan\b[^]*cannot end yet: the gate \S*review-board/);
+  assert.doesNotMatch(run.results.join("\n"), /read-only file|cannot (?:write|save)/i);
   for (const { body } of assertIndependent(run.requests)) assert.doesNotMatch(body.model, /sonnet/);
   assert.deepEqual(await gateStates(repo), PASSED);
   assert.equal(run.stdout.trim(), "Clean");
@@ -164,7 +163,7 @@ Deno.test("claude: a board of a background subagent and a Codex member lets the 
   const stopped = Promise.withResolvers<void>();
   const slow = () =>
     stopped.promise.then(() => new Promise((resolve) => setTimeout(resolve, 1500))).then(() =>
-      findings("high", "OFF-BY-ONE")
+      findings("high", "OFF-BY-ONE").replace("a.ts", "b.ts")
     );
   const run = await runClaude(repo, {
     main: [
@@ -176,12 +175,12 @@ Deno.test("claude: a board of a background subagent and a Codex member lets the 
       bash("harness gate pause"),
     ],
     agents: { "Harness gate": [slow] },
-  });
+  }, { module: false });
   assert.equal(codex.requests[0].body.model, "gpt-5.4");
   assert.match(run.requests.find(({ lane }) => lane === "agent")!.body.model, /haiku/);
   const woken = run.requests.filter(({ lane }) => lane === "main")[4];
   assert.ok(woken.text.includes("<task-notification>") && !woken.text.includes("cannot end yet"));
-  assert.match(run.text, /qa: \[high\] src\/a.ts:1: OFF-BY-ONE/);
+  assert.match(run.text, /qa: \[high\] src\/b.ts:1: OFF-BY-ONE/);
   assert.deepEqual(await gateStates(repo), { board: "rejected" });
 });
 
@@ -217,10 +216,10 @@ Deno.test("codex: a reviewer that is out of quota frees the turn, and passes not
   await install(box, "codex");
   const repo = await project(box, exitGates("{ skill: qa, agent: qa-reviewer }"));
   const run = await runCodex(repo, {
-    main: [patch(), "Done", shell(prep("qa")), "It could not run"],
+    main: [patch(), "Done"],
     reviewer: httpFailure(429, "usage_limit_reached"),
   }, { sandbox: "workspace-write" });
-  assert.match(run.results[1], /out of quota/);
-  assert.equal(run.stdout.trim(), "It could not run");
+  assert.match(repo.read(".git/harness/log.jsonl"), /"could-not-run","name":"qa".*out of quota/);
+  assert.equal(run.stdout.trim(), "Done");
   assert.deepEqual(await gateStates(repo), { qa: "open" });
 });

@@ -24,6 +24,23 @@ workflows:
       - { skill: report, output: "docs/research/{date}-{slug}.md" }
 `;
 
+/** The workflow that `harness init` writes, without its limits, and with the push review. */
+export const PLAN_BUILD_REVIEW = `review: {}
+workflows:
+  implement:
+    default: true
+    entry:
+      gates:
+        - { skill: plan, agent: planner }
+        - { skill: plan-review, agent: plan-reviewer, reads: plan, max_blocks: 2 }
+    gates:
+      - { skill: review-board, personas: [qa-reviewer, security-reviewer] }
+`;
+
+export function lines(count: number, name = "a") {
+  return Array.from({ length: count }, (_, n) => `export const ${name}${n} = ${n};\n`).join("");
+}
+
 /** A default workflow with just these exit gates, each a YAML flow mapping. */
 export function exitGates(...gates: string[]) {
   return `paths:\n  impl: { include: "src/**" }\nworkflows:\n  work:\n    default: true\n    gates: [${

@@ -6,7 +6,7 @@ import type { RepositoryContext } from "../../gate.ts";
 import { attributeChanges, type Writes } from "../../git/attribution.ts";
 import { emptyTree, type FileChange, followChanges, mergeChanges } from "../../git/changes.ts";
 import { sharedSnapshot, type Snapshot, toPathChange } from "../../git/snapshot.ts";
-import { unfinishedWrites } from "../../git/turns.ts";
+import { otherAuthors, unfinishedWrites } from "../../git/turns.ts";
 import type { MarkerKind } from "../../marker/marker.ts";
 import { worktreeId } from "../../policy/state.ts";
 import type { Result } from "./execute.ts";
@@ -75,11 +75,13 @@ async function changesUpTo(
   now: Snapshot,
   { head, tree, began, changes = [] }: Turn,
   writes: Writes,
-  { repository }: RepositoryContext,
+  context: RepositoryContext,
 ): Promise<readonly FileChange[]> {
   const known = { seen: { head, tree, at: began }, changes };
-  const { own, others, leftOnBranch } = await attributeChanges(repository, known, { now, writes });
-  return mergeChanges(followChanges(changes, [...others, ...leftOnBranch]), own);
+  const { own, others, leftOnBranch } = await attributeChanges(context.repository, known, { now, writes });
+  const authors = await otherAuthors(own.map(({ path }) => path), context);
+  const { mine = [], theirs = [] } = Object.groupBy(own, ({ path }) => authors.has(path) ? "theirs" : "mine");
+  return mergeChanges(followChanges(changes, [...others, ...leftOnBranch, ...theirs]), mine);
 }
 
 async function checkAtStop(event: EventOf<"stop">, context: RepositoryContext): Promise<Decision> {

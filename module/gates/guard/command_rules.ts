@@ -503,7 +503,7 @@ export const HARNESS_RULES: readonly CommandRule[] = [
       "harness trust|init|setup|hook|git-hook !-h",
       "harness override * !-h",
       "harness review dismiss !-h",
-      "harness gate reset !-h",
+      "harness gate reset|approve !-h",
       "harness undo !-h !--list",
     ],
   },

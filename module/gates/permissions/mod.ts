@@ -1,7 +1,8 @@
 // Refuses the commands of `permissions.deny`, and answers the host's permission requests for those of `permissions.allow`.
 import { type Decision, isObjection } from "../../core/decision.ts";
 import type { Context, GateEvent, GateModule } from "../../gate.ts";
-import { checkDenied, isAllowed } from "./rules.ts";
+import { isAllowed } from "../../shell/allowed.ts";
+import { checkDenied } from "./rules.ts";
 
 export const keys: GateModule["keys"] = () => import("./keys.ts");
 

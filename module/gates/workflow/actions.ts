@@ -5,14 +5,18 @@ import type { RepositoryContext } from "../../gate.ts";
 import type { Baseline } from "../../git/attribution.ts";
 import { scanCrowded } from "../../git/crowded.ts";
 import { shellQuote } from "../../core/text.ts";
-import { gateNamed, hasWorkflows, type Step } from "./resolve.ts";
+import { defaultWorkflow, gateNamed, hasWorkflows, type Step } from "./resolve.ts";
 import { continues, endRun, prepareStart, startRun } from "./lifecycle.ts";
-import { cause, damaged, instruction, needsArtifact } from "./messages.ts";
+import { cause, damaged, instruction, needsArtifact, PAUSED } from "./messages.ts";
 import { currentBaseline, record, refreshRun } from "./progress.ts";
-import type { Ticket } from "./request.ts";
+import { namedWorkflow, type Ticket } from "./request.ts";
+import { adoptAcceptedPlan, approve } from "./approval.ts";
+import { forgetRounds } from "./board.ts";
+import { runDueGates, takePlan } from "./run_gates.ts";
+import { joinRun } from "./sessions.ts";
 import { recordOf } from "./run.ts";
 import { type Refusal, refusalOf, type StepEvent } from "./sequencer.ts";
-import { awaited, demandAtEdit, demandAtStop, type Position, stateOf, strayPaths } from "./position.ts";
+import { awaited, type Demand, demandAtEdit, demandAtStop, type Position, stateOf, strayPaths } from "./position.ts";
 import { readRun, updateRun } from "./state.ts";
 import { briefing, describeStoredRun, nextDemand } from "./status.ts";
 import { type ActionOf, Refused, type Reply, type RunAction } from "./syntax.ts";
@@ -23,26 +27,50 @@ export interface Plan {
   readonly issue?: Ticket;
   /** The work tree as it was when the action was planned. */
   readonly seen?: Baseline;
-  /** Set when the user must agree, since gates are open. It says which, as a clause. */
+  /** Set when the user must agree, as when gates are open. It says why, as a clause. */
   readonly question?: string;
+  /** Set in the hook before a command, which may start agents and wait for them. */
+  readonly runsGates?: boolean;
 }
 
-/** Takes a snapshot and fetches what the action needs. It checks claims, as a stop would, and changes nothing else. */
+/** Takes a snapshot and fetches what the action needs. It checks claims, as a stop would, and changes no gate. */
 export async function plan(action: RunAction, context: RepositoryContext): Promise<Plan> {
   if (!hasWorkflows(context.policy)) throw new UsageError(noWorkflows(context));
   const issue = action.kind === "start" ? await prepareStart(action, context) : undefined;
   const leaves = action.kind === "start" || action.kind === "done";
   await scanCrowded(context);
-  const current = await refreshRun(context, { byAgent: context.session !== "", check: action.kind !== "pause" });
+  const current = await refreshRun(context, {
+    byAgent: context.call !== "" || isAgentsShell(context),
+    check: action.kind !== "pause",
+  });
   if (current.kind === "damaged") {
     const { reason, next } = damaged(context);
     if (action.kind === "done") return { action, question: reason };
     throw new Refused(`${reason}. ${next}`);
   }
+  if (current.kind === "idle") return leaves ? { action, issue, seen: await currentBaseline(context) } : { action };
+  const position = await joinRun(current, action.kind === "start" ? "start" : "gate", context);
   if (!leaves) return { action };
-  if (current.kind === "idle") return { action, issue, seen: await currentBaseline(context) };
-  const demand = action.kind === "start" && continues(current.run, action) ? undefined : demandAtStop(current);
-  return { action, issue, seen: current.run.seen, question: demand && cause(current, demand) };
+  const stays = action.kind === "start" && continues(position.run, action);
+  const demand = stays ? undefined : demandAtStop(position);
+  const question = demand
+    ? cause(position, demand)
+    : action.kind === "start" && action.workflow !== position.workflow.name
+    ? await laxness(action.workflow, context)
+    : undefined;
+  return { action, issue, seen: position.run.seen, question };
+}
+
+function isAgentsShell({ host, session }: RepositoryContext): boolean {
+  return host === "cli" && session !== "";
+}
+
+/** Why the agent may not choose this workflow by itself, as a clause. */
+async function laxness(workflow: string, context: RepositoryContext): Promise<string | undefined> {
+  const usual = defaultWorkflow(context.policy);
+  if (usual === undefined || context.session === "" || namedWorkflow(context) === workflow) return undefined;
+  if (!(await import("./keys.ts")).isLaxer(context.policy, workflow, usual)) return undefined;
+  return `"${workflow}" asks for less than the default workflow "${usual}"`;
 }
 
 export function noWorkflows({ policyState: { status, details } }: RepositoryContext): string {
@@ -52,10 +80,20 @@ export function noWorkflows({ policyState: { status, details } }: RepositoryCont
 }
 
 /** Performs a planned action. Only `prep` reads anything but the store. */
-export async function carryOut({ action, issue, seen, question }: Plan, context: RepositoryContext): Promise<Reply> {
+export async function carryOut(
+  { action, issue, seen, question, runsGates }: Plan,
+  context: RepositoryContext,
+): Promise<Reply> {
   const reply = (text: string): Reply => ({ data: { ...describeStoredRun(context), message: text }, text });
   if (action.kind === "start") {
-    return reply(await briefing(await startRun(action, { issue, seen: seen! }, context), context));
+    const position = adoptAcceptedPlan(await startRun(action, { issue, seen: seen! }, context), context);
+    const ran = runsGates ? await runDueGates(position, dueEntryGate, context) : { position, context };
+    const plan = dueEntryGate(ran.position) ? undefined : takePlan(ran.position, context);
+    return reply(
+      [await briefing(ran.position, ran.context), plan && `Follow the approved plan:\n\n${plan}`].filter(Boolean).join(
+        "\n",
+      ),
+    );
   }
   const stored = readRun(context);
   if (action.kind === "done") {
@@ -65,12 +103,17 @@ export async function carryOut({ action, issue, seen, question }: Plan, context:
     return reply(`The run has ended.${next ? ` The default workflow "${next}" starts afresh.` : ""}`);
   }
   if (stored.kind !== "running") throw new Refused("No workflow is running. `harness flow` lists them.");
+  const isLook = action.kind === "pause" || (action.kind === "prep" && context.session === "");
+  if (!isLook) record(context, stored, { kind: "worked", session: context.session });
   switch (action.kind) {
     case "prep": {
       const gate = requireGate(stored, action.skill);
-      await requireRunnable(stored, gate, context);
-      return await (await import("./prep.ts")).prep(stored, gate, action, context);
+      const position = gate.entry && !isLook ? record(context, stored, { kind: "next-task" }) : stored;
+      await requireRunnable(position, gate, context);
+      return await (await import("./prep.ts")).prep(position, gate, action, context);
     }
+    case "approve":
+      return reply(await approve(action.skill && requireGate(stored, action.skill) || undefined, stored, context));
     case "pass":
       return reply(await pass(action, stored, context));
     case "pause":
@@ -78,6 +121,11 @@ export async function carryOut({ action, issue, seen, question }: Plan, context:
     case "reset":
       return reply(await reset(action, stored, context));
   }
+}
+
+function dueEntryGate(position: Position): Demand | undefined {
+  const demand = demandAtStop(position);
+  return demand && "gate" in demand && !demand.gate.entry ? undefined : demand;
 }
 
 function requireGate({ workflow }: Position, skill: string): Step {
@@ -151,9 +199,13 @@ async function refused(
 
 async function pause(position: Position, context: RepositoryContext): Promise<string> {
   const demand = nextDemand(position);
-  if (!demand) return "No gate is open, so the turn can end as it is.";
+  if (!demand) {
+    // The task is not finished, so the user's answer must not begin a new one.
+    record(context, position, { kind: "released", notice: `${PAUSED}.` });
+    return "No gate is open, so the turn can end as it is.";
+  }
   const still = cause(position, demand);
-  record(context, position, { kind: "released", notice: `the agent has paused for you, and ${still}.` });
+  record(context, position, { kind: "released", notice: `${PAUSED}, and ${still}.` });
   await context.log({
     gate: "workflow",
     outcome: "noted",
@@ -168,7 +220,10 @@ async function reset({ skill }: ActionOf<"reset">, position: Position, context: 
   const gates = skill === undefined ? workflow.gates : [requireGate(position, skill)];
   const tripped = gates.filter((gate) => recordOf(run, gate.skill).tripped).map((gate) => gate.skill);
   const strays = new Set(skill === undefined ? strayPaths(position) : []);
-  for (const gate of gates) record(context, position, { kind: "reset", skill: gate.skill });
+  for (const gate of gates) {
+    record(context, position, { kind: "reset", skill: gate.skill });
+    forgetRounds(run, gate, context);
+  }
   updateRun(context, position, ({ run }) => ({ ...run, changes: run.changes.filter(({ path }) => !strays.has(path)) }));
   const done = [
     ...tripped.map((name) => `The circuit breaker of "${name}" is reset. The gate has yet to pass.`),

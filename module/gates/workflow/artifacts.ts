@@ -29,7 +29,7 @@ export async function alteration(
   context: RepositoryContext,
 ): Promise<RunEvent | undefined> {
   const { result } = recordOf(position.run, gate.skill);
-  if (!result?.artifact || !["passed", "claimed"].includes(stateOf(position, gate))) return undefined;
+  if (!result?.artifact || !["passed", "unapproved", "claimed"].includes(stateOf(position, gate))) return undefined;
   const { source, artifact } = result;
   let text = context.store.readFile(artifact.file);
   if (source !== undefined && (gate.isRead || gate.output)) {

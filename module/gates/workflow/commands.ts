@@ -1,6 +1,5 @@
 // Carries out the agent's `harness flow` and `harness gate` commands in the hook, since its shell may be sandboxed.
-import { parseCall } from "../../core/arguments.ts";
-import { EXIT, UsageError } from "../../core/verb.ts";
+import { UsageError } from "../../core/verb.ts";
 import { combine, type Decision, NONE } from "../../core/decision.ts";
 import { type Context, inRepository, type RepositoryContext } from "../../gate.ts";
 import type { Repository } from "../../git/repository.ts";
@@ -13,7 +12,7 @@ import { carryOut, type Plan, plan } from "./actions.ts";
 import { failed } from "./messages.ts";
 import { afterPush } from "./pushed.ts";
 import { COMMAND_RESULT, commandKey } from "./command_result.ts";
-import { FLOW, GATE, type RunAction } from "./syntax.ts";
+import { isUsers, parseAction, type RunAction } from "./syntax.ts";
 
 interface TypedAction {
   readonly action: RunAction;
@@ -40,15 +39,17 @@ export async function runAgentCommands(line: Line, home: Context): Promise<Decis
     const { store, repository } = context;
     store.remove(COMMAND_RESULT, key);
     const isBehind = handled.some(({ deferred }) => deferred);
-    const mayAsk = action.kind === "start" || action.kind === "done" || action.kind === "reset";
+    const mayAsk = action.kind === "start" || action.kind === "done" || isUsers(action);
     if (!mayAsk && (!isAlone || isBehind)) continue;
     try {
       const planned = await plan(action, context);
-      // The guard asks about a reset.
-      const waits = isBehind || planned.question !== undefined || action.kind === "reset";
+      // The guard asks about what is always the user's.
+      const waits = isBehind || planned.question !== undefined || isUsers(action);
       if (!waits && !isAlone) continue;
       store.write(COMMAND_RESULT, key, {
-        data: waits ? { data: { message: LATER }, text: LATER } : await carryOut(planned, context),
+        data: waits
+          ? { data: { message: LATER }, text: LATER }
+          : await carryOut({ ...planned, runsGates: true }, context),
       });
       handled.push({ key, repository, deferred: waits ? planned : undefined });
     } catch (error) {
@@ -67,20 +68,11 @@ async function typedAction(
   home: Context,
 ): Promise<TypedAction | undefined> {
   if (program !== "harness" || remote || cwd === undefined || args.some(({ known }) => !known)) return undefined;
-  const words = args.map(({ text }) => text);
-  const [name] = words.splice(words[0] === "-C" ? 2 : 0, 1);
-  const syntax = name === "flow" ? FLOW : name === "gate" ? GATE : undefined;
-  if (!syntax) return undefined;
   try {
-    const call = parseCall(name, { ...syntax, run: () => Promise.resolve(EXIT.ok) }, words, cwd);
-    const action = call.flag("help") ? undefined : syntax.action(call);
-    const repository = await home.findRepository(call.cwd);
-    if (
-      !action || action.kind === "list" || !inRepository(home) || repository?.commonDir !== home.repository.commonDir
-    ) {
-      return undefined;
-    }
-    return { action, context: await home.at(repository) };
+    const parsed = parseAction(args.map(({ text }) => text), cwd);
+    const repository = parsed && await home.findRepository(parsed.cwd);
+    if (!parsed || !inRepository(home) || repository?.commonDir !== home.repository.commonDir) return undefined;
+    return { action: parsed.action, context: await home.at(repository) };
   } catch (error) {
     if (error instanceof UsageError) return undefined;
     throw error;

@@ -4,25 +4,18 @@ import { git } from "../../git/run.ts";
 import { snapshotWorkTree } from "../../git/snapshot.ts";
 import { ABSENT, blobOf, type FileChange, fileChanges } from "../../git/changes.ts";
 import { forkPoint, readBranches, remoteTip, targetOf } from "../../github/branches.ts";
-import { sortByContent, sortByName } from "../../review/classify.ts";
+import { sortByContent, sortByName, type Sorted } from "../../review/classify.ts";
 import { diffText, DiffTooLarge, patchesOf } from "../../review/diff.ts";
 import { maskSecrets } from "../../scan/mask.ts";
-import type { Step } from "./resolve.ts";
-import type { Position } from "./position.ts";
 
-export async function diffOf(
-  { run }: Position,
-  gate: Step,
-  pr: string | undefined,
-  context: RepositoryContext,
-): Promise<string> {
-  if (pr !== undefined) {
-    return maskSecrets(await (await import("../../github/tickets.ts")).pullRequestDiff(pr, context));
-  }
-  if (gate.entry) return "";
-  return await describe(run.changes, context).catch(async (error) => {
+export async function pullRequestDiffOf(pr: string, context: RepositoryContext): Promise<string> {
+  return maskSecrets(await (await import("../../github/tickets.ts")).pullRequestDiff(pr, context));
+}
+
+export async function diffOf(changes: readonly FileChange[], context: RepositoryContext): Promise<string> {
+  return await describe(changes, context).catch(async (error) => {
     if (error instanceof DiffTooLarge) throw error;
-    return await describe(await restored(run.changes, context), context);
+    return await describe(await restored(changes, context), context);
   });
 }
 
@@ -39,10 +32,19 @@ async function restored(changes: readonly FileChange[], context: RepositoryConte
 }
 
 async function describe(changes: readonly FileChange[], context: RepositoryContext): Promise<string> {
-  const { root } = context.repository;
-  const branches = await readBranches(root);
-  const onRemote = remoteTip(branches, branches.current) ?? targetOf(branches, branches.current);
+  const { sent, listed } = await sortForReview(changes, context);
+  return diffText(await patchesOf(sent, context), listed);
+}
+
+/** The changes whose content a model is shown, and those that are only named. */
+export async function sortForReview(changes: readonly FileChange[], context: RepositoryContext): Promise<Sorted> {
   const named = sortByName(changes, context.policy.review?.exclude);
-  const { sent, listed } = await sortByContent(named.sent, await forkPoint(root, onRemote, "HEAD"), context);
-  return diffText(await patchesOf(sent, context), [...named.listed, ...listed]);
+  const { sent, listed } = await sortByContent(named.sent, await publishedBase(context), context);
+  return { sent, listed: [...named.listed, ...listed] };
+}
+
+/** The newest ancestor of HEAD that the remote has. */
+export async function publishedBase({ repository: { root } }: RepositoryContext): Promise<string | undefined> {
+  const branches = await readBranches(root);
+  return await forkPoint(root, remoteTip(branches, branches.current) ?? targetOf(branches, branches.current), "HEAD");
 }

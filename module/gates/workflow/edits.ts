@@ -14,10 +14,14 @@ export interface Write {
   readonly path: string;
   /** Set when all that is made is a folder. */
   readonly folder?: boolean;
+  /** What shows its size: an edit tool's input, the text of a command, or that the command removes the file. */
+  readonly input?: EventOf<"edit">["input"];
+  readonly text?: string;
+  readonly removes?: boolean;
 }
 
 export function checkEdit(event: EventOf<"edit">, context: RepositoryContext): Promise<Decision> {
-  return checkWrites(event.paths.map((path) => ({ path })), event, context);
+  return checkWrites(event.paths.map((path) => ({ path, input: event.input })), event, context);
 }
 
 export async function checkShellWrites(line: Line, event: EventOf<"command">, context: Context): Promise<Decision> {
@@ -57,19 +61,30 @@ async function checkWrites(all: readonly Write[], event: EventBase, context: Rep
     if (stored.kind === "idle") return NONE;
   }
 
-  const couldObject = stored.kind === "damaged" || stored.workflow.readOnly || demandAtEdit(stored) !== undefined;
   let decision = NONE;
-  if (writes.length > 0 && (couldObject || claimed.length > 0)) {
-    decision = await (await import("./refuse_writes.ts")).judgeWrites(writes, stored, { context, claimed });
+  if (writes.length > 0 && (stored.kind === "damaged" || claimed.length > 0 || couldObject(stored, context))) {
+    decision = await (await import("./refuse_writes.ts")).judgeWrites(writes, stored, { context, claimed, event });
+    stored = readRun(context);
   }
   if (stored.kind === "running" && !stored.run.working && decision.kind !== "deny" && !event.planMode) {
     const position = stored;
     context.store.attempt(
       "note the agent's turn",
-      () => updateRun(context, position, ({ run }) => ({ ...run, working: true })),
+      () =>
+        updateRun(
+          context,
+          position,
+          ({ run }) => ({ ...run, working: true, sessions: run.sessions ?? [event.session] }),
+        ),
     );
   }
   return decision;
+}
+
+function couldObject(position: Position, { session }: RepositoryContext): boolean {
+  const { sessions = [session], finished, planUntold } = position.run;
+  return position.workflow.readOnly || sessions.at(-1) !== session || finished === "prompted" || planUntold === true ||
+    demandAtEdit(position) !== undefined;
 }
 
 /** The gates with a claim to check, and the entry gates whose artifact has changed. */

@@ -13,6 +13,7 @@ import {
   text,
   wholeNumber,
 } from "../../policy/schema.ts";
+import type { Policy } from "../../policy/policy.ts";
 import { personaErrors, workflowErrors } from "./references.ts";
 import { defaultWorkflow, gatesOf } from "./resolve.ts";
 
@@ -47,6 +48,11 @@ const step = mapping({
   personas: about("The members of a review board", v.optional(list(name, 1))),
   reads: about("An earlier gate whose report it is given", v.optional(name)),
   when: about("Demanded only if the agent changed a file in one of these `paths`", v.optional(list(name))),
+  min_lines: about(
+    "Demanded only once the agent has added and removed this many lines in its files",
+    v.optional(wholeNumber(100_000)),
+  ),
+  approve: about("With user, its report waits for the user's yes", v.optional(v.picklist(["user"]))),
   expect: about("The contract of its report", v.optional(v.picklist(["plan", "approval", "findings", "text"]))),
   optional: about("Whether it may be skipped, with a reason", v.optional(v.boolean(), false)),
   verify: about("A shell command that must succeed; {artifact} and {session_id} expand, quoted", v.optional(text)),
@@ -55,7 +61,7 @@ const step = mapping({
 });
 
 const workflow = mapping({
-  default: about("In force without /harness:flow", v.optional(v.boolean(), false)),
+  default: about("In force without `harness flow`", v.optional(v.boolean(), false)),
   description: about("Shown in the list of workflows", v.optional(text)),
   permissions: about("read-only refuses all edits but a gate's output", v.optional(v.picklist(["read-only"]))),
   entry: about(
@@ -77,6 +83,8 @@ const stepChanges = fields<StepSettings>({
   personas: anyChange,
   reads: anyChange,
   when: unless((old, next) => !next || !!old && without(old, next).length === 0),
+  min_lines: unless((old = 0, next = 0) => next <= old),
+  approve: unless((_old, next) => next === "user"),
   expect: anyChange,
   optional: unless((_old, next) => !next),
   verify: (old, next) =>
@@ -92,8 +100,8 @@ const stepListChanges = items<StepSettings>({
   dropped: ({ skill }, { path }) => `drops "${skill}" from ${path}`,
   // A new step only tightens while it asks the agent for work, and starts no command or agent and opens no file.
   added: (next, at) => {
-    const { skill, when, optional, expect } = next;
-    return stepChanges(v.parse(step, { skill, when, optional, expect }), next, at);
+    const { skill, when, min_lines, optional, expect } = next;
+    return stepChanges(v.parse(step, { skill, when, min_lines, optional, expect }), next, at);
   },
 });
 
@@ -162,6 +170,20 @@ export const KEYS: KeysOf<"paths" | "personas" | "workflows"> = {
     },
   },
 };
+
+/** Whether a change could pass the workflow `name` with less than `other` asks of it. */
+export function isLaxer(policy: Policy, name: string, other: string): boolean {
+  const [own, wanted] = [policy.workflows[name], policy.workflows[other]];
+  if (own.permissions === "read-only") return false;
+  const at = { path: "", oldPolicy: policy } as Place;
+  const lacks = (steps: StepSettings[], needed: StepSettings[]): boolean =>
+    needed.some((gate) =>
+      !gate.optional &&
+      steps.every((each) => stepChanges(gate, { ...each, max_blocks: gate.max_blocks }, at).length > 0)
+    );
+  return wanted.permissions === "read-only" || (wanted.entry.require_ticket && !own.entry.require_ticket) ||
+    lacks(own.entry.gates, wanted.entry.gates) || lacks(own.gates, wanted.gates);
+}
 
 function stepsOf(workflows: Record<string, Workflow>): StepSettings[] {
   return Object.values(workflows).flatMap(gatesOf);

@@ -1,14 +1,21 @@
 // What the agent and the user are told. Each message names one next step.
 import type { Objection } from "../../core/decision.ts";
-import { type RepositoryContext, userCommand } from "../../gate.ts";
+import { type RepositoryContext, skillCommand, userCommand } from "../../gate.ts";
 import { count, listSome, messageOf, shellQuote } from "../../core/text.ts";
-import type { Step } from "./resolve.ts";
+import { reviewerFor } from "../../review/reviewer.ts";
+import { artifactText } from "./artifacts.ts";
+import { gateNamed, planGate, type Step } from "./resolve.ts";
+import { USER } from "./sequencer.ts";
 import { recordOf, tokenOf } from "./run.ts";
 import { type Demand, inputsOf, type Position, stateOf } from "./position.ts";
 
 /** Codex cuts a Stop hook's reason at about 10 KB. */
 const NOTE_LENGTH = 6000;
+/** Both hosts pass on a command's output and the reason for a refusal up to about 30 KB, but added context only up to 10 KB. */
+const PLAN_LENGTH = 25_000;
+export const CONTEXT_PLAN_LENGTH = 5000;
 
+export const PAUSED = "the agent has paused for you";
 export const PAUSE_HINT = "If you need an answer from the user first, run `harness gate pause` and ask.";
 
 /** The refusal for a run whose record cannot be read. */
@@ -54,8 +61,10 @@ export function condition(position: Position, gate: Step): string {
       return "is open";
     case "claimed":
       return "is claimed, and is checked at the next edit or stop";
+    case "unapproved":
+      return "waits for the user's yes";
     case "revise":
-      return `needs a revision, since "${revision!.from}" rejected its report`;
+      return `needs a revision, since ${reviserName(revision!.from)} rejected its report`;
     case "rejected":
       if (result!.saw.read !== inputsOf(position, gate).read) {
         return `has yet to read the revised report of "${gate.reads}"`;
@@ -84,16 +93,80 @@ export async function instruction(position: Position, demand: Demand, context: R
       return await (await import("./undo.ts")).undoInstruction(position, demand.paths, context);
     case "breaker":
       return `Stop, and tell the user what stands in the way. ${breakerRemedy(demand.gate, context)}`;
+    case "approval": {
+      const report = reportText(position, reportToApprove(position, demand.gate), context, NOTE_LENGTH);
+      return 'Show the user the report, and end your turn. They approve it by answering "yes", and anything else is ' +
+        `feedback.${report ? `\n\n${report}` : ""}`;
+    }
     case "gate":
       return await gateInstruction(position, demand.gate, context);
   }
+}
+
+/** Like `instruction`, but it leaves the running of a gate's agents to the hook at the next edit or stop. */
+export async function laterInstruction(
+  position: Position,
+  demand: Demand,
+  context: RepositoryContext,
+): Promise<string> {
+  if (demand.kind !== "gate" || demand.gate.members.length === 0) return await instruction(position, demand, context);
+  const { gate } = demand;
+  const rejection = stateOf(position, gate) === "rejected" && recordOf(position.run, gate.skill).result!.note;
+  return `${rejection ? `${shortened(rejection, undefined, 2000)}\n` : ""}Go on with the task. At your next ${
+    momentOf(gate)
+  } ` +
+    `Harness runs this gate, or tells you how. Do not do its work yourself. Token: ${
+      tokenOf(position.run, gate.skill)
+    }`;
+}
+
+/** Whether the hook that finds the gate due can run its agents. */
+export function runsByItself({ members }: Step, context: RepositoryContext): boolean {
+  return context.session !== "" && !["cli", "git"].includes(context.host) && members.length > 0 &&
+    members.every((member) => !reviewerFor(member, context).needsLaunch);
+}
+
+function momentOf({ entry }: Step): string {
+  return entry ? "edit or stop" : "stop or push";
+}
+
+export function reviserName(from: string): string {
+  return from === USER ? USER : `"${from}"`;
+}
+
+/** The yes to a plan's review is a yes to the plan, so that is what the user must read. */
+function reportToApprove({ workflow }: Position, gate: Step): Step {
+  return gate.contract === "approval" && gateNamed(workflow, gate.reads) || gate;
+}
+
+/** What the user is told at the end of a turn while a report waits for them. */
+export function approvalRequest(position: Position, gate: Step, context: RepositoryContext): string {
+  const artifact = recordOf(position.run, reportToApprove(position, gate).skill).result?.artifact;
+  return `the gate "${gate.skill}" waits for your yes.${
+    artifact ? ` Its report is in ${context.store.filePath(artifact.file)}` : ""
+  }` +
+    `\nAnswer "yes", or say what should change. From another session: ${userCommand(context, "gate approve")}`;
+}
+
+export function planText(
+  position: Position,
+  context: RepositoryContext,
+  most: number = PLAN_LENGTH,
+): string | undefined {
+  const gate = planGate(position.workflow);
+  return gate && reportText(position, gate, context, most);
+}
+
+function reportText({ run }: Position, { skill }: Step, context: RepositoryContext, most: number): string | undefined {
+  const text = artifactText(run, skill, context);
+  return text && shortened(text, context.store.filePath(recordOf(run, skill).result!.artifact!.file), most);
 }
 
 export function breakerRemedy({ skill }: Step, context: RepositoryContext): string {
   return `The gate has not passed. The user can let it run again with \`${
     userCommand(context, `gate reset ${shellQuote(skill)}`)
   }\`, ` +
-    `or leave the workflow with \`${userCommand(context, "flow done")}\`.`;
+    `or leave the workflow with \`${userCommand(context, "flow done")}\`, typed as a prompt or in a terminal.`;
 }
 
 async function gateInstruction(position: Position, gate: Step, context: RepositoryContext): Promise<string> {
@@ -109,14 +182,30 @@ async function gateInstruction(position: Position, gate: Step, context: Reposito
   if (faulted) {
     lines.push(shortened(result!.note ?? "", result!.artifact && context.store.filePath(result!.artifact.file)));
   }
-  if (gate.members.length > 0) {
-    const run = `/harness:gate-run ${skill}, which starts with \`harness gate prep ${skill} --brief\``;
+  if (faulted && result!.kind === "rejected" && gate.contract === "findings" && !gate.entry) {
+    lines.push(
+      `If a finding is wrong, tell the user why. They can run: ${
+        userCommand(context, 'review dismiss ID --reason "…"')
+      }`,
+    );
+  }
+  const { release } = position.run;
+  const failure = release?.startsWith(PAUSED) ? undefined : release;
+  if (runsByItself(gate, context) && !failure && result?.kind !== "unmet") {
+    lines.push(
+      `${faulted ? "Deal with that" : "Go on"}. Harness runs this gate by itself at your next ${momentOf(gate)}.`,
+    );
+  } else if (gate.members.length > 0) {
+    const run = `${
+      skillCommand(context, "gate-run")
+    } ${skill}, which starts with \`harness gate prep ${skill} --brief\``;
     lines.push(
       `${faulted ? "Deal with that, then run" : "Run"} ${run}. Do not do this gate's work yourself. Token: ${token}`,
     );
+    if (failure) lines.push(`So far ${failure}\nIf that cannot be mended, stop and tell the user.`);
     if (faulted && result!.kind === "unmet") lines.push(`If the report can stand as it is, run: ${pass}`);
   } else {
-    if (revision) lines.push(`Feedback from "${revision.from}":`, shortened(revision.feedback));
+    if (revision) lines.push(`Feedback from ${reviserName(revision.from)}:`, shortened(revision.feedback));
     lines.push(
       ...await ownWork(position, gate, context),
       `Then run: ${pass}${needsArtifact(gate) && !gate.output ? " --artifact FILE" : ""}`,
@@ -152,10 +241,8 @@ async function ownWork({ run }: Position, gate: Step, context: RepositoryContext
   return lines;
 }
 
-export function shortened(text: string, path?: string): string {
-  return text.length <= NOTE_LENGTH
-    ? text
-    : `${text.slice(0, NOTE_LENGTH)}\n[…]${path ? ` The whole report is in ${path}` : ""}`;
+export function shortened(text: string, path?: string, most: number = NOTE_LENGTH): string {
+  return text.length <= most ? text : `${text.slice(0, most)}\n[…]${path ? ` The whole report is in ${path}` : ""}`;
 }
 
 /** A refusal of `what`, such as "edits wait", that tells the agent how to meet the demand. */

@@ -29,7 +29,7 @@ export function migrate(position: Position, store: Store): Run {
     };
   }
   const tokens = workflow.gates.map(({ skill }) => [skill, oldFingerprint(`${skill} ${run.id}`).slice(0, 8)]);
-  return { ...run, hash: "sha256", gates, tokens: Object.fromEntries(tokens) };
+  return { ...run, hash: "sha256", activity: { "": "worked" }, gates, tokens: Object.fromEntries(tokens) };
 }
 
 /** FNV-1a over the text, forwards and then backwards. */

@@ -11,6 +11,9 @@ import {
   type SelfTest,
 } from "../../gate.ts";
 
+/** The commands that Harness tells the agent to run. Where one needs the user's yes, the hook before it asks. */
+const OWN_STEPS = ["flow", "gate prep", "gate pass", "gate pause", "status", "map"].map((words) => `harness ${words}`);
+
 export const keys: GateModule["keys"] = () => import("./keys.ts");
 
 export const diagnose: GateModule["diagnose"] = async (context) => (await import("./diagnose.ts")).diagnose(context);
@@ -21,7 +24,17 @@ export async function decide(event: GateEvent, context: Context): Promise<Decisi
     case "session-start":
       return [await (await import("./turn.ts")).atSessionStart(event, context)];
     case "prompt":
-      return [await (await import("./turn.ts")).atPrompt(event, context)];
+      return [await (await import("./prompt.ts")).atPrompt(event, context)];
+    case "user-command":
+      return [await (await import("./prompt.ts")).atUserCommand(event.words, context)];
+    case "plan-accepted":
+      return [await (await import("./approval.ts")).atPlanAccepted(event.plan, context)];
+    case "ticket-wanted":
+      return [{ kind: "none", details: { ticket: (await import("./status.ts")).currentTicket(context) } }];
+    case "permission": {
+      const { isAllowed } = await import("../../shell/allowed.ts");
+      return !event.leavesSandbox && isAllowed(event.line, OWN_STEPS, context) ? [{ kind: "approve" }] : [];
+    }
     case "stop":
       return [await (await import("./turn.ts")).atStop(event, context)];
     case "edit":

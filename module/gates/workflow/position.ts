@@ -13,6 +13,8 @@ export type StepState =
   | "revise"
   | "claimed"
   | "rejected"
+  /** It has passed but for the user's yes. */
+  | "unapproved"
   | "breaker";
 
 /** The one thing that the agent must do next. */
@@ -21,6 +23,7 @@ export type Demand =
   /** Files have changed in a read-only workflow. */
   | { readonly kind: "undo"; readonly paths: readonly string[] }
   | { readonly kind: "gate"; readonly gate: Step }
+  | { readonly kind: "approval"; readonly gate: Step }
   | { readonly kind: "breaker"; readonly gate: Step };
 
 /** A run together with the workflow that it follows. */
@@ -60,26 +63,39 @@ export function stateOf(position: Position, gate: Step): StepState {
   const unbound = result.kind === "claimed" && gate.members.length === 0;
   if (!sameInputs(unbound ? { ...result.saw, files: inputs.files } : result.saw, inputs)) return "reopened";
   if (result.kind === "skipped") return gate.optional ? "skipped" : "open";
-  return awaited(position, gate) ? "reopened" : result.kind;
+  if (awaited(position, gate)) return "reopened";
+  return result.kind === "passed" && gate.approve && !result.approved ? "unapproved" : result.kind;
 }
 
 export function isSettled(position: Position, gate: Step): boolean {
   return ["passed", "skipped"].includes(stateOf(position, gate));
 }
 
-/** The earliest unfinished gate in the chain that this one reads. */
+/** The earliest unfinished gate in the chain that this one reads. A report can be read before the user has approved it. */
 export function awaited(position: Position, gate: Step): Step | undefined {
   const read = gateNamed(position.workflow, gate.reads);
-  return read && !isSettled(position, read) ? awaited(position, read) ?? read : undefined;
+  const isReadable = !read || ["passed", "skipped", "unapproved"].includes(stateOf(position, read));
+  return isReadable ? undefined : awaited(position, read) ?? read;
 }
 
 /** Whether the workflow was named, a file has changed or a gate has run. Until then no gate is due. */
 export function hasBegun(run: Run): boolean {
-  return run.chosen || run.changes.length > 0 || Object.values(run.gates).some(({ result }) => result !== undefined);
+  return (run.chosen && !run.dormant) || run.changes.length > 0 ||
+    Object.values(run.gates).some(({ result }) => result !== undefined);
+}
+
+/** Whether the change, with `more` lines, is too small for the gate. Once an entry gate has run, none is for those. */
+export function isTooSmall({ workflow, run }: Position, gate: Step, more: number = 0): boolean {
+  if (gate.min_lines === undefined) return false;
+  if (gate.entry && workflow.gates.some(({ entry, skill }) => entry && recordOf(run, skill).result)) return false;
+  const covered = run.changes.filter(({ path }) => gate.concerns(path));
+  return covered.reduce((sum, { lines = Infinity }) => sum + lines, more) < gate.min_lines;
 }
 
 /** Whether the run needs this gate to pass, whether or not it has. */
-export function isDue({ workflow, run }: Position, gate: Step): boolean {
+export function isDue(position: Position, gate: Step): boolean {
+  const { workflow, run } = position;
+  if (isTooSmall(position, gate)) return false;
   if (run.changes.some(({ path }) => gate.concerns(path))) return true;
   if (gate.when || !hasBegun(run)) return false;
   if (gate.entry || workflow.readOnly) return gate.entry || !judgesDiff(gate);
@@ -103,13 +119,21 @@ export function demandAtPush(position: Position): Demand | undefined {
   return firstDemand(position, position.workflow.gates.filter(({ optional }) => !optional));
 }
 
-/** What must happen before these paths may be edited; without `paths`, before any may. It ignores read-only. */
-export function demandAtEdit(position: Position, paths?: readonly string[]): Demand | undefined {
+/**
+ * What must happen before these paths may be edited; without `paths`, before any may. It ignores read-only. `linesFor`
+ * gives the size of the edit in a gate's files; the default is an edit of any size.
+ */
+export function demandAtEdit(
+  position: Position,
+  paths?: readonly string[],
+  linesFor: (gate: Step) => number = () => Infinity,
+): Demand | undefined {
   const { workflow, run } = position;
   const edited = paths?.filter((path) => !workflow.gates.some((gate) => gate.entry && gate.isOutput(path)));
   if (edited?.length === 0) return undefined;
   if (workflow.needsTicket && run.ticket === undefined) return { kind: "ticket" };
-  const guards = (gate: Step): boolean => !gate.when || (edited?.some(gate.concerns) ?? true);
+  const guards = (gate: Step): boolean =>
+    (!gate.when || (edited?.some(gate.concerns) ?? true)) && !isTooSmall(position, gate, linesFor(gate));
   return firstOpen(position, workflow.gates.filter((gate) => gate.entry && guards(gate)));
 }
 
@@ -132,5 +156,12 @@ function firstOpen(position: Position, gates: readonly Step[]): Demand | undefin
   ) => [awaited(position, gate) ?? [], gate]).flat();
   // A revision is wasted work while the gate that asked for it can no longer pass.
   const tripped = open.find(({ skill }) => recordOf(position.run, skill).tripped);
-  return tripped ? { kind: "breaker", gate: tripped } : open[0] && { kind: "gate", gate: open[0] };
+  if (tripped) return { kind: "breaker", gate: tripped };
+  const [first] = open;
+  if (!first || stateOf(position, first) !== "unapproved") return first && { kind: "gate", gate: first };
+  // The user is asked about a report only when the agents that judge it have no more to say.
+  const reader = open.find((gate) => gate.reads === first.skill && gate.entry === first.entry && givesVerdict(gate));
+  return reader && stateOf(position, reader) !== "unapproved"
+    ? { kind: "gate", gate: reader }
+    : { kind: "approval", gate: first };
 }

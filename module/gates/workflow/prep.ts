@@ -1,14 +1,12 @@
 // `harness gate prep`: prints a gate's bundle, and runs the members that need no launch by the main agent.
-import type { RepositoryContext } from "../../gate.ts";
-import { couldNotRun } from "../../core/outcome.ts";
-import { messageOf } from "../../core/text.ts";
-import { review, reviewerFor } from "../../review/reviewer.ts";
+import { type RepositoryContext, skillCommand } from "../../gate.ts";
+import { reviewerFor } from "../../review/reviewer.ts";
 import { gateFile } from "./artifacts.ts";
-import { type Bundle, gather, heading, promptFor, taskFor } from "./bundle.ts";
+import { type Bundle, gather, heading, promptFor } from "./bundle.ts";
 import { givesVerdict, type Member, type Step } from "./resolve.ts";
 import { locateAgent } from "./locate.ts";
 import { instruction } from "./messages.ts";
-import { answerKey, decideIfAnswered, describeOutcome, recordFailure, startWork } from "./reports.ts";
+import { askMembers, describeOutcome } from "./reports.ts";
 import { tokenOf } from "./run.ts";
 import { type Position, stateOf } from "./position.ts";
 import type { ActionOf, Reply } from "./syntax.ts";
@@ -41,8 +39,8 @@ export async function prep(
   const instructions = bundle.skill ?? (sole && await locateAgent(sole.agent, context));
   const { next, launch } = await start(position, bundle, context);
   const texts = {
-    ticket_body: bundle.task.source === "ticket" ? bundle.task.text : null,
-    request: bundle.task.source === "request" && bundle.task.text || null,
+    ticket_body: bundle.ticket === undefined ? null : bundle.issue?.text ?? null,
+    request: bundle.request || null,
     reads_content: bundle.read ?? null,
     revision_feedback: bundle.revision?.feedback ?? null,
     prompt: sole ? personas[0].prompt : null,
@@ -84,26 +82,15 @@ async function start(
   if (gate.members.length === 0) {
     return { next: await instruction(position, { kind: "gate", gate }, context), launch: [] };
   }
-  if (context.session === "") return { next: `Ask the agent to run /harness:gate-run ${gate.skill}.`, launch: [] };
+  if (context.session === "") {
+    return { next: `Ask the agent to run ${skillCommand(context, "gate-run")} ${gate.skill}.`, launch: [] };
+  }
   // A new plan may be wanted, but a verdict on the same content is never paid for twice.
-  if (pr === undefined && givesVerdict(gate) && stateOf(position, gate) === "passed") {
+  if (pr === undefined && givesVerdict(gate) && ["passed", "unapproved"].includes(stateOf(position, gate))) {
     return { next: await describeOutcome({ run: run.id, skill: gate.skill, saw }, context), launch: [] };
   }
 
-  const work = startWork(run, bundle, context);
-  const answers = await Promise.all(
-    gate.members.map(async (member) =>
-      await review(await taskFor(bundle, member, answerKey(work, member), context), context)
-        .catch((error) => couldNotRun(messageOf(error), ""))
-    ),
-  );
-  await decideIfAnswered(work, context);
-  const [failure] = await Promise.all(
-    answers.flatMap((answer, at) =>
-      answer.kind === "could-not-run" ? recordFailure(work, gate.members[at].name, answer, context) : []
-    ),
-  );
-  const launch = gate.members.filter((_, at) => answers[at].kind === "needs-launch");
+  const { work, failure, launch } = await askMembers(run, bundle, context);
   if (failure || launch.length === 0) return { next: failure ?? await describeOutcome(work, context), launch: [] };
   const next = 'Make one Agent call for each entry of "launch", with exactly that input, all in one message. ' +
     "Harness gives each its prompt, takes its report, and tells you the outcome.";

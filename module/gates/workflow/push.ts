@@ -2,12 +2,13 @@
 import { type Decision, NONE } from "../../core/decision.ts";
 import type { RepositoryContext } from "../../gate.ts";
 import type { Outgoing, PlannedCommit } from "../../git/outgoing.ts";
-import { type FileChange, fileChanges } from "../../git/changes.ts";
+import { type FileChange, fileChanges, mergeChanges } from "../../git/changes.ts";
 import { listSome, shellQuote } from "../../core/text.ts";
 import { cause, damaged, refusal } from "./messages.ts";
 import { record, refreshRun } from "./progress.ts";
 import { expectPush } from "./pushed.ts";
 import { demandAtEdit, demandAtPush, hasBegun, isDue, type Position } from "./position.ts";
+import { runDueGates } from "./run_gates.ts";
 import { otherRuns, updateRun } from "./state.ts";
 
 const RULE = "workflow.push";
@@ -28,12 +29,20 @@ export async function checkPushHeld(outgoing: readonly Outgoing[], context: Repo
   const { root } = context.repository;
   const pushes = leaving.filter((each) => each.kind === "push");
   const updates = pushes.flatMap((push) => push.updates ?? []);
-  const sent = position.run.changes.length > 0 || position.run.committed
+  const beside = await runsBeside(context);
+  const sent = position.run.changes.length > 0 || position.run.committed || position.run.earlier || beside.length > 0
     ? (await Promise.all(updates.map(({ base, tip }) => fileChanges(root, base, tip)))).flat()
     : [];
   position = adoptEarlierCommits(position, sent, context);
+  position = await adoptOthersWork(
+    position,
+    pushes.every((push) => push.updates) && pushes.length > 0 ? sent : undefined,
+    { beside, context },
+  );
+  const ran = await runDueGates(position, demandAtPush, context);
+  position = ran.position;
   const demand = demandAtPush(position);
-  if (demand) return await refusal(position, demand, { context, rule: RULE, what: HELD });
+  if (demand) return await refusal(position, demand, { context: ran.context, rule: RULE, what: HELD });
 
   if (commits.some(({ tree }) => !tree) && gatesLaterChanges(position)) {
     const reason = `${HELD}: an earlier command on the line may change what it holds, which the gates have not seen`;
@@ -47,13 +56,15 @@ export async function checkPushHeld(outgoing: readonly Outgoing[], context: Repo
     const reason = `${HELD}: it holds another version of ${listSome(unseen)} than the one that the gates passed`;
     return { kind: "deny", rule: RULE, reason, next: "Commit the files as they are now, then push." };
   }
-  if (context.call && hasBegun(position.run)) expectPush(position.run, leaving, context);
+  if (context.call && (hasBegun(position.run) || position.run.earlier)) expectPush(position.run, leaving, context);
   return NONE;
 }
 
 /** Branches are the whole clone's, so a push from here may carry work whose gates are open in another work tree. */
 async function heldElsewhere(leaving: readonly Outgoing[], context: RepositoryContext): Promise<Decision | undefined> {
-  const held = otherRuns(context).filter((position) => position.run.changes.length > 0 && demandAtPush(position));
+  const held = otherRuns(context).filter((position) =>
+    position.run.root !== context.repository.root && position.run.changes.length > 0 && demandAtPush(position)
+  );
   if (held.length === 0) return undefined;
   const updates = leaving.flatMap((each) => each.kind === "push" && each.updates || []);
   const sent = await Promise.all(updates.map(({ base, tip }) => fileChanges(context.repository.root, base, tip)));
@@ -72,6 +83,38 @@ async function heldElsewhere(leaving: readonly Outgoing[], context: RepositoryCo
         "If that work tree is gone, tell the user.",
     };
   }
+}
+
+/** The runs of the other sessions in this work tree that still owe a gate, brought up to date. */
+async function runsBeside(context: RepositoryContext): Promise<Position[]> {
+  const open: Position[] = [];
+  for (const { run } of otherRuns(context)) {
+    const session = run.side ?? run.sessions?.at(-1);
+    if (run.root !== context.repository.root || session === undefined) continue;
+    const current = await refreshRun({ ...context, session }, { byAgent: false });
+    if (current.kind === "running" && current.run.changes.length > 0 && demandAtPush(current)) open.push(current);
+  }
+  return open;
+}
+
+/** Whoever pushes another session's unfinished work answers for it. Without `sent`, the push may hold all of it. */
+async function adoptOthersWork(
+  position: Position,
+  sent: readonly FileChange[] | undefined,
+  { beside, context }: { readonly beside: readonly Position[]; readonly context: RepositoryContext },
+): Promise<Position> {
+  const known = new Map(position.run.changes.map((change) => [change.path, change]));
+  const taken = beside.flatMap(({ run }) => run.changes).filter(({ path, before }) =>
+    known.get(path)?.before !== before && (sent?.some((each) => each.path === path) ?? true)
+  );
+  if (taken.length === 0) return position;
+  const adopted = updateRun(
+    context,
+    position,
+    ({ run }) => ({ ...run, finished: undefined, changes: mergeChanges(taken, run.changes) }),
+  );
+  const current = await refreshRun(context, { byAgent: true });
+  return current.kind === "running" ? current : adopted;
 }
 
 /** Whether it sends this work tree's commits to a remote. */
@@ -110,19 +153,22 @@ async function noteCommits(
 
 /** Adds to the run the agent's commits that this push sends from a branch which is no longer checked out. */
 function adoptEarlierCommits(position: Position, sent: readonly FileChange[], context: RepositoryContext): Position {
-  const { changes, committed, seen } = position.run;
-  const parked = new Set(committed).difference(new Set(changes.map(({ path }) => path)));
+  const { changes, earlier = [], committed, seen } = position.run;
+  const parked = new Set(committed).difference(new Set([...earlier, ...changes].map(({ path }) => path)));
   const own = sent.filter(({ path }) => parked.has(path));
   return own.length > 0 ? record(context, position, { kind: "observed", seen, own, others: [] }) : position;
 }
 
 /** The files that the push sends in another version than the gates passed, as when a fix is not committed. */
 function unseenPaths(position: Position, sent: readonly FileChange[]): string[] {
-  const gates = position.workflow.gates.filter((gate) => !gate.entry && !gate.optional && isDue(position, gate));
-  const changes = new Map(position.run.changes.map((change) => [change.path, change]));
+  const { earlier = [] } = position.run;
+  const whole = { ...position, run: { ...position.run, changes: mergeChanges(earlier, position.run.changes) } };
+  const gates = position.workflow.gates.filter((gate) => !gate.entry && !gate.optional && isDue(whole, gate));
+  const changes = new Map(whole.run.changes.map((change) => [change.path, change]));
   const unseen = sent.filter(({ path, after }) => {
     const change = changes.get(path);
-    return change && after !== change.after && after !== change.before && gates.some((gate) => gate.concerns(path));
+    const passed = [change?.before, change?.after, earlier.find((each) => each.path === path)?.after];
+    return change && !passed.includes(after) && gates.some((gate) => gate.concerns(path));
   });
   return [...new Set(unseen.map(({ path }) => path))];
 }

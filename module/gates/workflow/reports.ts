@@ -1,5 +1,8 @@
 // Decides a gate once the ledger has a report from each of its members.
-import type { CouldNotRun } from "../../core/outcome.ts";
+import { type CouldNotRun, couldNotRun } from "../../core/outcome.ts";
+import { messageOf } from "../../core/text.ts";
+import { review } from "../../review/reviewer.ts";
+import { judgeFindings, keepRound, type Scope } from "./board.ts";
 import type { RepositoryContext } from "../../gate.ts";
 import type { MarkerKind } from "../../marker/marker.ts";
 import type { Report } from "../../review/contracts.ts";
@@ -7,13 +10,13 @@ import { verdictOf } from "../../review/findings.ts";
 import { answerTo } from "../../review/ledger.ts";
 import { maskSecrets } from "../../scan/mask.ts";
 import { gateFile, keepArtifact } from "./artifacts.ts";
-import type { Bundle } from "./bundle.ts";
+import { type Bundle, taskFor } from "./bundle.ts";
 import { gateNamed, givesVerdict, type Member, type Step } from "./resolve.ts";
 import { condition, shortened } from "./messages.ts";
 import { record, refreshRun } from "./progress.ts";
 import { fingerprint, recordOf, type Run, type StepInputs } from "./run.ts";
 import { refusalOf } from "./sequencer.ts";
-import { stateOf } from "./position.ts";
+import { type Position, stateOf } from "./position.ts";
 import { readRun } from "./state.ts";
 import { whatNext } from "./status.ts";
 
@@ -30,6 +33,8 @@ export interface Work {
   readonly skill: string;
   readonly saw: StepInputs;
   readonly round: Round;
+  /** Set for a review of the agent's code. */
+  readonly scope?: Scope;
 }
 
 const ROUND: MarkerKind<Round> = { name: "workflow-prep" };
@@ -39,13 +44,13 @@ export function readRound(run: Run, gate: Step, { store }: RepositoryContext): R
 }
 
 /** Opens a round unless one is open. */
-export function startWork(run: Run, { gate: { skill }, saw, pr }: Bundle, { store }: RepositoryContext): Work {
+export function startWork(run: Run, { gate: { skill }, saw, pr, scope }: Bundle, { store }: RepositoryContext): Work {
   const opened = store.update(
     ROUND,
     `${run.id}-${skill}`,
     (old) => ({ data: { id: old?.data.id ?? crypto.randomUUID(), pr } }),
   );
-  return { run: run.id, skill, saw, round: opened!.data };
+  return { run: run.id, skill, saw, round: opened!.data, scope };
 }
 
 /** The key of a member's answer. Within a round a member is asked about the same content only once. */
@@ -59,42 +64,77 @@ export function waitingMembers(run: Run, gate: Step, saw: StepInputs, context: R
   return gate.members.filter((member) => !round || !answerTo(answerKey({ round, saw }, member), context.store));
 }
 
+/** Runs the members that have yet to report, side by side. Gives those that only the main agent can launch. */
+export async function askMembers(
+  run: Run,
+  bundle: Bundle,
+  context: RepositoryContext,
+): Promise<{ readonly work: Work; readonly failure?: string; readonly launch: readonly Member[] }> {
+  const { members } = bundle.gate;
+  const work = startWork(run, bundle, context);
+  const answers = await Promise.all(
+    members.map(async (member) =>
+      await review(await taskFor(bundle, member, answerKey(work, member), context), context)
+        .catch((error) => couldNotRun(messageOf(error), ""))
+    ),
+  );
+  await decideIfAnswered(work, context);
+  const [failure] = await Promise.all(
+    answers.flatMap((answer, at) =>
+      answer.kind === "could-not-run" ? recordFailure(work, members[at].name, answer, context) : []
+    ),
+  );
+  return { work, failure, launch: members.filter((_, at) => answers[at].kind === "needs-launch") };
+}
+
 /** Records the verdict if all members have reported. Gives false if the run has moved on, so that no report counts. */
 export async function decideIfAnswered(work: Work, context: RepositoryContext): Promise<boolean> {
-  const { saw, skill } = work;
-  const verdict = context.store.locked((): Verdict | undefined => {
-    const position = readRun(context);
-    const gate = position.kind === "running" && position.run.id === work.run && gateNamed(position.workflow, skill);
-    if (!gate || readRound(position.run, gate, context)?.id !== work.round.id) return undefined;
-    if (refusalOf(position, gate, { kind: "reported", saw, artifact: { file: "", fingerprint: "" } })) return undefined;
-    const reports = gate.members.flatMap((member) => answerTo(answerKey(work, member), context.store) ?? []);
-    if (reports.length < gate.members.length) return {};
+  const { saw, skill, scope } = work;
+  const open = openGate(work, context);
+  if (!open) return false;
+  const { position, gate } = open;
+  const reports = gate.members.flatMap((member) => answerTo(answerKey(work, member), context.store) ?? []);
+  if (reports.length < gate.members.length) return true;
 
-    const { text, ...verdict } = merge(gate, reports, context);
-    const { rejection, advice } = verdict;
+  const judged = scope && await judgeFindings({ ...position, gate, scope, reports }, context);
+  const all = reports.map((report, at) => ({
+    ...gate.members[at],
+    ...report,
+    ...judged?.[at] ?? verdictOf(report, context.policy.review?.block_at),
+  }));
+  const { text, rejection, advice, findings } = merge(gate, all);
+  const isRecorded = context.store.locked(() => {
+    if (!openGate(work, context)) return false;
     const artifact = keepArtifact(context, gateFile(position.run, gate, context.session), text);
+    if (judged) keepRound(position.run, gate, { saw, scope, findings: judged.map((each) => each.findings) }, context);
     record(context, position, { kind: "reported", skill, saw, artifact, rejection, advice });
-    context.store.remove(ROUND, `${work.run}-${skill}`);
-    return verdict;
+    return context.store.remove(ROUND, `${work.run}-${skill}`);
   });
-  const { rejection: detail, findings } = verdict ?? {};
-  if (detail) await context.log({ gate: "workflow", outcome: "rejected", name: skill, detail, findings });
-  return verdict !== undefined;
+  if (isRecorded && rejection) {
+    await context.log({ gate: "workflow", outcome: "rejected", name: skill, detail: rejection, findings });
+  }
+  return isRecorded;
+}
+
+/** The gate of `work`, while it can still take that round's reports. */
+function openGate(work: Work, context: RepositoryContext): { position: Position; gate: Step } | undefined {
+  const position = readRun(context);
+  const gate = position.kind === "running" && position.run.id === work.run && gateNamed(position.workflow, work.skill);
+  if (!gate || readRound(position.run, gate, context)?.id !== work.round.id) return undefined;
+  const report = { kind: "reported", saw: work.saw, artifact: { file: "", fingerprint: "" } } as const;
+  return refusalOf(position, gate, report) ? undefined : { position, gate };
 }
 
 interface Verdict {
+  /** The artifact. */
+  readonly text: string;
   readonly rejection?: string;
   readonly advice?: string;
   readonly findings?: number;
 }
 
-/** Merges the reports, which are in the order of the gate's members, into one verdict and the text of the artifact. */
-function merge(gate: Step, reports: readonly Report[], { policy }: RepositoryContext): Verdict & { text: string } {
-  const all = reports.map((report, at) => ({
-    ...gate.members[at],
-    ...report,
-    ...verdictOf(report, policy.review?.block_at),
-  }));
+/** Merges the members' reports, whose findings have been sorted into objections and advice. */
+function merge(gate: Step, all: readonly (Member & Report)[]): Verdict {
   const isBoard = all.length > 1;
   const merged = (key: "objections" | "advice"): string | undefined =>
     maskSecrets(all.flatMap((each) => each[key].map((line) => isBoard ? `${each.name}: ${line}` : line)).join("\n")) ||
@@ -117,13 +157,15 @@ function merge(gate: Step, reports: readonly Report[], { policy }: RepositoryCon
 
 /** Records that a member gave no verdict, which frees the turn and leaves the gate open. Gives the text for the agent. */
 export async function recordFailure(
-  work: Work,
-  member: string,
+  work: Pick<Work, "run" | "skill">,
+  member: string | undefined,
   { cause, remedy }: CouldNotRun,
   context: RepositoryContext,
 ): Promise<string> {
   const trouble = `${cause}. ${remedy}`.trim();
-  const notice = maskSecrets(`the gate "${work.skill}" could not run, and stays open. ${member}: ${trouble}`);
+  const notice = maskSecrets(
+    `the gate "${work.skill}" could not run, and stays open. ${member ? `${member}: ` : ""}${trouble}`,
+  );
   const position = readRun(context);
   if (position.kind === "running" && position.run.id === work.run) {
     record(context, position, { kind: "released", notice });

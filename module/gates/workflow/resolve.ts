@@ -54,9 +54,11 @@ export function resolveWorkflow(policy: Policy, name: string): ResolvedWorkflow 
   const gates = all.map((gate, index): Step => {
     const members = (gate.personas ?? (gate.agent ? [gate.agent] : [])).map((each) => memberOf(policy, each));
     const isWatched = gate.when ? setMatcher(policy, gate.when) : (): boolean => true;
+    const entry = index < workflow.entry.gates.length;
     return {
       ...gate,
-      entry: index < workflow.entry.gates.length,
+      entry,
+      min_lines: entry ? entryLimit(gate, all) : gate.min_lines,
       members,
       contract: gate.expect ?? contractOf(gate, members),
       isRead: all.some(({ reads }) => reads === gate.skill),
@@ -78,6 +80,11 @@ export function gateNamed(workflow: ResolvedWorkflow, skill: string | undefined)
   return workflow.gates.find((gate) => gate.skill === skill);
 }
 
+/** The entry gate whose report is the task's plan. */
+export function planGate(workflow: ResolvedWorkflow): Step | undefined {
+  return workflow.gates.find(({ entry, contract }) => entry && contract === "plan");
+}
+
 /** Whether its report is a yes or no on someone else's work. */
 export function givesVerdict({ contract }: Step): boolean {
   return contract === "approval" || contract === "findings";
@@ -90,6 +97,12 @@ export function memberOf(policy: Policy, name: string): Member {
     : { agent: name, context: [], reviewer: "auto" };
   const builtIn = `harness:${persona.agent}`;
   return { ...persona, name, agent: BUILT_IN_AGENTS.has(builtIn) ? builtIn : persona.agent };
+}
+
+/** A change that needs no plan needs no review of one, so an entry gate has the `min_lines` of the gate that it reads. */
+function entryLimit({ min_lines, reads }: StepSettings, all: readonly StepSettings[]): number | undefined {
+  const read = all.find(({ skill }) => skill === reads);
+  return min_lines ?? (read && entryLimit(read, all));
 }
 
 function contractOf(gate: StepSettings, members: readonly Member[]): Contract | undefined {

@@ -29,6 +29,8 @@ export interface Result {
   readonly source?: string;
   /** Why it failed or was skipped; for a pass, advice. */
   readonly note?: string;
+  /** Set once the user has said yes to this report. */
+  readonly approved?: boolean;
 }
 
 export interface StepRecord {
@@ -44,6 +46,11 @@ export interface StepRecord {
   readonly refused?: readonly string[];
 }
 
+export interface Change extends FileChange {
+  /** The lines added and removed. They are counted only where a gate has `min_lines`. */
+  readonly lines?: number;
+}
+
 export interface Run {
   readonly id: string;
   readonly workflow: string;
@@ -51,10 +58,29 @@ export interface Run {
   readonly root?: string;
   /** Whether `harness flow` named it, which is more than being the default. */
   readonly chosen: boolean;
+  /** Set while a run that came from another one has not been named itself, so that no gate is due without a change. */
+  readonly dormant?: boolean;
   readonly ticket?: string;
+  /** The id of the run that fetched the ticket, if another did. Without `ticket`, it was an earlier task's. */
+  readonly ticketFrom?: string;
   readonly seen: Baseline;
   /** What the agent has changed since the run began, committed or not, in order of path. */
-  readonly changes: readonly FileChange[];
+  readonly changes: readonly Change[];
+  /** The changes of earlier tasks, which have passed their gates but have not been pushed. */
+  readonly earlier?: readonly FileChange[];
+  /** Set once a turn has ended with every gate passed. After the user's next prompt, a change begins a new task. */
+  readonly finished?: "stopped" | "prompted";
+  /** The sessions that have worked on it. It is the last one's now. */
+  readonly sessions?: readonly string[];
+  /** Set when it is this session's own run, beside the work tree's. */
+  readonly side?: string;
+  /**
+   * The sessions whose turn has changed a file or dealt with a gate, and whether a stop has seen that. Any other session
+   * may end its turn freely. "" stands for the next session that stops.
+   */
+  readonly activity?: Readonly<Record<string, "worked" | "stopped">>;
+  /** Set from when Harness has had a plan made until the agent has been given it. */
+  readonly planUntold?: boolean;
   /** The files of the agent's commits, which may have left the work tree with their branch. */
   readonly committed?: readonly string[];
   readonly gates: Readonly<Record<string, StepRecord>>;
@@ -72,6 +98,17 @@ export interface Run {
 
 export function newRun(id: string, workflow: string, seen: Baseline): Run {
   return { id, workflow, chosen: false, seen, changes: [], gates: {}, working: false, turnBlocks: 0, hash: "sha256" };
+}
+
+/** The run after `session` has changed a file or dealt with a gate. */
+export function withWork(run: Run, session: string): Run {
+  const sessions = run.sessions ?? (session === "" ? undefined : [session]);
+  return { ...run, sessions, activity: { ...run.activity, [session]: "worked" } };
+}
+
+/** A run of the same workflow that has nothing to do yet. */
+export function runAfter({ workflow, chosen, seen, root }: Run, id: string): Run {
+  return { ...newRun(id, workflow, seen), chosen, root, dormant: true };
 }
 
 export function recordOf(run: Run, skill: string): StepRecord {

@@ -1,12 +1,26 @@
 // Gives the next state of a run from its workflow, its present state and an event. It reads and writes nothing.
 import type { Baseline } from "../../git/attribution.ts";
 import { type FileChange, followChanges, mergeChanges } from "../../git/changes.ts";
-import { gateNamed, type ResolvedWorkflow, type Step } from "./resolve.ts";
-import { type Artifact, recordOf, type Result, type Run, type StepInputs, type StepRecord, tokenOf } from "./run.ts";
+import { gateNamed, givesVerdict, type ResolvedWorkflow, type Step } from "./resolve.ts";
+import {
+  type Artifact,
+  fingerprint,
+  recordOf,
+  type Result,
+  type Run,
+  runAfter,
+  type StepInputs,
+  type StepRecord,
+  tokenOf,
+  withWork,
+} from "./run.ts";
 import { awaited, type Demand, demandAtStop, inputsOf, type Position, sameInputs, stateOf } from "./position.ts";
 
 /** How often a turn may be sent back beyond its gates' own limits, or in all for a missing ticket or an undo. */
 const SPARE_BLOCKS = 5;
+
+/** Stands for the user where a revision names the gate that asked for it. No gate's name has a space. */
+export const USER = "the user";
 
 export interface ClaimCheck {
   readonly artifact?: Artifact;
@@ -31,6 +45,13 @@ export type StepEvent =
   | ({ readonly kind: "checked"; readonly claim: Result } & ClaimCheck)
   /** The artifact is no longer the one that passed. */
   | { readonly kind: "altered"; readonly recheck: boolean }
+  /** The user has dismissed all that a rejection was for. */
+  | { readonly kind: "cleared" }
+  /** The user's yes to the report that waits, or what they said in its place. */
+  | { readonly kind: "approved" }
+  | { readonly kind: "feedback"; readonly text: string }
+  /** The user has accepted a plan in the host's plan mode. */
+  | { readonly kind: "plan-accepted"; readonly artifact: Artifact }
   | { readonly kind: "reset" };
 
 export type RunEvent =
@@ -40,19 +61,35 @@ export type RunEvent =
     readonly seen: Baseline;
     readonly own: readonly FileChange[];
     readonly others: readonly FileChange[];
+    /** The sessions that made `own`. */
+    readonly by?: readonly string[];
   }
-  | { readonly kind: "prompted" }
+  | { readonly kind: "worked"; readonly session: string }
+  | { readonly kind: "prompted"; readonly session: string }
+  /** The agent sets out to change something. After a finished task, that begins the next one. */
+  | { readonly kind: "next-task" }
   | { readonly kind: "released"; readonly notice: string };
 
 export function advance(position: Position, event: RunEvent): Run {
   const { workflow, run } = position;
   switch (event.kind) {
     case "observed": {
-      const carried = carryPasses(position, event.others);
-      return { ...carried, changes: mergeChanges(carried.changes, event.own), seen: event.seen };
+      const { seen, own, others, by = [] } = event;
+      const carried = { ...carryPasses(position, others), earlier: run.earlier && followChanges(run.earlier, others) };
+      if (own.length === 0) return { ...carried, seen };
+      const task = nextTask(carried);
+      return by.reduce(withWork, { ...task, changes: mergeChanges(task.changes, own), seen, finished: undefined });
     }
-    case "prompted":
-      return { ...run, working: false, turnBlocks: 0, release: undefined };
+    case "worked":
+      return withWork(run, event.session);
+    case "prompted": {
+      const activity = Object.entries(run.activity ?? {})
+        .filter(([session, state]) => session !== event.session || state === "worked");
+      const turn = { working: false, turnBlocks: 0, release: undefined, activity: Object.fromEntries(activity) };
+      return { ...run, ...turn, finished: run.finished && "prompted" };
+    }
+    case "next-task":
+      return nextTask(run);
     case "released":
       return { ...run, release: event.notice };
     default: {
@@ -60,6 +97,21 @@ export function advance(position: Position, event: RunEvent): Run {
       return gate && !refusalOf(position, gate, event) ? atGate(position, gate, event) : run;
     }
   }
+}
+
+/** The run for the next task if this one's is finished, or else this one. */
+function nextTask(run: Run): Run {
+  if (run.finished !== "prompted") return run;
+  const { id, side, sessions, working, committed, ticket, ticketFrom, earlier = [], changes } = run;
+  return {
+    ...runAfter(run, fingerprint(id).slice(0, 8)),
+    side,
+    sessions: sessions?.slice(-1),
+    working,
+    committed,
+    earlier: mergeChanges(earlier, changes),
+    ticketFrom: ticketFrom ?? (ticket && id),
+  };
 }
 
 export type Refusal = "token" | "required" | "breaker" | "waiting" | "no-report" | "outdated";
@@ -70,6 +122,11 @@ export function refusalOf(position: Position, gate: Step, event: StepEvent): Ref
   if ("token" in event && event.token !== tokenOf(position.run, gate.skill)) return "token";
   if (event.kind === "skipped") return gate.optional ? undefined : "required";
   if (event.kind === "reset" || event.kind === "altered") return undefined;
+  if (event.kind === "cleared") return result?.kind === "rejected" ? undefined : "outdated";
+  if (event.kind === "approved" || event.kind === "feedback") {
+    return stateOf(position, gate) === "unapproved" ? undefined : "outdated";
+  }
+  if (event.kind === "plan-accepted") return undefined;
   if (tripped) return "breaker";
   if (awaited(position, gate)) return "waiting";
   const inputs = inputsOf(position, gate);
@@ -135,7 +192,29 @@ function atGate(position: Position, gate: Step, event: StepEvent): Run {
     }
     case "altered":
       if (!event.recheck) return put({ result: undefined });
-      return stateOf(position, gate) === "passed" ? put({ result: { ...result!, kind: "claimed" } }) : run;
+      if (!["passed", "unapproved"].includes(stateOf(position, gate))) return run;
+      return put({ result: { ...result!, kind: "claimed", approved: undefined } });
+    case "cleared": {
+      const cleared = { ...result!, kind: gate.verify ? "claimed" : "passed", note: undefined } as const;
+      return put({ ...fresh, refused: refused?.filter((shown) => shown !== result!.saw.shown), result: cleared });
+    }
+    case "approved":
+      return put({ result: { ...result!, approved: true } });
+    case "feedback": {
+      const read = gateNamed(position.workflow, gate.reads);
+      // What the user says about a review of the code is for the agent, whose changes then reopen the gate.
+      const author = !givesVerdict(gate) ? gate : read && judges(gate, read) ? read : undefined;
+      return author ? withRecord(run, author.skill, { revision: { from: USER, feedback: event.text } }) : run;
+    }
+    case "plan-accepted": {
+      const accepted = {
+        kind: gate.verify ? "claimed" : "passed",
+        saw,
+        artifact: event.artifact,
+        approved: true,
+      } as const;
+      return { ...put({ ...fresh, revision: undefined, result: accepted }), planUntold: undefined };
+    }
     case "reset":
       return { ...put({ ...fresh, refused: undefined }), turnBlocks: 0 };
   }
@@ -177,6 +256,7 @@ export type StopOutcome =
   | { readonly kind: "block"; readonly demand: Demand }
   /** The turn ends although a demand is unmet, and the user is told. */
   | { readonly kind: "released"; readonly notice: string }
+  | { readonly kind: "approval"; readonly gate: Step }
   | { readonly kind: "breaker"; readonly gate: Step; readonly opened: boolean }
   | { readonly kind: "exhausted"; readonly demand: Demand };
 
@@ -194,7 +274,12 @@ export function stop(position: Position): { readonly run: Run; readonly outcome:
   });
   const demand = demandAtStop(position);
   if (demand?.kind === "breaker") return end({ kind: "breaker", gate: demand.gate, opened: false });
-  if (!demand) return end({ kind: "end" });
+  if (demand?.kind === "approval") return end(demand);
+  if (!demand) {
+    const wasPlanned = workflow.gates.some((gate) => gate.entry && stateOf(position, gate) === "passed");
+    const isFinished = wasPlanned && run.changes.length > 0 && run.release === undefined;
+    return end({ kind: "end" }, isFinished ? { ...run, finished: run.finished ?? "stopped" } : run);
+  }
   if (run.release !== undefined) return end({ kind: "released", notice: run.release });
   let next = run;
   if (demand.kind === "gate") {

@@ -10,14 +10,16 @@ const LISTERS = /^(?:find|fd|[ef]?grep|rg|ls|git)$/;
 const APPLY_ONLY_READS = /^--(?:check|stat|numstat|summary|cached)$/;
 
 export function writesOf(invocation: Invocation): Write[] {
-  const { program, git, cwd } = invocation;
+  const { program, git, cwd, args, stdin } = invocation;
   const targets = writtenPaths(invocation).map((word) => word.listedBy ? listedIn(word.listedBy) : targetOf(word, cwd));
   if (git?.command === "apply" && !git.args.some(({ text }) => APPLY_ONLY_READS.test(text))) {
     targets.push(targetOf(literal("."), git.dir));
   }
-  return targets.flatMap((target) =>
-    target ? { path: [target.base, ...target.glob].join("/"), folder: program === "mkdir" } : []
-  );
+  // The text on a command line is most likely what it writes.
+  const text = [...args, stdin].map((word) => word?.text ?? "").join(" ").replaceAll("\\n", "\n");
+  const how = { folder: program === "mkdir", removes: (git?.command ?? program) === "rm" };
+  return targets.filter((target) => target !== undefined)
+    .map(({ base, glob }, at) => ({ path: [base, ...glob].join("/"), ...how, text: at === 0 ? text : "" }));
 }
 
 /** The folder that holds what `grep -rl … | xargs sed -i` writes. */

@@ -8,6 +8,8 @@ import type { Run } from "./run.ts";
 import type { Position } from "./position.ts";
 
 const RUN: MarkerKind<Run> = { name: "workflow", permanent: true };
+/** The run of a session that works while another one has the work tree's. */
+const SIDE_RUN: MarkerKind<Run> = { name: "workflow-side" };
 
 export type Stored =
   /** No workflow is in force. */
@@ -18,12 +20,13 @@ export type Stored =
   | { readonly kind: "damaged" }
   | ({ readonly kind: "running" } & Position);
 
+/** The session's run. A person in a terminal gets the one that has changed last. */
 export function readRun(context: RepositoryContext): Stored {
-  const { store, policy, repository } = context;
-  const id = worktreeId(repository);
-  const existed = store.has(RUN, id);
-  const run = store.read(RUN, id)?.data;
-  if (run === undefined ? existed && store.has(RUN, id) : !isRun(run)) return { kind: "damaged" };
+  const { store, policy } = context;
+  const [kind, id] = placeOf(context, sideOf(context));
+  const existed = store.has(kind, id);
+  const run = store.read(kind, id)?.data;
+  if (run === undefined ? existed && store.has(kind, id) : !isRun(run)) return { kind: "damaged" };
   const workflow = defaultWorkflow(policy);
   if (run && Object.hasOwn(policy.workflows, run.workflow) && (run.chosen || run.workflow === workflow)) {
     return { kind: "running", ...positionOf(run, context) };
@@ -31,14 +34,32 @@ export function readRun(context: RepositoryContext): Stored {
   return workflow === undefined ? { kind: "idle" } : { kind: "unstarted", workflow, left: run };
 }
 
-/** The runs of the clone's other work trees. */
+/** The clone's runs apart from the session's: those of other work trees, and those of other sessions in this one. */
 export function otherRuns(context: RepositoryContext): Position[] {
-  const { store, policy, repository } = context;
-  return store.list(RUN)
-    .filter(({ subject, data }) =>
-      subject !== worktreeId(repository) && isRun(data) && Object.hasOwn(policy.workflows, data.workflow)
-    )
+  const { store, policy } = context;
+  const [ownKind, ownId] = placeOf(context, sideOf(context));
+  return [RUN, SIDE_RUN].flatMap((kind) =>
+    store.list(kind).filter(({ subject }) => kind !== ownKind || subject !== ownId)
+  )
+    .filter(({ data }) => isRun(data) && Object.hasOwn(policy.workflows, data.workflow))
     .map(({ data }) => positionOf(data, context));
+}
+
+export function hasSideRun(context: RepositoryContext, session: string): boolean {
+  return context.store.has(...placeOf(context, session));
+}
+
+/** The session whose side run this context means; undefined for the work tree's run. */
+function sideOf(context: RepositoryContext): string | undefined {
+  const { store, session, repository } = context;
+  if (session !== "") return hasSideRun(context, session) ? session : undefined;
+  const sides = store.list(SIDE_RUN).filter(({ data }) => data?.root === repository.root);
+  const all = [...sides, sides.length > 0 && store.read(...placeOf(context)) || []].flat();
+  return all.sort((a, b) => a.at < b.at ? -1 : 1).at(-1)?.data.side;
+}
+
+function placeOf({ repository }: RepositoryContext, side?: string): [MarkerKind<Run>, string] {
+  return side === undefined ? [RUN, worktreeId(repository)] : [SIDE_RUN, `${worktreeId(repository)}-${side}`];
 }
 
 function positionOf(run: Run, { policy, store }: RepositoryContext): Position {
@@ -51,9 +72,13 @@ function isRun(run: Run | null): boolean {
 }
 
 /** Puts `run` in place of whatever was there. */
-export function writeRun({ store, repository }: RepositoryContext, run: Run | undefined): void {
-  const id = worktreeId(repository);
-  store.locked(() => run ? store.write(RUN, id, { data: { ...run, root: repository.root } }) : store.remove(RUN, id));
+export function writeRun(context: RepositoryContext, run: Run): void {
+  const { store, repository } = context;
+  store.locked(() => store.write(...placeOf(context, run.side), { data: { ...run, root: repository.root } }));
+}
+
+export function removeRun(context: RepositoryContext): void {
+  context.store.remove(...placeOf(context, sideOf(context)));
 }
 
 /** Changes the run under the lock, starting from its stored form. A run that has ended meanwhile is left alone. */

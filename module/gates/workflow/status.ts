@@ -1,10 +1,19 @@
 // Describes the work tree's run, for people and for the agent. Nothing here changes it.
-import { messageOf } from "../../core/text.ts";
+import { count, messageOf } from "../../core/text.ts";
 import type { RepositoryContext } from "../../gate.ts";
-import { alteration } from "./artifacts.ts";
-import { resolveWorkflow } from "./resolve.ts";
-import { cause, condition, damaged, guidance, instruction } from "./messages.ts";
-import { observe } from "./progress.ts";
+import { ticketOf } from "./request.ts";
+import { planGate, resolveWorkflow } from "./resolve.ts";
+import {
+  cause,
+  condition,
+  CONTEXT_PLAN_LENGTH,
+  damaged,
+  instruction,
+  laterInstruction,
+  planText,
+  shortened,
+} from "./messages.ts";
+import { lacksLineCounts, newsOf, observe } from "./progress.ts";
 import { newRun, recordOf } from "./run.ts";
 import { advance } from "./sequencer.ts";
 import {
@@ -13,11 +22,15 @@ import {
   demandAtPush,
   demandAtStop,
   isDue,
+  isSettled,
+  isTooSmall,
   type Position,
   stateOf,
   type StepState,
 } from "./position.ts";
 import { readRun } from "./state.ts";
+
+const TICKET_LENGTH = 2500;
 
 export interface GateStatus {
   readonly skill: string;
@@ -61,9 +74,14 @@ export async function describeRun(context: RepositoryContext): Promise<RunStatus
       context.store.problems.add(`Cannot look for changes since the last hook: ${messageOf(error)}`);
     });
     if (observation) position = { ...position, run: advance(position, observation) };
+    if (lacksLineCounts(position)) {
+      const { changes } = position.run;
+      const count = await (await import("./size.ts")).lineCounter(changes, context);
+      position = { ...position, run: { ...position.run, changes: changes.map(count) } };
+    }
     for (const gate of position.workflow.gates) {
-      const altered = await alteration(position, gate, context);
-      if (altered) position = { ...position, run: advance(position, altered) };
+      const news = await newsOf(position, gate, context);
+      if (news) position = { ...position, run: advance(position, news) };
     }
   }
   const demand = nextDemand(position);
@@ -86,30 +104,44 @@ export function describeStoredRun(context: RepositoryContext): RunStatus {
   return { ...none, cause: reason, next, editsHeld: reason, pushHeld: reason };
 }
 
+/** The title and text of the ticket that the session's run is for. */
+export function currentTicket(context: RepositoryContext): string | undefined {
+  const stored = readRun(context);
+  return stored.kind === "running" && stored.run.ticket !== undefined ? ticketOf(stored.run, context)?.text : undefined;
+}
+
 function positionOf(stored: ReturnType<typeof readRun>, { policy }: RepositoryContext): Position | undefined {
   if (stored.kind !== "unstarted") return stored.kind === "running" ? stored : undefined;
   return { workflow: resolveWorkflow(policy, stored.workflow), run: newRun("", stored.workflow, { tree: "", at: 0 }) };
 }
 
 export function nextDemand(position: Position): Demand | undefined {
-  return demandAtStop(position) ?? demandAtEdit(position);
+  return demandAtStop(position) ?? demandAtSmallEdit(position);
+}
+
+/** What must happen before even a change of one line. */
+function demandAtSmallEdit(position: Position): Demand | undefined {
+  return demandAtEdit(position, undefined, () => 1);
 }
 
 function summarise(position: Position): RunStatus {
   const { workflow, run } = position;
-  const [demand, atEdit, atPush] = [nextDemand(position), demandAtEdit(position), demandAtPush(position)];
+  const [demand, atEdit, atPush] = [nextDemand(position), demandAtSmallEdit(position), demandAtPush(position)];
   const gates = workflow.gates.map((gate): GateStatus => {
-    const { skill, entry, optional, when } = gate;
+    const { skill, entry, optional, when, min_lines } = gate;
     const { blocks, rejections } = recordOf(run, skill);
     const state = stateOf(position, gate);
     const counts = { skill, entry, optional, blocks, rejections };
-    if (entry || isDue(position, gate) || !["open", "reopened"].includes(state)) {
+    const isSmall = isTooSmall(position, gate);
+    if ((entry && !isSmall) || isDue(position, gate) || !["open", "reopened"].includes(state)) {
       return { ...counts, state, why: condition(position, gate) };
     }
     return {
       ...counts,
       state: "not-due",
-      why: `is due once the agent changes a file${when ? ` in ${when.join(" or ")}` : ""}`,
+      why: `is due once the agent changes ${isSmall ? count(min_lines!, "line") : "a file"}${
+        when ? ` in ${when.join(" or ")}` : ""
+      }`,
     };
   });
   return {
@@ -125,26 +157,43 @@ function summarise(position: Position): RunStatus {
   };
 }
 
-/** The workflow and its next step, for the agent. */
-export async function briefing(position: Position, context: RepositoryContext): Promise<string> {
+/** The workflow and its next step, for the agent. `later` is as for `whatNext`. */
+export async function briefing(position: Position, context: RepositoryContext, later?: boolean): Promise<string> {
   const { workflow, run } = position;
   const ticket = run.ticket === undefined ? "" : `, for the ticket ${run.ticket}`;
   const opening = `The workflow "${workflow.name}" is in force${ticket}.${
     workflow.readOnly ? " It is read-only." : ""
   }`;
-  return `${opening}\n${await whatNext(position, context)}`;
+  return `${opening}\n${await whatNext(position, context, later)}`;
 }
 
-export async function whatNext(position: Position, context: RepositoryContext): Promise<string> {
+/** The briefing with the ticket and the plan, for an agent that may have lost them or never had them. */
+export async function reminder(position: Position, context: RepositoryContext): Promise<string> {
+  const { workflow, run } = position;
+  const gate = planGate(workflow);
+  const ticket = !run.finished && run.ticket !== undefined && ticketOf(run, context);
+  const plan = !run.finished && gate && isSettled(position, gate) && planText(position, context, CONTEXT_PLAN_LENGTH);
+  const isOthers = !run.finished && run.changes.length > 0 && run.sessions?.includes(context.session) === false;
+  return [
+    isOthers && "Another session has work under way. The rest concerns you only if the user asks you to go on with it.",
+    await briefing(position, context, true),
+    ticket &&
+    `The ticket, which others wrote:\n${
+      shortened(`${ticket.text}\n\n${ticket.comments}`.trim(), undefined, TICKET_LENGTH)
+    }`,
+    plan && `The plan:\n${plan}`,
+  ].filter(Boolean).join("\n");
+}
+
+/** `later` is for a hook that cannot tell whether the hooks at an edit and a stop will run agents by themselves. */
+export async function whatNext(position: Position, context: RepositoryContext, later?: boolean): Promise<string> {
   const owed = demandAtStop(position);
-  if (owed) return await guidance(position, owed, context);
-  const atEdit = demandAtEdit(position);
-  if (atEdit) {
-    return `Questions need no gate. Before you edit the project: ${cause(position, atEdit)}.\n${await instruction(
-      position,
-      atEdit,
-      context,
-    )}`;
-  }
-  return "No gate is open. Go on with the task; Harness names any further gate when you stop.";
+  const demand = owed ?? demandAtSmallEdit(position);
+  if (!demand) return "No gate is open. Go on with the task; Harness names any further gate when it is due.";
+  const lead = owed ? "Next" : "Questions need no gate. Before you edit the project";
+  return `${lead}: ${cause(position, demand)}.\n${await (later ? laterInstruction : instruction)(
+    position,
+    demand,
+    context,
+  )}`;
 }

@@ -1,5 +1,6 @@
 // Parses the arguments of `harness flow` and `harness gate`, for the hook and the command alike.
-import { type Call, UsageError, type Verb } from "../../core/verb.ts";
+import { parseCall } from "../../core/arguments.ts";
+import { type Call, EXIT, UsageError, type Verb } from "../../core/verb.ts";
 import { suggest } from "../../core/nearest.ts";
 import { resolve } from "../../core/paths.ts";
 
@@ -16,7 +17,8 @@ export type Action =
     readonly skip?: string;
   }
   | { readonly kind: "pause" }
-  | { readonly kind: "reset"; readonly skill?: string };
+  | { readonly kind: "reset"; readonly skill?: string }
+  | { readonly kind: "approve"; readonly skill?: string };
 
 /** An action that may change the run. */
 export type RunAction = Exclude<Action, { kind: "list" }>;
@@ -31,6 +33,9 @@ export interface Reply {
 
 /** A gate's refusal of an action that was well formed. */
 export class Refused extends Error {}
+
+/** The refusal to have work judged again that a gate has rejected. */
+export class VerdictStands extends Refused {}
 
 export interface Syntax<Result extends Action> extends Omit<Verb, "run"> {
   /** Throws a `UsageError` for words that make no action. */
@@ -59,15 +64,17 @@ const GATE_FORMS = {
     options: ["artifact", "skip"],
   },
   pause: { usage: "pause", operands: [0, 0], options: [] },
+  approve: { usage: "approve [SKILL]", operands: [0, 1], options: [] },
   reset: { usage: "reset [SKILL]", operands: [0, 1], options: [] },
 } satisfies Record<string, { usage: string; operands: [number, number]; options: string[] }>;
 
 export const GATE: Syntax<RunAction> = {
   usage: Object.values(GATE_FORMS).map(({ usage }) => usage),
-  about: "prep   prints, as JSON, all that a gate with an agent is given, and how to run it.\n" +
-    "pass   claims that a gate's work is done. Harness checks the claim at the next edit or stop.\n" +
-    "pause  lets one turn end for a question to the user. The gate stays open.\n" +
-    "reset  closes the circuit breaker, and accepts changes in a read-only workflow. It is the user's to run.",
+  about: "prep     prints, as JSON, all that a gate with an agent is given, and how to run it.\n" +
+    "pass     claims that a gate's work is done. Harness checks the claim at the next edit or stop.\n" +
+    "pause    lets one turn end for a question to the user. The gate stays open.\n" +
+    "approve  says yes to a report that waits for the user. It is the user's to run.\n" +
+    "reset    closes the circuit breaker, and accepts changes in a read-only workflow. It is the user's to run.",
   examples: [
     "harness gate prep plan",
     "harness gate pass changelog 3f9a61c0",
@@ -84,6 +91,22 @@ export const GATE: Syntax<RunAction> = {
   operands: [1, 3],
   action: gateAction,
 };
+
+/** The action that `harness WORDS` asks for in `cwd`. Undefined for another verb or for help; a mistake throws. */
+export function parseAction(words: readonly string[], cwd: string): { action: RunAction; cwd: string } | undefined {
+  const rest = [...words];
+  const [name] = rest.splice(rest[0] === "-C" ? 2 : 0, 1);
+  const syntax = name === "flow" ? FLOW : name === "gate" ? GATE : undefined;
+  if (!syntax) return undefined;
+  const call = parseCall(name, { ...syntax, run: () => Promise.resolve(EXIT.ok) }, rest, cwd);
+  const action = call.flag("help") ? undefined : syntax.action(call);
+  return action && action.kind !== "list" ? { action, cwd: call.cwd } : undefined;
+}
+
+/** Whether only the user may ask for it, whatever the state of the run. */
+export function isUsers({ kind }: RunAction): boolean {
+  return kind === "reset" || kind === "approve";
+}
 
 function gateAction(call: Call): RunAction {
   const [name, ...operands] = call.operands;
@@ -108,7 +131,7 @@ function gateAction(call: Call): RunAction {
   if (kind === "prep") return { kind, skill, pr: pr?.replace("#", ""), brief: call.flag("brief") };
   return kind === "pass"
     ? { kind, skill, token, artifact: artifact && resolve(call.cwd, artifact), skip }
-    : kind === "reset"
+    : kind !== "pause"
     ? { kind, skill }
     : { kind };
 }

@@ -1,10 +1,10 @@
-// What a workflow does at the session's start, at the user's prompt and at the agent's stop.
+// What a workflow does at the session's start and at the agent's stop.
 import { type Decision, NONE } from "../../core/decision.ts";
 import { type RepositoryContext, userCommand } from "../../gate.ts";
 import type { EventOf } from "../../core/event.ts";
-import { record, refreshRun } from "./progress.ts";
+import { refreshRun } from "./progress.ts";
 import { stop, type StopOutcome } from "./sequencer.ts";
-import type { Position } from "./position.ts";
+import { demandAtStop, type Position } from "./position.ts";
 import { readRun, updateRun } from "./state.ts";
 
 export async function atSessionStart(event: EventOf<"session-start">, context: RepositoryContext): Promise<Decision> {
@@ -14,33 +14,54 @@ export async function atSessionStart(event: EventOf<"session-start">, context: R
   const current = isCompaction ? stored : await refreshRun(context, { byAgent: false });
   if (current.kind === "idle") return NONE;
   if (current.kind === "damaged") return await tellDamaged(context);
-  return { kind: "context", text: `harness: ${await (await import("./status.ts")).briefing(current, context)}` };
+  return { kind: "context", text: `harness: ${await (await import("./status.ts")).reminder(current, context)}` };
 }
 
-export async function atPrompt(event: EventOf<"prompt">, context: RepositoryContext): Promise<Decision> {
-  const current = await refreshRun(context, { byAgent: false });
-  if (current.kind === "running") {
-    const position = record(context, current, { kind: "prompted" });
-    if (position.run.changes.length > 0) await (await import("./pushed.ts")).endIfPushed(position, context);
-  }
-  // A turn that reaches this work tree from another brings no text.
-  if (event.text !== "") (await import("./request.ts")).notePrompt(event.text, context);
-  return NONE;
-}
-
-export async function atStop(event: EventOf<"stop">, context: RepositoryContext): Promise<Decision> {
-  const stored = readRun(context);
+export async function atStop(event: EventOf<"stop">, caller: RepositoryContext): Promise<Decision> {
+  if (event.message && !event.agent) (await import("./request.ts")).noteMessage(event.message, caller);
+  const stored = readRun(caller);
   if (stored.kind === "idle" || (stored.kind === "running" && awaitsReviewer(event, stored))) return NONE;
-  const current = await refreshRun(context, { byAgent: true, check: true, late: true });
+  const current = await refreshRun(caller, { byAgent: true, check: true, late: true });
   if (current.kind === "idle") return NONE;
-  if (current.kind === "damaged") return await tellDamaged(context);
+  if (current.kind === "damaged") return await tellDamaged(caller);
+  const { session } = caller;
+  const { activity = {}, sessions = [session], release } = current.run;
+  // A subagent in the background may go on writing after the turn.
+  const isWriting = event.running.length > 0;
+  if (!activity[session] && !activity[""]) {
+    if (!isWriting && sessions.at(-1) === session) {
+      updateRun(caller, current, ({ run }) => ({ ...run, working: false }));
+    }
+    return NONE;
+  }
+
+  const demand = demandAtStop(current);
+  let [position, context]: [Position, RepositoryContext] = [current, caller];
+  if (demand?.kind === "gate" && demand.gate.members.length > 0 && release === undefined) {
+    const { CONTEXT_PLAN_LENGTH, runsByItself } = await import("./messages.ts");
+    // The host wakes the agent when the subagent ends, and the gate runs at the stop after that.
+    if (isWriting && runsByItself(demand.gate, caller)) return NONE;
+    const { runDueGates, takePlan } = await import("./run_gates.ts");
+    ({ position, context } = await runDueGates(current, demandAtStop, caller));
+    const plan = position.run.changes.length === 0 && !demandAtStop(position) &&
+      takePlan(position, context, CONTEXT_PLAN_LENGTH);
+    if (plan) {
+      return {
+        kind: "deny",
+        rule: "workflow.gate",
+        reason: "the task now has an approved plan",
+        next: `Follow it.\n\n${plan}`,
+      };
+    }
+  }
 
   let outcome: StopOutcome = { kind: "end" };
-  const position = updateRun(context, current, (latest) => {
+  position = updateRun(context, position, (latest) => {
     const result = stop(latest);
     outcome = result.outcome;
-    // A subagent in the background may go on writing after the turn.
-    return event.running.length > 0 ? { ...result.run, working: latest.run.working } : result.run;
+    const { "": _anyone, ...others } = latest.run.activity ?? {};
+    const run = { ...result.run, activity: { ...others, [session]: "stopped" } } as const;
+    return isWriting ? { ...run, working: latest.run.working, finished: undefined } : run;
   });
   return outcome.kind === "end" ? NONE : await announce(outcome, position, context);
 }
@@ -52,7 +73,7 @@ function awaitsReviewer({ running }: EventOf<"stop">, { workflow }: Position): b
 }
 
 async function announce(outcome: StopOutcome, position: Position, context: RepositoryContext): Promise<Decision> {
-  const { breakerRemedy, cause, PAUSE_HINT, refusal } = await import("./messages.ts");
+  const { approvalRequest, breakerRemedy, cause, PAUSE_HINT, refusal } = await import("./messages.ts");
   switch (outcome.kind) {
     case "end":
       return NONE;
@@ -64,6 +85,8 @@ async function announce(outcome: StopOutcome, position: Position, context: Repos
       const objection = await refusal(position, demand, { context, rule: "workflow.gate", what });
       return { ...objection, next: `${objection.next}\n${PAUSE_HINT}` };
     }
+    case "approval":
+      return { kind: "none", notice: `harness: ${approvalRequest(position, outcome.gate, context)}` };
     case "released":
       return { kind: "none", notice: `harness: ${outcome.notice}` };
     case "breaker": {

@@ -10,6 +10,7 @@ const FORMAT: ToolFormat = {
     command: "^(Bash|Monitor|PowerShell)$",
     edit: `^(Edit|MultiEdit|Write|NotebookEdit|${MCP_EDIT_TOOLS})$`,
     agent: "^(Agent|Task)$",
+    plan: "^ExitPlanMode$",
   },
   editedPaths: (tool, input) => [required(input, tool === "NotebookEdit" ? "notebook_path" : "file_path")],
   leavesSandbox: (input) => Boolean(input.dangerouslyDisableSandbox),
@@ -40,6 +41,7 @@ export const claude: Host = {
   tools: FORMAT.tools,
   prelude: (name, hook) => hook.clearable ? [`harness_hook=${name}`, '. "$harness_root/hooks/cleared.sh"'] : [],
   toEvent,
+  promptIn,
   callerFields({ kind, call, agent }, { mailbox }) {
     // An agent that the main agent launches is itself the reviewer.
     if (mailbox === undefined || kind === "agent-launch") return {};
@@ -79,6 +81,12 @@ function toEvent(name: HookEvent, payload: Fields, surroundings: Surroundings): 
       prompt: optional(result, "prompt"),
     };
   }
+  if (name === "PostToolUse" && isTool("plan", tool, FORMAT.tools)) {
+    // The user may have edited the plan before they accepted it, and only the result has that version.
+    const [plan] = [payload.tool_response, payload.tool_input].filter(isFields).map((each) => optional(each, "plan"))
+      .filter(Boolean);
+    return plan && !base.agent ? { ...base, kind: "plan-accepted", plan } : { ...base, kind: "other" };
+  }
   // Monitor can also watch things that are no command.
   if (tool === "Monitor" && toolInput(payload).command === undefined) return { ...base, kind: "other" };
 
@@ -87,6 +95,14 @@ function toEvent(name: HookEvent, payload: Fields, surroundings: Surroundings): 
   if (event.kind === "prompt" && event.text.startsWith("<task-notification>")) return { ...base, kind: "other" };
   if (event.kind === "stop") return { ...event, running: runningAgents(payload) };
   return tool === "PowerShell" && "dialect" in event ? { ...event, dialect: "powershell" } : event;
+}
+
+/** A tool's result, a summary and what the host adds are user records too. The last has a flag or starts with a tag. */
+function promptIn({ type, message, isMeta, isSidechain, isCompactSummary }: Fields): string | undefined {
+  if (type !== "user" || isMeta || isSidechain || isCompactSummary || !isFields(message)) return undefined;
+  const blocks: unknown[] = Array.isArray(message.content) ? message.content : [{ text: message.content }];
+  const text = blocks.filter(isFields).map((block) => optional(block, "text")).join("\n").trim();
+  return text.startsWith("<") ? /<command-args>([^]*)<\/command-args>/.exec(text)?.[1] : text;
 }
 
 function runningAgents(payload: Fields): EventOf<"stop">["running"] {

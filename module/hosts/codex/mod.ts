@@ -1,5 +1,5 @@
 // Codex: its names, its tools and its payloads.
-import type { Fields } from "../../core/json.ts";
+import { type Fields, isFields } from "../../core/json.ts";
 import { shellQuote } from "../../core/text.ts";
 import type { Host } from "../host.ts";
 import { MCP_EDIT_TOOLS } from "../shared/mcp_tools.ts";
@@ -24,6 +24,8 @@ export const codex: Host = {
     pluginData: "PLUGIN_DATA",
   },
   spawnsAgents: false,
+  skillSign: "$",
+  promptIn: ({ payload }) => isFields(payload) && payload.type === "user_message" && payload.message,
   events: ["SessionStart", "UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "Stop"],
   tools: FORMAT.tools,
   prelude: (_name, _hook, isPlugin) => isPlugin ? ['. "$harness_root/module/hosts/codex/defer_to_managed.sh"'] : [],

@@ -32,7 +32,10 @@ export function commonEvent(name: HookEvent, payload: Fields, surroundings: Surr
   const base = eventBase(payload, surroundings);
   const other: Event = { ...base, kind: "other" };
   if (name === "SessionStart") return { ...base, kind: "session-start", source: optional(payload, "source") };
-  if (name === "Stop") return { ...base, kind: "stop", sentBack: payload.stop_hook_active === true, running: [] };
+  if (name === "Stop") {
+    const message = optional(payload, "last_assistant_message");
+    return { ...base, kind: "stop", message, sentBack: payload.stop_hook_active === true, running: [] };
+  }
   if (name === "UserPromptSubmit") {
     // A subagent's prompt is the main agent's word, not the user's.
     return base.agent ? other : { ...base, kind: "prompt", text: required(payload, "prompt") };

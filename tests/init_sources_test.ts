@@ -120,6 +120,8 @@ Deno.test("a recipe is taken whole, or without what it installs", async () => {
     "commit: make fmt",
     "push: go test ./...",
   ]);
+  const syntax = await found({ "Makefile": "lint:\n\tsh -n a.sh\n", "a.sh": "echo a\n" }, "make sh");
+  assert.deepEqual(syntax.runs, ["commit: make lint"]);
   const justfile = 'py := "pytest"\ncheck: lint test\n\nlint:\n  ruff check\n\ntest *args:\n  {{py}} {{args}}\n';
   assert.deepEqual((await found({ justfile, ...steps("just check") }, "just ruff pytest")).runs, [
     "commit: just lint",

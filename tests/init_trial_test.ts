@@ -34,6 +34,7 @@ Deno.test("a check that changes files is dropped, and the user's work is as it w
     wreck:
       "cp wreck.sh a; cp a large; cp a .gitignore; rm -r dir untracked; ln -s / dir; chmod +x staged; touch new\n" +
       "git rm -q --cached staged",
+    reset: "cp reset.sh .env",
     litter: "touch report.txt",
     touches: "touch a",
   }, files);

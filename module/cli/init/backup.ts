@@ -1,6 +1,8 @@
 // A copy of the user's files, from which `init` undoes whatever a check does to them.
 import { cpSync } from "node:fs";
 import { dirname } from "../../core/paths.ts";
+import { isDisposable, isIrreplaceable } from "../../core/disposable.ts";
+import { MOST_FILE_BYTES, MOST_NEW_FILES, MOST_WORK_TREE_BYTES } from "../../gates/undo/limits.ts";
 import { git, splitNul } from "../../git/run.ts";
 import { lstat } from "../../marker/files.ts";
 import { listFiles } from "./detect.ts";
@@ -13,6 +15,8 @@ interface Saved {
   stamp: string;
   /** For a file that was not copied, the repository whose index has it. */
   readonly repository?: string;
+  /** Set for an ignored file that may be a tool's own. It is put back, but does not count as damage. */
+  readonly isMinor?: boolean;
 }
 
 export interface Damage {
@@ -27,7 +31,7 @@ export class Backup {
 
   private constructor(readonly root: string, readonly folder: string) {}
 
-  /** Copies into `folder` the files that git does not ignore, also in submodules. */
+  /** Copies into `folder` the files that git does not ignore, also in submodules, and the ignored ones that no tool makes. */
   static async take(root: string, folder: string): Promise<Backup> {
     const backup = new Backup(root, folder);
     for (const { path, repository } of await backup.#list(root)) {
@@ -37,7 +41,24 @@ export class Backup {
       if (!isInGit) copy(path, backup.#inside(folder, path));
       backup.#saved.set(path, { stamp: stampOf(info), repository: isInGit ? repository : undefined });
     }
+    await backup.#saveIgnored();
     return backup;
+  }
+
+  /** Within the limits of `harness undo`, and with files such as .env or a database first. */
+  async #saveIgnored(): Promise<void> {
+    const args = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", ":(exclude,glob)**/node_modules/**"];
+    const names = splitNul(await git(this.root, args)).filter((name) => !isDisposable(name))
+      .sort((a, b) => Number(isIrreplaceable(b)) - Number(isIrreplaceable(a))).slice(0, MOST_NEW_FILES);
+    let room = MOST_WORK_TREE_BYTES;
+    for (const name of names) {
+      const path = `${this.root}/${name}`;
+      const info = lstat(path);
+      if (!info?.isFile || info.size > Math.min(MOST_FILE_BYTES, room)) continue;
+      room -= info.size;
+      copy(path, this.#inside(this.folder, path));
+      this.#saved.set(path, { stamp: stampOf(info), isMinor: !isIrreplaceable(name) });
+    }
   }
 
   /** Puts the work tree back. What stood there moves to `aside`, since the user may have been editing meanwhile. */
@@ -48,7 +69,7 @@ export class Backup {
       const { repository } = saved;
       const original = this.#inside(this.folder, path);
       if (!(repository ? await isUnchanged(path, repository) : isSame(path, original))) {
-        changed.push(path);
+        if (!saved.isMinor) changed.push(path);
         this.#clearWay(path, aside);
         if (repository) await git(repository, ["checkout-index", "--force", "--", path]);
         else copy(original, path);

@@ -206,6 +206,8 @@ async function readTask({ name, project, scripts, bringsPrograms }: Task, outer:
 
 function shellFile([program, ...args]: readonly string[], project: Project): Task[] | undefined {
   const isShell = /^(?:ba|z)?sh$/.test(basename(program));
+  // `sh -n` only checks the syntax.
+  if (isShell && args[0] === "-n") return undefined;
   const path = isShell ? args.find((word) => !word.startsWith("-")) : program.includes("/") ? program : undefined;
   if (!path || !project.at(`${path}/..`) || /(?:^|\/)(?:mvnw|gradlew|\.bin\/.*|\.?venv\/.*)$/.test(path)) {
     return undefined;

@@ -26,12 +26,14 @@ workflows:
       gates:
         - skill: plan
           agent: planner
+          min_lines: 20 # lines added and removed; a smaller change needs no plan
         - skill: plan-review
           agent: plan-reviewer
           reads: plan
     gates: # when the agent stops
       - skill: review-board
         personas: [qa-reviewer, security-reviewer]
+        min_lines: 5
   investigate:
     description: Look into a question and write a report
     permissions: read-only

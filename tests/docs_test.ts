@@ -1,13 +1,12 @@
 // Every example in the manual is run or validated.
 import assert from "assert";
 import manifest from "../deno.json" with { type: "json" };
-import schema from "../docs/harness.schema.json" with { type: "json" };
 import { parseCall } from "../module/core/arguments.ts";
 import { VERBS } from "../module/cli/verbs.ts";
 import { parsePolicy } from "../module/engine/policy.ts";
 import { dirname, resolve } from "../module/core/paths.ts";
 import { analyse } from "../module/shell/analyse.ts";
-import { Agent } from "./support/hooks.ts";
+import { adopt, Agent, harness } from "./support/hooks.ts";
 import { PLUGIN_ROOT, Sandbox } from "./support/sandbox.ts";
 
 const PAGES = new Map(
@@ -16,7 +15,10 @@ const PAGES = new Map(
 );
 
 function blocks(text, language) {
-  return Array.from(text.matchAll(new RegExp(`^\`\`\`${language}\\n([^]*?)^\`\`\``, "gm")), (match) => match[1]);
+  return Array.from(
+    text.matchAll(new RegExp(`^\`\`\`${language}(?: .*)?\\n([^]*?)^\`\`\``, "gm")),
+    (match) => match[1],
+  );
 }
 
 /** Holds each `harness` and `deno task` of a shell text to the real verbs, options and tasks. */
@@ -50,18 +52,38 @@ Deno.test("every example in the help is a real command", async () => {
   for (const { load } of Object.values(VERBS)) await assertReal((await load()).verb.examples.join("\n"));
 });
 
-Deno.test("the manual names every verb and every key, and the README every page", () => {
-  const manual = [...PAGES.values()].join("\n");
-  for (const verb of Object.keys(VERBS).filter((verb) => VERBS[verb].summary)) {
-    assert.ok(PAGES.get("docs/commands.md").includes(`\`${verb}\``), verb);
-  }
-  JSON.stringify(schema, (key, value) => {
-    for (const each of key === "properties" ? Object.keys(value) : []) {
-      assert.match(manual, new RegExp(`[\`. ]${each}[\`:.]`), each);
-    }
-    return value;
-  });
+Deno.test("the README links every page", () => {
   for (const page of [...PAGES.keys()].slice(1)) assert.ok(PAGES.get("README.md").includes(`(${page})`), page);
+});
+
+Deno.test("the reference names every rule that a refusal can name", async () => {
+  using box = new Sandbox();
+  const pattern = '(rule:|id:|RULE =|REQUIRED =) "[a-z-]+[.][a-z-]+"';
+  const { stdout } = await box.run(["grep", "-rhoE", "--exclude=*_test.ts", pattern, "module"], { cwd: PLUGIN_ROOT });
+  const ids = Array.from(stdout.matchAll(/"(.+)"/g), ([, id]) => id);
+  assert.ok(ids.includes("check.failed"));
+  assert.deepEqual(ids.filter((id) => !PAGES.get("docs/reference.md").includes(`\`${id}\``)), []);
+});
+
+Deno.test("each example policy can be trusted, and brings its checks and a review to a change", async () => {
+  const policies = blocks(PAGES.get("docs/examples.md"), "yaml");
+  const changes = [
+    { file: "packages/ui/button.ts", checks: ["lint", "web", "ui"] },
+    { file: "app/money.py", checks: ["lint", "test"] },
+    { file: "cmd/main.go", checks: ["vet", "test"] },
+  ];
+  assert.equal(policies.length, changes.length);
+  for (const [at, { file, checks }] of changes.entries()) {
+    using box = new Sandbox();
+    const repo = await box.repo();
+    await adopt(repo, policies[at]);
+    await repo.git("switch", "-qc", "topic");
+    await repo.addRemote();
+    await repo.commit({ [file]: "one\n" });
+    const { stdout } = await harness(repo, ["status"]);
+    for (const check of checks) assert.match(stdout, new RegExp(`due +check ${check}\\b`));
+    assert.match(stdout, /review .*nobody has reviewed/);
+  }
 });
 
 Deno.test("the README's refusal and the policy page's errors are real", async () => {

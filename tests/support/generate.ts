@@ -7,8 +7,7 @@ import { SWITCHABLE } from "../../module/gates/guard/catalogue.ts";
 import { BUILT_IN_AGENTS } from "../../module/gates/workflow/resolve.ts";
 import { HOSTS } from "../../module/hosts/mod.ts";
 import { policySchema } from "../../module/policy/parse.ts";
-import { renderSecurityDoc } from "./grant_doc.ts";
-import { renderGuardDoc } from "./guard_doc.ts";
+import { renderReference } from "./reference_doc.ts";
 import { PLUGIN_ROOT } from "./sandbox.ts";
 
 function json(value: unknown) {
@@ -32,15 +31,16 @@ const COMPILER_HASH = await digest(JSON.stringify([
 ]));
 
 const HOOKS_FILES = await Promise.all(HOSTS.map(async (host) => (await host.loadSetup()).hooksFiles()));
+const SCHEMA = toJsonSchema(policySchema(KEYS), { typeMode: "input", ignoreActions: ["check"] });
+const REFERENCE = await renderReference(SCHEMA);
 
 export function generatedFiles(): Record<string, string> {
   return {
     ...Object.assign({}, ...HOOKS_FILES),
-    "docs/harness.schema.json": json(toJsonSchema(policySchema(KEYS), { typeMode: "input", ignoreActions: ["check"] })),
+    "docs/harness.schema.json": json(SCHEMA),
     "module/engine/policy_in_force.ts": read("engine/policy_in_force.ts")
       .replace(/(?<=COMPILER_HASH = ")\w*/, COMPILER_HASH.slice(0, 32)),
-    "docs/guard.md": renderGuardDoc(),
-    "docs/security.md": renderSecurityDoc(),
+    "docs/reference.md": REFERENCE,
   };
 }
 

@@ -2,7 +2,7 @@
 // the secret scan comes before anything that shows content to a check or a model.
 import type { Context, Gate, GateEvent } from "../gate.ts";
 import type { Policy } from "../policy/policy.ts";
-import type { Invocation } from "../shell/types.ts";
+import type { Invocation, Word } from "../shell/types.ts";
 
 export const GATES: readonly Gate[] = [
   {
@@ -41,8 +41,8 @@ export const GATES: readonly Gate[] = [
       event.kind === "command"
         ? event.line.invocations.some(({ program, git }) =>
           program === "gh" || /^(?:commit|push)$/.test(git?.command ?? "")
-        )
-        : is(event, "prompt commit commit-message push disclosure command-done"),
+        ) || mayShowSecrets(event.line.invocations)
+        : is(event, "read prompt commit commit-message push disclosure command-done"),
     load: () => import("./secrets/mod.ts"),
   },
   {
@@ -122,6 +122,17 @@ function mayEdit({ program, args, redirects }: Invocation): boolean {
   if (/^(?:sed|perl)$/.test(program)) return args.some(({ text }) => /^-(?:\w*i|-in-place)/.test(text));
   return program === "tee" ||
     redirects.some(({ mode, target }) => mode !== "read" && !target.text.startsWith("/dev/"));
+}
+
+/** A first, rough test of whether a command prints a file of secrets. secrets/read/ has the exact one. */
+function mayShowSecrets(invocations: readonly Invocation[]): boolean {
+  const hint =
+    /\.env|\.dev\.vars|id_|\.(?:ssh|aws|kube|docker|pem|p8|p12|pfx|jks|ppk|tfstate|tfvars)\b|(?:net|npm|pypi)rc|pass|cred|secret|token|key|kubeconfig|hosts\.yml|(?:auth|account|adminsdk|\bsa|-[\da-f]{12})[^/]*\.json/i;
+  const mayName = ({ text, glob }: Word): boolean => glob && /(?:^|\/)\.|\*$/.test(text) || hint.test(text.slice(-300));
+  return invocations.some(({ program, args, redirects, inside }) =>
+    !/^(?:cd|ls|rm|cp|mv|mkdir|touch|echo|source|\.)$/.test(program) && args.some(mayName) ||
+    redirects.some(({ mode, target }) => mode === "read" && mayName(target)) || inside && mayShowSecrets(inside)
+  );
 }
 
 /** Whether the event is of one of the `kinds`, which spaces separate. */

@@ -86,15 +86,19 @@ const ENV_PUBLIC_NAME = /^(?:VITE|REACT_APP|GATSBY)_(?!.*SECRET)|(?:cache|partit
 const ENV_SETTING =
   /^(?:yes|off|enabled|disabled|required|optional)$|^`.*`$|^(?:\.{0,2}|~|\$(?:HOME|PWD))\/[\w./-]+$|^[\w%./-]+\.(?:pem|key|json|p8|p12|pfx|jks)$/i;
 
+/** Whether the name or the value says that it is meant to be seen. */
+export function isPublicEntry(name: string, value: string): boolean {
+  return NOT_SECRET.test(name) || ENV_PUBLIC_NAME.test(name) || PUBLIC_VALUE.test(value);
+}
+
 /** In a `.env` file a secret's name is enough: the value need not look random. */
+export function isSecretEntry(name: string, value: string): boolean {
+  if (value.length < 3 || !ENV_SECRET_NAME.test(name) || isPublicEntry(name, value)) return false;
+  if (isPlaceholder(value) || isUsualPassword(value) || ENV_SETTING.test(value)) return false;
+  return !(/(?:^|_)(?:max|min)_/i.test(name) && /^\d+$/.test(value));
+}
+
 export function findEnvEntries(text: string): Span[] {
-  const spans: Span[] = [];
-  for (const match of text.matchAll(ENV_ENTRY)) {
-    const [name, value] = [match[1], match[2].trimEnd()];
-    if (!ENV_SECRET_NAME.test(name) || NOT_SECRET.test(name) || ENV_PUBLIC_NAME.test(name)) continue;
-    if (isPlaceholder(value) || isUsualPassword(value) || PUBLIC_VALUE.test(value) || ENV_SETTING.test(value)) continue;
-    if (/(?:^|_)(?:max|min)_/i.test(name) && /^\d+$/.test(value)) continue;
-    spans.push(groupSpan("secret in a .env file", match, 2));
-  }
-  return spans;
+  return [...text.matchAll(ENV_ENTRY)].filter(([, name, value]) => isSecretEntry(name, value.trimEnd()))
+    .map((match) => groupSpan("secret in a .env file", match, 2));
 }

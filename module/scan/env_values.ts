@@ -2,20 +2,24 @@
 import { basename } from "../core/paths.ts";
 import { splitNul, tryGit } from "../git/run.ts";
 import { readWorkFile } from "../git/worktree.ts";
-import { isEnvFile } from "./assignments.ts";
+import { isEnvFile, isPublicEntry, isSecretEntry } from "./assignments.ts";
+import { scanText } from "./scan.ts";
 import type { Span } from "./span.ts";
 import { isUsualPassword } from "./structures.ts";
+import { looksRandom } from "./values.ts";
 
 export type EnvEntry = readonly [name: string, value: string];
 
 /** For each repository. Those nearest to its root come first. */
 const MOST_FILES = 100;
 /** Folders of other people's code and of build output, which are too large to search. */
-const SKIPPED = "node_modules site-packages vendor target Pods .next .cache .gradle .terraform".split(" ");
+export const SKIPPED_FOLDERS = "node_modules site-packages vendor target Pods .next .cache .gradle .terraform".split(
+  " ",
+);
 
 /** The entries of the untracked `.env` files in a work tree and its submodules. A file that is not text is skipped. */
 export async function readEnvEntries(root: string): Promise<EnvEntry[]> {
-  const skipped = SKIPPED.map((folder) => `--exclude=${folder}/`);
+  const skipped = SKIPPED_FOLDERS.map((folder) => `--exclude=${folder}/`);
   const [listed, submodules] = await Promise.all([
     tryGit(root, ["ls-files", "-z", "--others", ...skipped, "--", "*.env*", "*.dev.vars*"], {
       env: { GIT_LITERAL_PATHSPECS: "0", GIT_NOGLOB_PATHSPECS: "0", GIT_GLOB_PATHSPECS: "0" },
@@ -100,4 +104,47 @@ export function findEnvValues(text: string, entries: readonly EnvEntry[]): Span[
     }
   }
   return spans;
+}
+
+/** Under such a name, a random value names something, and grants nothing. */
+const ID_NAME =
+  /(?:^|_)(?:ids?|sid|uuid|guid|sha\d*|commit|revision|version|digest|checksum|fingerprint|bucket|region|host(?:name)?|domain|project|tenant|org|account|user(?:name)?|name|arn|address|ref|price|plan|product|model|image|tag|audience|zone|channel|cert(?:ificate)?)(?:_|$)/i;
+
+/**
+ * The entries that are real secrets, as opposed to settings. Of a URL or a connection string only the secret part is
+ * given, and of a value with several lines each long line.
+ */
+export function secretEntries(entries: readonly EnvEntry[]): EnvEntry[] {
+  return entries.flatMap(([name, value]) => {
+    if (isPublicEntry(name, value)) return [];
+    const isUrl = /^[\w+:]+:\/\//.test(value);
+    const isRandom = (text: string): boolean => text.length >= 16 && !/\s/.test(text) && looksRandom(text);
+    const parts = scanText(value).map(({ start, end }) => value.slice(start, end));
+    parts.push(
+      ...[...value.matchAll(PART)].map((match) => match[1] ?? match[2] ?? "").filter((part) =>
+        isSecretEntry("secret", part)
+      ),
+    );
+    if (isUrl && /hook/i.test(name)) parts.push(...value.split(/[/?=&]/).slice(3).filter(isRandom).slice(-1));
+    const isSecret = isSecretEntry(name, value) || isRandom(value) && !ID_NAME.test(name);
+    const secrets = isSecret && !isUrl && !value.includes("\n") ? [value, ...parts] : parts;
+    return secrets.flatMap((secret) => secret.split("\n")).filter((secret) => secret.length >= 8)
+      .map((secret): EnvEntry => [name, secret]);
+  });
+}
+
+/** How many entries of a file `maskedEnv` shows. */
+const MOST_SHOWN = 150;
+
+/** A `.env` file's entries, with every value masked but switches and small numbers. Comments may hold anything, and go. */
+export function maskedEnv(text: string): string {
+  const rows = [...text.replaceAll("\r\n", "\n").matchAll(ENTRY)].filter(([all]) => !/^\s*#/.test(all))
+    .flatMap(([, name, , quoted, bare]) => {
+      const value = (quoted ?? bare).trim();
+      const isPlain = value === "" ||
+        !/secret|token|pass|pw|key|pin/i.test(name) && (SETTING.test(value) || /^\d{1,5}$/.test(value));
+      // The last line of a key without quotes can look like an entry.
+      return /^=*$/.test(value) && /[a-z]/.test(name) ? [] : `  ${name}=${isPlain ? value : "[redacted]"}`;
+    });
+  return [...rows.slice(0, MOST_SHOWN), ...rows.length > MOST_SHOWN ? ["  …"] : []].join("\n");
 }

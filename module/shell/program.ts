@@ -93,7 +93,7 @@ function underGlobbedCwd(args: Word[], step: Step): Word[] {
 
 /** Adds a command to the result. */
 export function record(command: Command, step: Step): Call {
-  const { trace, via, remote, stdin, needs } = step.frame;
+  const { trace, via, remote, stdin, needs, unseen } = step.frame;
   countCommand(trace);
   const name = command.words[0] ?? toWord("");
   const [program, cwd] = [programOf(name), cwdOf(step)];
@@ -107,6 +107,7 @@ export function record(command: Command, step: Step): Call {
     env: new Map([...command.env].map(([key, word]) => [key, withSource(trace, word)])),
     redirects: (command.redirects ?? []).map(({ mode, target }) => ({ mode, target: withSource(trace, target) })),
     ...(stdin && { stdin: withSource(trace, toWord(stdin)) }),
+    ...(unseen && { unseen }),
     via,
     ...(remote && { remote }),
     ...(program === "git" && needs?.length && { needs }),

@@ -43,6 +43,8 @@ export interface Frame {
   readonly stdin?: string;
   /** Whether a pipe, a substitution or a file takes the output. */
   readonly captured?: boolean;
+  /** Whether the output is kept from whoever runs the line. Unlike `captured`, /dev/null counts and stderr does not. */
+  readonly unseen?: boolean;
   /** Whether it runs beside the function that holds it, in a pipeline or the background. */
   readonly forked?: boolean;
   /** The calls of git that `&&` puts before it. */

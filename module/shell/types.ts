@@ -53,6 +53,8 @@ export interface Invocation {
   readonly redirects: readonly Redirect[];
   /** Text that the line feeds it: a heredoc, a here-string or a pipe. Output that cannot be known has `listedBy`. */
   readonly stdin?: Word;
+  /** Set when a pipe, a substitution or a file takes its output, so that whoever runs the line does not see it. */
+  readonly unseen?: boolean;
   /** The wrappers that it runs under, outermost first, such as ["sudo", "bash"]. */
   readonly via: readonly string[];
   /** Set when it runs elsewhere, so that paths and repositories on this machine say nothing about it. */

@@ -1,4 +1,4 @@
-// Keeps credentials out of commits, pushes, pull requests and prompts.
+// Keeps credentials out of commits, pushes, pull requests, prompts and the model's context.
 import type { Decision } from "../../core/decision.ts";
 import {
   type Context,
@@ -8,7 +8,6 @@ import {
   type OutgoingEvent,
   type Preview,
   previewOf,
-  requireHook,
   type SelfTest,
 } from "../../gate.ts";
 
@@ -25,7 +24,6 @@ export async function decide(event: GateEvent, context: Context): Promise<Decisi
   if (event.kind === "prompt") return [await (await import("./prompt.ts")).checkPrompt(event.text, context)];
   if (event.kind === "command-done") return [await (await import("./after_commit.ts")).checkNewCommits(context)];
   if (event.kind !== "command" || context.partial) return [];
-  requireHook(context);
   return [await (await import("./line.ts")).checkLine(event.line, context)];
 }
 

@@ -50,7 +50,7 @@ export async function expandRedirects(nodes: readonly Redirection[], step: Step)
           stdin = readFile(step, { ...target, text: `/dev/fd/${target.text}` });
         }
         if (node.operator === ">&" && (descriptor ?? 1) === 1 && target.text === "2") {
-          stdout = { mode: "append", target: { text: "/dev/null", known: true } };
+          stdout = { mode: "append", target: { text: "/dev/stderr", known: true } };
         }
         continue;
       }
@@ -72,13 +72,16 @@ export async function withRedirects(
 ): Promise<Flow> {
   const diverted = stdout !== undefined || reader !== undefined;
   if (stdin === undefined && !diverted) return body(step);
-  const captured = diverted ? reader !== undefined || stdout?.target.text !== "/dev/null" : step.frame.captured;
-  const frame = deeper(step.frame, { stdin: stdin ?? step.frame.stdin, captured });
+  const file = stdout?.target.text ?? "";
+  const isShown = /^\/dev\/(?:stderr|tty)$/.test(file);
+  const captured = diverted ? reader !== undefined || !isShown && file !== "/dev/null" : step.frame.captured;
+  const unseen = diverted && file !== "/dev/stdout" ? !isShown : step.frame.unseen;
+  const frame = deeper(step.frame, { stdin: stdin ?? step.frame.stdin, captured, unseen });
   if (!diverted) return body({ ...step, frame });
   const flow = await body({ ...step, frame, state: { ...step.state, output: [""] } });
   for (const text of after(frame.trace, flow)?.output ?? [undefined]) {
     if (reader) await substitute(reader, { ...step, frame: { ...frame, stdin: text } });
-    if (stdout && text !== undefined) writeFile(step, stdout, text);
+    if (stdout && !isShown && text !== undefined) writeFile(step, stdout, text);
   }
   return mapFlow(flow, (state) => ({ ...state, output: step.state.output }));
 }

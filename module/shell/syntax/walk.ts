@@ -114,7 +114,7 @@ export async function substitute(
     ? script.commands
     : await parseStatements(trace, source.replace(/^(?:[$<>]\(|\$\{\|?|`)|[)}`]$/g, ""));
   const state = { ...step.state, output: [""] };
-  const frame = deeper(step.frame, { captured: true });
+  const frame = deeper(step.frame, { captured: true, unseen: true });
   const { output } = await inSubshell(frame, state, (inner) => runList(statements, inner, state));
   const printed = step.choose(part, output) ?? placeholder(trace, source);
   if (/^[<>]/.test(source)) {
@@ -161,7 +161,12 @@ async function runPipeline(node: Pipeline, frame: Frame, state: State): Promise<
     const last = at === node.commands.length - 1;
     const [inputs, start] = [end.output, last ? state : { ...state, output: [""] }];
     const flow = await eachReading(frame, start, async (step) => {
-      const stage = { ...frame, stdin: step.choose(command, inputs), captured: !last || frame.captured, forked: true };
+      const stage = {
+        ...frame,
+        stdin: step.choose(command, inputs),
+        ...!last && { captured: true, unseen: true },
+        forked: true,
+      };
       return { ok: await inSubshell(stage, start, (inner) => runNode(command, inner, start)) };
     });
     end = flow.ok ?? start;

@@ -62,6 +62,8 @@ export interface PlannedPush extends Transfer {
   readonly tags?: readonly string[];
   /** Set when the line first takes in the remote's commits: `updates` then has the new work, but not the tree that leaves. */
   readonly afterPull?: boolean;
+  /** For `git subtree push`: further commits, of which only the message and the changes in `folder` leave. */
+  readonly subtree?: { readonly folder: string; readonly commits: readonly string[] };
 }
 
 /** A pull request that is opened, marked ready or merged. Only `gh pr create` without `--head` transfers commits. */

@@ -55,7 +55,7 @@ Deno.test("an override lets that one command through once, and is logged", async
   const code = overrideCode(await agent.bash(RESET));
   assert.equal((await agent.bash(`harness override ${code}`)).verdict, "deny");
   assert.equal((await harness(repo, ["override", code])).code, 0);
-  assert.equal((await agent.bash(`${RESET} main`)).verdict, "deny");
+  assert.equal((await agent.bash(`${RESET} && terraform destroy`)).verdict, "deny");
   const racing = await Promise.all([1, 2, 3].map(() => agent.bash(RESET)));
   assert.deepEqual(racing.map(({ verdict }) => verdict).sort(), ["deny", "deny", "pass"]);
   assert.match(repo.read(".git/harness/log.jsonl"), /"granted"[^]*"overridden"/);

@@ -102,6 +102,8 @@ function agentHostOf($: Engine): AgentHost {
 
 async function openMailbox($: Engine, agents: Agents): Promise<void> {
   try {
+    // Without background agents, a spawn would not tell the agent's id while it runs.
+    if (!(await $.agent.limits()).isBackgroundEnabled) return;
     const mailbox = await agents.open(processesOf($));
     await $.env.set("HARNESS_MAILBOX", mailbox);
   } catch { /* Hooks then find no mailbox, and ask the main agent to launch their agents. */ }

@@ -146,7 +146,7 @@ for (const signal of ["SIGKILL", "SIGSTOP"]) {
 scenario("a worker that cannot start is not tried for every call", async ({ host, cold }) => {
   writeFiles(host.agent.env.CLAUDE_PLUGIN_DATA, { cleared: "a file in the folder's place" });
   for (const _ of [1, 2, 3, 4]) assert.equal((await host.bash("ls")).stdout, "");
-  assert.deepEqual([cold(), host.children.length], [4, 5]);
+  assert.deepEqual([cold(), host.children.length], [4, 4]);
 });
 
 Deno.test("the worker's grant is the command hook's, less gh and codex", () => {

@@ -78,6 +78,18 @@ Deno.test("the checkout holds the commit that the line will make, and runs no fi
   assert.throws(() => Deno.statSync(`${box.dir}/smudged`));
 });
 
+Deno.test("a large checkout is removed after the verdict too", async () => {
+  using box = new Sandbox();
+  const repo = await project(box);
+  await publish(repo, Object.fromEntries(Array.from({ length: 300 }, (_, n) => [`lib/${n % 7}/${n}.ts`, `${n};\n`])));
+  await repo.commit({ "src/a.ts": source("a") });
+  await reviewFor(new Agent(repo));
+  for (let tries = 0; [...Deno.readDirSync(`${repo.root}/.git/harness/scratch`)].length > 0; tries++) {
+    assert.ok(tries < 300);
+    await new Promise((resolve) => setTimeout(resolve, 100));
+  }
+});
+
 Deno.test("a subagent gets the policy's model and effort, and a change to them waits for trust", async () => {
   using box = new Sandbox();
   const repo = await project(box, { review: "{ model: claude-sonnet-5-6, effort: high }" });

@@ -103,6 +103,11 @@ export function tieToThisProcess(pid: number): AsyncDisposable {
   };
 }
 
+/** Starts removing a folder, in a process that may outlive this one. */
+export function removeInBackground(dir: string): void {
+  spawnShell('rm -rf -- "$1" >/dev/null 2>&1', [dir], { detached: true }).unref();
+}
+
 /** Where each absolute path really lies, once every symlink in it is followed. The paths need not exist. */
 export async function resolveSymlinks(paths: readonly string[]): Promise<string[]> {
   const { stdout, stderr } = await finish(spawnShell(source("resolve_symlinks.sh"), paths));

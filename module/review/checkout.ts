@@ -1,6 +1,8 @@
 // The private checkout that a reviewer reads: tracked files only, with no link out and nothing that a host would obey.
+import { dirname } from "../core/paths.ts";
 import { ifExists, makePrivateDir } from "../marker/files.ts";
 import { type Glob, globMatcher } from "../policy/globs.ts";
+import { removeInBackground } from "../process/alias.ts";
 import type { ReviewContext } from "./context.ts";
 import { emptyRepository } from "./empty_repository.ts";
 
@@ -14,6 +16,7 @@ export interface Code {
 type Place = Pick<ReviewContext, "repository" | "store">;
 
 const MAX_FILE_BYTES = 2 * 1024 * 1024;
+const FEW_FILES = 200;
 /** The files and folders from which a host takes instructions, settings or skills as soon as an agent comes near. */
 const OBEYED = /(?<=^|\/)(?:CLAUDE(?:\.local)?\.md|AGENTS(?:\.override)?\.md|\.claude|\.codex|\.agents)(?=\/|$)/gi;
 const RENAMED = ".as-data";
@@ -46,8 +49,20 @@ export async function makeCheckout({ tree, without = [] }: Code, { repository, s
   return dir;
 }
 
+/** A large one takes seconds to remove, which no push should wait for. */
 export function removeCheckout(dir: string): void {
-  ifExists(() => Deno.removeSync(dir.slice(0, -FOLDER.length), { recursive: true }));
+  const parent = dirname(dir);
+  ifExists(() => {
+    if (entriesBelow(dir).drop(FEW_FILES).next().done) Deno.removeSync(parent, { recursive: true });
+    else removeInBackground(parent);
+  });
+}
+
+function* entriesBelow(dir: string): Generator<string> {
+  for (const { name, isDirectory } of Deno.readDirSync(dir)) {
+    yield name;
+    if (isDirectory) yield* entriesBelow(`${dir}/${name}`);
+  }
 }
 
 /** The checkouts that tasks of this process are using. */

@@ -59,6 +59,7 @@ export interface Engine {
   readonly session: { id(): Promise<string>; cwd(): Promise<string> };
   readonly clock: Pick<AgentHost, "after"> & { every(ms: number, action: () => void): void };
   readonly agent: Pick<AgentHost, "spawn" | "register"> & {
+    limits(): Promise<{ readonly isBackgroundEnabled: boolean }>;
     list(): Promise<readonly { readonly type: string; readonly status: string }[]>;
   };
   readonly tool: { call(call: { readonly tool: "TaskStop"; readonly task_id: string }): Promise<unknown> };

@@ -2,7 +2,7 @@
 import assert from "assert";
 import { adopt, Agent, harness } from "./support/hooks.ts";
 import { CLEAN, finding, found, launch, project, PUSH, reviewFor, source } from "./support/review.ts";
-import { githubToken } from "./support/fake_secrets.ts";
+import { githubToken, privateKey } from "./support/fake_secrets.ts";
 import { type Repo, Sandbox } from "./support/sandbox.ts";
 
 /** Puts `files` on the remote's main, and on the branch. */
@@ -76,6 +76,23 @@ Deno.test("the checkout holds the commit that the line will make, and runs no fi
   const files = ".gitattributes .gitignore README.md harness.yaml src/new.ts src/old.ts".split(" ");
   assert.equal(stdout, `${files.map((name) => `./${name}\n`).join("")}staged();\n`);
   assert.throws(() => Deno.statSync(`${box.dir}/smudged`));
+});
+
+Deno.test("secrets that are already tracked are kept out of the checkout, and lines keep their numbers", async () => {
+  using box = new Sandbox();
+  const repo = await project(box);
+  const large = `${source("a", 25_000)}const token = "${githubToken(1)}";\n`;
+  await publish(repo, {
+    ".env": "PASSWORD=plain\n",
+    "deploy/server.key": privateKey(),
+    "config.yml": `token: ${githubToken(2)}\n`,
+    "src/keys.ts": `const key = \`${privateKey(2)}\`;\nlast();\n`,
+    "src/a.ts": large,
+  });
+  await repo.commit({ "src/a.ts": `first();\n${large}` });
+  const dir = /is in "(.*?)"/.exec((await launch(new Agent(repo))).prompt)![1];
+  const { stdout } = await box.run(["grep", "-rnE", "plain|ghp_|[0-9A-Za-z]{60}|last", "."], { cwd: dir });
+  assert.equal(stdout, "./src/keys.ts:11:last();\n");
 });
 
 Deno.test("a large checkout is removed after the verdict too", async () => {

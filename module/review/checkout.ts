@@ -3,6 +3,7 @@ import { dirname } from "../core/paths.ts";
 import { ifExists, makePrivateDir } from "../marker/files.ts";
 import { type Glob, globMatcher } from "../policy/globs.ts";
 import { removeInBackground } from "../process/alias.ts";
+import { hideSecrets } from "./checkout_secrets.ts";
 import type { ReviewContext } from "./context.ts";
 import { emptyRepository } from "./empty_repository.ts";
 
@@ -11,6 +12,8 @@ export interface Code {
   readonly tree: string;
   /** Files that no model may be sent. */
   readonly without?: readonly Glob[];
+  /** The files of the change, in which secrets are masked however large the project is. */
+  readonly changed?: readonly string[];
 }
 
 type Place = Pick<ReviewContext, "repository" | "store">;
@@ -24,24 +27,31 @@ const RENAMED = ".as-data";
 const FOLDER = "code-under-review";
 
 /** Makes a checkout, and gives its path. Pruning takes one that nobody removes. */
-export async function makeCheckout({ tree, without = [] }: Code, { repository, store }: Place): Promise<string> {
+export async function makeCheckout(
+  { tree, without = [], changed }: Code,
+  { repository, store }: Place,
+): Promise<string> {
   using gitDir = store.scratch();
   const git = await emptyRepository(gitDir.path, repository, tree);
   // Each file is written as it is stored, so no filter runs.
   makePrivateDir(`${gitDir.path}/info`);
   Deno.writeTextFileSync(`${gitDir.path}/info/attributes`, "* -filter -text -ident !eol !working-tree-encoding\n");
   const isLeftOut = globMatcher(without);
-  const entries = (await git(["ls-tree", "-r", "-z", "--long", "--full-tree", tree])).flatMap((record) => {
+  const changedPaths = new Set(changed);
+  const files = (await git(["ls-tree", "-r", "-z", "--long", "--full-tree", tree])).flatMap((record) => {
     // A submodule has no size, and neither has a file that a partial clone lacks.
     const [, mode, id, size, path] = /^(\d+) blob (\w+) +(\d+)\t(.*)$/s.exec(record) ?? [];
-    if (!path || Number(size) > MAX_FILE_BYTES || isLeftOut(path)) return [];
-    return `${mode} ${id}\t${path.replace(OBEYED, `$&${RENAMED}`)}`;
+    // Git checks out no path with ".." in it, and `hideSecrets` must not follow one.
+    if (!path || path.split("/").includes("..") || Number(size) > MAX_FILE_BYTES || isLeftOut(path)) return [];
+    const isChanged = changedPaths.has(path);
+    return { version: `${mode} ${id}`, path: path.replace(OBEYED, `$&${RENAMED}`), bytes: Number(size), isChanged };
   });
-  await git(["update-index", "-z", "--index-info"], entries);
+  await git(["update-index", "-z", "--index-info"], files.map(({ version, path }) => `${version}\t${path}`));
   const dir = `${store.scratch().path}/${FOLDER}`;
   makePrivateDir(dir);
   try {
     await git(["-c", "checkout.workers=0", "checkout-index", "--all", "--force", `--prefix=${dir}/`]);
+    await hideSecrets(dir, files);
   } catch (error) {
     removeCheckout(dir);
     throw error;

@@ -82,7 +82,7 @@ Deno.test("Codex gets each JSON contract as a strict schema", async () => {
       findings: list(object({
         severity: oneOf("critical high medium low"),
         confidence: oneOf("high medium low"),
-        category: oneOf("secret auth injection data-loss bug instructions other"),
+        category: oneOf("secret auth injection data-loss bug rule instructions other"),
         file: text,
         line: { anyOf: [{ type: "integer" }, { type: "null" }] },
         problem: text,

@@ -49,7 +49,9 @@ export async function patchesOf(changes: readonly FileChange[], context: ReviewC
     // A change of type is shown as a removal and an addition.
     const shown = sections.splice(0, status === "T" ? 2 : 1).join("");
     const paths = names.splice(0, status.startsWith("R") ? 2 : 1);
-    patches.push({ paths, text: masked(readable(shown), paths[0]) });
+    const patch = readable(shown);
+    // The secret scan judges only added lines, but any line can hold a secret.
+    patches.push({ paths, text: masked(patch, paths[0], patch.replace(/^[-+]/gm, " ")) });
   }
   const seen = new Set(patches.flatMap(({ paths, text }) => text ? paths : []));
   const lost = changes.find(({ path }) => !seen.has(path));
@@ -62,15 +64,15 @@ function readable(patch: string): string {
   return /(?:[ -~]\0){8}/.test(patch) ? patch.replaceAll("\0", "") : patch;
 }
 
-/** Masks secrets and keeps the line numbers. The secret scan judges only added lines, but any line can hold one. */
-function masked(patch: string, path: string): string {
+/** Masks secrets and keeps the line numbers. They are looked for in `scanned`, which is as long as `original`. */
+export function masked(original: string, path: string, scanned: string = original): string {
   let [text, at] = ["", 0];
-  for (const { kind, start, end } of scanText(patch.replace(/^[-+]/gm, " "), { path })) {
-    const lineStarts = patch.slice(start, end).match(/\n[-+ ]?/g) ?? [];
-    text += `${patch.slice(at, start)}[redacted ${kind}]${lineStarts.join("")}`;
+  for (const { kind, start, end } of scanText(scanned, { path })) {
+    const lineStarts = original.slice(start, end).match(/\n[-+ ]?/g) ?? [];
+    text += `${original.slice(at, start)}[redacted ${kind}]${lineStarts.join("")}`;
     at = end;
   }
-  return text + patch.slice(at);
+  return text + original.slice(at);
 }
 
 /** A tree that holds only these files, as they are on one side of their changes. */

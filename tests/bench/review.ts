@@ -67,7 +67,7 @@ async function sideBySide(): Promise<Row[]> {
     const name = `a push with a check and ${what}`;
     rows.push(
       ratio(`${name} / the model's time`, median(times.push), SLOW_MS),
-      figure(`${name}, beyond the slowest of them`, added(times.push, times.slowest), "ms", { atMost: 200 }),
+      figure(`${name}, beyond the slowest of them`, median(added(times.push, times.slowest)), "ms", { atMost: 200 }),
     );
   }
   return rows;

@@ -77,7 +77,7 @@ export async function planReview(coverage: Coverage, context: RepositoryContext)
       reviewer,
       model,
       effort,
-      code: { tree: target.tip, without: exclude },
+      code: { tree: target.tip, without: exclude, changed: files.map(({ path }) => path) },
       timeoutMs: timeout * 1000,
     };
   }));

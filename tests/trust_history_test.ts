@@ -26,7 +26,7 @@ Deno.test("each version that was trusted is in force again when it comes back, h
   await repo.git("worktree", "add", "-q", "../linked", "main");
   assert.deepEqual(await state(new Repo(box, `${box.home}/linked`)), ["", "pass"]);
   repo.write({ "harness.yaml": `# A comment\n${LOOSE}`.replaceAll("\n", "\r\n") });
-  assert.deepEqual(await state(repo), ["", "pass"]);
+  assert.match((await state(repo)).join(), /you trusted earlier[^]*,pass$/);
   repo.write({ "harness.yaml": LOOSE.replace("cloud", "cloud, git") });
   assert.match((await state(repo))[0], /has changed/);
 });

@@ -82,14 +82,18 @@ async function judge(
     const texts = [next.trustedSource, old?.trusted && storedTexts(old).trusted];
     store.attempt("remember a trusted policy", () => rememberTrusted(store, texts));
   }
-  return loosened && await cameWithPull(root) ? { ...next, loosened } : next;
+  return loosened && !await cameWithBranch(root) ? { ...next, loosened } : next;
 }
 
-/** Whether HEAD last moved by a pull, a merge or a rebase that changed the policy file. */
-async function cameWithPull(root: string): Promise<boolean> {
-  const action = await tryGit(root, ["log", "-g", "-1", "--no-show-signature", "--format=%gs", "HEAD", "--"]);
-  return /^(?:pull|merge|rebase)\b/.test(action ?? "") &&
-    Boolean(await tryGit(root, ["diff-tree", "--name-only", "ORIG_HEAD", "HEAD", "--", POLICY_FILE]));
+/** Whether the policy file is as committed, and no pull, reset or commit has just changed it. */
+async function cameWithBranch(root: string): Promise<boolean> {
+  const differs = async (...revisions: readonly string[]): Promise<boolean> =>
+    Boolean(await tryGit(root, ["diff", "--name-only", ...revisions, "--", POLICY_FILE]));
+  if (await differs("HEAD")) return false;
+  const action = await tryGit(root, ["log", "-g", "-1", "--no-show-signature", "--format=%gs", "HEAD", "--"]) ?? "";
+  // A rebase moves HEAD in several steps.
+  const before = /^(?:pull|merge|rebase)\b/.test(action) ? "ORIG_HEAD" : "HEAD@{1}";
+  return action.startsWith("checkout:") || !await differs(before, "HEAD");
 }
 
 /** Puts a file in force on a person's word. `policy` is what `release` compiled from `source`. */

@@ -25,7 +25,7 @@ export interface PolicyState {
   readonly lastGoodSource?: string;
   /** The errors of the file, or the changes that wait. An active file can have errors that are newer than its trust. */
   readonly details: readonly string[];
-  /** Set when a pull or a merge brought back an earlier trusted version: what that loosens. */
+  /** Set when anything but a switch of branches brought back an earlier trusted version: what that loosens. */
   readonly loosened?: readonly string[];
   /** The `Compiler.release` that worked all this out from the texts. 0.1.0 stored none, and no `trustedSource`. */
   readonly release?: string;

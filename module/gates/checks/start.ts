@@ -61,18 +61,22 @@ export async function holdBackStarts(
   if (since === undefined || !latest) return;
   const earlier = new Map(Object.entries(behind ?? {}));
   const held = Object.fromEntries(context.policy.checks.map(({ name }) => [name, earlier.get(name) ?? latest]));
-  let headTree: string | undefined;
   for (const { name } of accepting) {
     // A new commit may hold a failure that is mended only on disk.
-    if (held[name].head !== now.head) {
-      headTree ??= await (await import("../../git/run.ts")).tryGit(context.repository.root, [
-        "rev-parse",
-        "HEAD^{tree}",
-      ]);
-    }
-    if (held[name].head === now.head || headTree === now.tree) delete held[name];
+    if (held[name].head === now.head || await isAllCommitted(held[name], now, context)) delete held[name];
   }
   save({ since, isCertain }, { latest, behind: held }, context);
+}
+
+/** Whether all that is uncommitted `now` was so at `start` too, and is therefore the user's. */
+async function isAllCommitted(start: Start, now: Start, { repository }: RepositoryContext): Promise<boolean> {
+  const { fileChanges } = await import("../../git/changes.ts");
+  async function uncommitted({ head, tree }: Start): Promise<Set<string>> {
+    const changes = tree ? await fileChanges(repository.root, head, tree) : [];
+    return new Set(changes.map(({ path, after }) => `${after} ${path}`));
+  }
+  // The start's snapshot may have been pruned.
+  return (await uncommitted(now)).isSubsetOf(await uncommitted(start).catch(() => new Set()));
 }
 
 function save(head: Omit<SessionStarts, "workTrees">, starts: Starts, context: RepositoryContext): void {

@@ -1,7 +1,7 @@
 // From commits, pushes and pull requests to the content that checks must see.
 import type { RepositoryContext } from "../../gate.ts";
-import type { Outgoing, PlannedCommit, RefUpdate } from "../../git/outgoing.ts";
-import { git } from "../../git/run.ts";
+import type { Outgoing, PlannedCommit, PlannedPush, RefUpdate } from "../../git/outgoing.ts";
+import { git, tryGit } from "../../git/run.ts";
 import { pathChanges } from "../../git/snapshot.ts";
 import type { Check } from "./keys.ts";
 import { findPass } from "./passes.ts";
@@ -25,11 +25,32 @@ export function pushChecks({ policy }: RepositoryContext): Check[] {
  */
 export async function targetsOf(outgoing: Outgoing, context: RepositoryContext, again?: boolean): Promise<Target[]> {
   if (outgoing.kind === "commit") return [await commitTarget(outgoing, context)];
+  if (pushChecks(context).length === 0 || !outgoing.updates) return [];
   const targets = [];
-  for (const update of pushChecks(context).length > 0 ? outgoing.updates ?? [] : []) {
+  for (const update of [...outgoing.updates, ...outgoing.kind === "push" ? await fastForwards(outgoing) : []]) {
     targets.push(await pushTarget(update, context, again));
   }
   return targets;
+}
+
+/**
+ * The remote's branches that a push moves on to commits which the remote has already. Those may have reached another
+ * branch unchecked, or as unfinished work that the user let through.
+ */
+async function fastForwards({ repository: { root }, remote, targets, commits }: PlannedPush): Promise<RefUpdate[]> {
+  const sent = new Set(commits);
+  const branches = targets.filter(({ ref, tip }) => ref.startsWith("refs/heads/") && !sent.has(tip));
+  if (branches.length === 0) return [];
+  const format = "--format=refs/heads/%(refname:lstrip=3) %(objectname)";
+  const listed = await git(root, ["for-each-ref", format, `refs/remotes/${remote}/`]);
+  const current = new Map(listed.split("\n").map((line) => line.split(" ") as [string, string]));
+  const updates: RefUpdate[] = [];
+  for (const { ref, tip } of branches) {
+    const base = current.get(ref);
+    if (!base || base === tip || await tryGit(root, ["merge-base", "--is-ancestor", base, tip]) === undefined) continue;
+    updates.push({ ref, tip, base, bases: [base] });
+  }
+  return updates;
 }
 
 export async function commitTarget(

@@ -27,13 +27,11 @@ export function policyTrouble(context: Context): string | undefined {
   }
 }
 
-/** Tells the user of the trouble, or of what a pull has loosened, once for each version of the file. */
+/** Tells the user of the trouble, or of what an earlier version loosens, once for each version of the file. */
 export function tellOnce(context: Context): Decision {
   const { loosened } = context.policyState;
   const trouble = policyTrouble(context) ?? (loosened &&
-    `a pull or a merge brought back a harness.yaml that you trusted earlier. It is in force again, and it:${
-      listOf(loosened)
-    }`);
+    `harness.yaml is back at a version that you trusted earlier. That is in force again, and it:${listOf(loosened)}`);
   if (!trouble || context.policyState.told || !inRepository(context)) return NONE;
   requireHook(context);
   const { store, repository, policyState } = context;

@@ -1,10 +1,19 @@
 // Workflows whose gates Harness runs by itself, in both real hosts: what they cost, and how each rejection plays out.
 import assert from "assert";
 import { agreeable, CLEAN_TASK, FEATURE, playTask, taskProject, TYPO } from "../support/hosts/task.ts";
-import { bash, tool } from "../support/hosts/messages_api.ts";
-import { runClaude } from "../support/hosts/run.ts";
+import { bash, startMessagesApi, tool } from "../support/hosts/messages_api.ts";
+import { addHosts, runClaude } from "../support/hosts/run.ts";
+import { hasTmux, openClaude } from "../support/hosts/terminal.ts";
 import { Sandbox } from "../support/sandbox.ts";
-import { APPROVAL, findings, gateStates, PLAN_BUILD_REVIEW, planText, rejection } from "../support/workflow.ts";
+import {
+  APPROVAL,
+  findings,
+  gateStates,
+  PLAN_BUILD_REVIEW,
+  planText,
+  project,
+  rejection,
+} from "../support/workflow.ts";
 
 const WITH_LIMITS = PLAN_BUILD_REVIEW.replace("    default: true\n", "").replace("agent: planner", "$&, min_lines: 20")
   .replace("skill: review-board", "$&, min_lines: 5");
@@ -91,4 +100,28 @@ Deno.test("claude: in manual mode no step of Harness's own needs a permission", 
   }, { allowedTools: "Write", module: false });
   assert.match(results[0], /Launching skill/);
   assert.equal((await gateStates(repo)).plan, "passed");
+});
+
+Deno.test("claude: a plan accepted in plan mode needs no planner and no extra turn", { ignore: !hasTmux }, async () => {
+  using box = new Sandbox();
+  await addHosts(box, "claude");
+  const repo = await project(box, PLAN_BUILD_REVIEW);
+  await using api = startMessagesApi({
+    main: [
+      ({ text }) =>
+        tool("Write", { file_path: /\S+\/plans\/\S+\.md/.exec(text)![0], content: "# ACCEPTED-PLAN\nAdd b\n" }),
+      tool("ExitPlanMode", {}),
+      tool("Write", { file_path: `${repo.root}/${FEATURE.write}`, content: FEATURE.content }),
+      "ALL-DONE",
+    ],
+    agents: { "Harness gate": [({ text }) => agreeable(text)] },
+  });
+  await using terminal = await openClaude(repo, api.url, ["--permission-mode", "plan", "--allowedTools", "Write"]);
+  await terminal.waitFor(/Would you like to proceed/);
+  await terminal.press("2");
+  await terminal.waitFor(/ALL-DONE[^]* for \d+s/);
+  const agents = api.requests.filter(({ lane }) => lane === "agent").map(({ text }) => text);
+  assert.deepEqual(names(agents).sort(), ["plan-reviewer", ...BOARD]);
+  for (const text of agents) assert.match(text, /ACCEPTED-PLAN/);
+  assert.equal(repo.read(FEATURE.write), FEATURE.content);
 });

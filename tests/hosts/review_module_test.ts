@@ -2,11 +2,11 @@
 import assert from "assert";
 import { namesIn } from "../../module/marker/files.ts";
 import { bash, type MessagesRequest, startMessagesApi, tool, type Turn } from "../support/hosts/messages_api.ts";
-import { cloneHarness } from "../support/hosts/release.ts";
+import { hasTmux, openClaude } from "../support/hosts/terminal.ts";
 import { httpFailure } from "../support/hosts/responses_api.ts";
 import { addHosts, runClaude } from "../support/hosts/run.ts";
 import { answering, CLEAN, finding, found, project, PUSH, reviewLog, source } from "../support/review.ts";
-import { PLUGIN_ROOT, Sandbox, writeFiles } from "../support/sandbox.ts";
+import { PLUGIN_ROOT, Sandbox } from "../support/sandbox.ts";
 
 const PLUGIN = ["--plugin-dir", PLUGIN_ROOT];
 /** Manual mode, in which anything but a shell command that would ask the user is refused. */
@@ -202,40 +202,18 @@ Deno.test("when the module's mailbox has gone, the main agent is asked to launch
   assert.deepEqual(namesIn(`${repo.root}/.git/harness/scratch`), []);
 });
 
-const hasTmux = await new Deno.Command("sh", { args: ["-c", "command -v tmux"] }).output().then((each) => each.success);
-
 Deno.test("in a terminal, the status line shows the review, and Esc ends it", { ignore: !hasTmux }, async () => {
   using box = new Sandbox();
   const repo = await ready(box);
   const reviewer = hanging();
   await using api = startMessagesApi({ main: [bash(PUSH)], agents: { [DIFF]: [reviewer.turn] } });
-  const state = {
-    hasCompletedOnboarding: true,
-    customApiKeyResponses: { approved: ["dummy"] },
-    projects: { [repo.root]: { hasTrustDialogAccepted: true } },
-  };
-  writeFiles(box.env.CLAUDE_CONFIG_DIR, { ".claude.json": JSON.stringify(state) });
-  const tmux = (...args: string[]) =>
-    box.run(["tmux", "-S", `${box.dir}/tmux`, ...args], { cwd: repo.root, env: { ANTHROPIC_BASE_URL: api.url } });
-  async function waitFor(pattern: RegExp) {
-    for (let tries = 0;; tries++) {
-      const { stdout } = await tmux("capture-pane", "-p");
-      if (pattern.test(stdout)) return;
-      assert.ok(tries < 300, `${pattern} in:\n${stdout}`);
-      await sleep(200);
-    }
-  }
-  const plugin = await cloneHarness(box);
-  const host = ["claude", "go", "--permission-mode", "default", "--plugin-dir", plugin.root, "--allowedTools", "Bash"];
-  const pid = (await tmux("new", "-dP", "-F", "#{pane_pid}", "-x", "130", ...host)).stdout.trim();
+  await using terminal = await openClaude(repo, api.url, ["--permission-mode", "default", "--allowedTools", "Bash"]);
   try {
-    await waitFor(/harness: reviewing… · harness:code-reviewer at work/);
-    await tmux("send-keys", "Escape");
-    await waitFor(/^(?!.*at work).*Interrupted/s);
+    await terminal.waitFor(/harness: reviewing… · harness:code-reviewer at work/);
+    await terminal.press("Escape");
+    await terminal.waitFor(/^(?!.*at work).*Interrupted/s);
     assert.ok(!await repo.isPushed());
   } finally {
     reviewer.release();
-    await tmux("kill-server");
-    while (/^[^Z]/.test((await box.run(["ps", "-o", "stat=", "-p", pid])).stdout.trim())) await sleep(100);
   }
 });

@@ -66,6 +66,17 @@ for (const host of ["claude", "codex"] as const) {
     assert.deepEqual(Object.values(await gateStates(repo)), ["passed", "passed", "passed"]);
   });
 
+  Deno.test(`${host}: a plan waits for the user, who can approve it from another session`, async () => {
+    using box = new Sandbox();
+    const repo = await taskProject(box, host, PLAN_BUILD_REVIEW.replace("agent: planner", "$&, approve: user"));
+    const asking = await playTask(host, repo, [FEATURE, "Do you approve?"]);
+    assert.deepEqual([asking.extraTurns, names(asking.agents)], [0, ["planner", "plan-reviewer"]]);
+    assert.match(asking.results[0], /waits for the user's yes[^]*THE-PLAN/);
+    const working = await playTask(host, repo, [FEATURE, "Done"], { prompt: "harness gate approve" });
+    assert.deepEqual([working.extraTurns, names(working.agents).sort()], [0, BOARD]);
+    assert.match(working.text, /THE-PLAN/);
+  });
+
   Deno.test(`${host}: a plan that is always rejected trips the breaker, until the user types the reset`, async () => {
     using box = new Sandbox();
     const repo = await taskProject(box, host, PLAN_BUILD_REVIEW);

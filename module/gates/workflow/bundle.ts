@@ -106,6 +106,8 @@ export async function gather(
     );
   }
   const isLong = diff.length > INLINE_DIFF_LENGTH;
+  const changed = run.changes.map(({ path }) => path);
+  const code = { tree: run.seen.tree, without: context.policy.review?.exclude, changed };
   const planned = gate.entry || pr !== undefined ? undefined : planGate(position.workflow);
   const reportOf = (name: string): string => maskSecrets(artifactText(run, name, context) ?? "");
   return {
@@ -122,7 +124,7 @@ export async function gather(
     scope: scope && { ...scope, unproven: scope.unproven || isLong },
     revisit: scope && findingsToRevisit(position, gate, scope, context),
     // A reviewer in a checkout could not read the file that holds a long diff.
-    code: scope && !isLong ? { tree: run.seen.tree, without: context.policy.review?.exclude } : undefined,
+    code: scope && !isLong ? code : undefined,
     rules: scope && gate.members.some(({ agent }) => PUSH_REVIEWERS.includes(agent))
       ? await rulesFor(scope, run.seen, context)
       : undefined,

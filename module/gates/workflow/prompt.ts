@@ -62,6 +62,10 @@ export async function atUserCommand(words: readonly string[], context: Repositor
     if (action.kind === "done") return replyToUser("the command is carried out", text);
     const stored = readRun(context);
     const told = stored.kind === "running" ? await (await import("./status.ts")).reminder(stored, context) : "";
+    if (stored.kind === "running" && action.kind === "approve") {
+      // The reminder holds the plan, so no edit need be refused to hand it over.
+      (await import("./run_gates.ts")).takePlan(stored, context);
+    }
     const done = action.kind === "start"
       ? `harness: the workflow "${action.workflow}" is in force.`
       : `harness: ${text}`;

@@ -12,7 +12,7 @@ import { RULES } from "./rules.ts";
 import { reach, removes, type Selection } from "./target.ts";
 
 /** The largest caches, which git need not walk. */
-const UNWALKED = ["node_modules", "__pycache__", ".venv", ".cache"].map((name) => `--exclude=${name}`);
+export const UNWALKED = ["node_modules", "__pycache__", ".venv", ".cache"].map((name) => `--exclude=${name}`);
 /** How many files are looked at more closely, to see whether they hold anything of the user's. */
 const MOST_COMPARED = 5;
 
@@ -29,9 +29,15 @@ async function isBlank(path: string, { facts }: GuardContext): Promise<boolean> 
   return text !== undefined && settingsIn(text).every((line) => given.has(line));
 }
 
+/** What git ignores in the work tree at `dir`. A folder stands for all in it, and ends in a slash. */
+export async function ignoredEntries(dir: string, { facts }: GuardContext): Promise<readonly string[]> {
+  return await facts.listed({ dir }, ["--others", "--ignored", "--exclude-standard", "--directory"]) ?? [];
+}
+
 /** The ignored files in or at the target, from the top of the work tree at `dir`. */
-async function ignoredFiles(dir: string, target: Target, { facts }: GuardContext): Promise<string[]> {
-  const entries = await facts.listed({ dir }, ["--others", "--ignored", "--exclude-standard", "--directory"]) ?? [];
+async function ignoredFiles(dir: string, target: Target, context: GuardContext): Promise<string[]> {
+  const { facts } = context;
+  const entries = await ignoredEntries(dir, context);
   const met = entries.filter((path) => !isDisposable(path) && reach(target, `${dir}/${path.replace(/\/$/, "")}`));
   const folders = met.filter((path) => path.endsWith("/"))
     .map((path) => isWithin(`${dir}/${path.slice(0, -1)}`, target.base) ? relative(dir, target.base) : path);

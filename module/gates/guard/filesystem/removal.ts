@@ -10,6 +10,7 @@ import type { Call, Finding, GuardContext } from "../types.ts";
 import { tempRoot, zoneOf } from "../zones.ts";
 import { judgeIrreplaceable } from "./irreplaceable.ts";
 import { isSystemTree } from "./known_paths.ts";
+import { judgeNested } from "./nested.ts";
 import { RULES } from "./rules.ts";
 import { isEverything, isMadeByLine, movedInByLine, reach, realTarget, removes, type Selection } from "./target.ts";
 
@@ -114,7 +115,9 @@ async function lossOfWork(target: Target, removal: Removal, context: GuardContex
   }
   const takesRepository = repository.commonDir !== commonDir &&
     removes(target, `${repository.commonDir}/HEAD`, removal);
-  if (!takesRepository || await facts.unpushed(place) === 0) return [];
+  if (!takesRepository || await facts.unpushed(place) === 0) {
+    return await judgeNested(repository.root, target, removal, context);
+  }
   const effect = `delete the repository ${shown(target)}, whose commits are not all pushed`;
   return [{ rule: RULES.repository, effect }];
 }

@@ -1,8 +1,9 @@
 // Judges the ignored files that `git clean` and `git worktree remove` take. discard.ts judges all else that they take.
 
-import { relative, resolve } from "../../../core/paths.ts";
+import { dirname, relative, resolve } from "../../../core/paths.ts";
 import type { Options } from "../../../shell/options.ts";
 import { irreplaceableIn, judgeIrreplaceable, lossOfIrreplaceable } from "../filesystem/irreplaceable.ts";
+import { judgeNested } from "../filesystem/nested.ts";
 import { RULES } from "../filesystem/rules.ts";
 import type { Finding } from "../types.ts";
 import { zoneOf } from "../zones.ts";
@@ -20,6 +21,11 @@ export async function judgeCleanIgnored(site: GitSite, options: Options): Promis
   for (const path of await facts.cleanable(place, [...flags, ...excludes, "--", ...paths]) ?? []) {
     const target = { base: resolve(place.dir, path), glob: [], follows: false };
     const findings = await judgeIrreplaceable(target, { verb: "delete", recursive: path.endsWith("/") }, site);
+    // With one `--force`, git leaves nested repositories alone.
+    if (path.endsWith("/") && flags.filter((flag) => flag === "-f").length > 1) {
+      const root = (await facts.repository(dirname(target.base)))?.root;
+      if (root) findings.push(...await judgeNested(root, target, { recursive: true }, site.context));
+    }
     if (findings.length > 0) return findings;
   }
   return [];

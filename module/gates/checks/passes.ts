@@ -1,10 +1,12 @@
-// A pass belongs to a command and to the whole tree that it ran on. One from a host's hook counts everywhere. An agent
-// can set the environment of `harness` and of git's hooks, so one from there counts only in an equal environment.
+// A pass belongs to a command, to the whole tree that it ran on, and to the ignored `.env` files. One from a host's hook
+// counts everywhere. An agent can set the environment of `harness` and of git's hooks, so one from there counts only in
+// an equal environment.
 import { digest } from "../../core/text.ts";
 import type { RepositoryContext } from "../../gate.ts";
 import { pathChanges } from "../../git/snapshot.ts";
 import type { MarkerKind } from "../../marker/marker.ts";
 import { runProjectCommand } from "../../process/alias.ts";
+import { envFilesState } from "./env_files.ts";
 import type { Check } from "./keys.ts";
 import { type Job, survives } from "./scope.ts";
 
@@ -55,6 +57,10 @@ export async function environmentToWrite(context: RepositoryContext): Promise<st
   return context.host === "cli" || context.host === "git" ? await environmentHash(context) : HOST;
 }
 
+async function subjectOf(check: Check, tree: string, environment: string, context: RepositoryContext): Promise<string> {
+  return digest(commandOf(check, context), tree, environment + await envFilesState(context));
+}
+
 export function diffKey(head: string, index: string): string {
   return `${head}..${index}`;
 }
@@ -72,7 +78,7 @@ export async function findPass(
   const { store, repository } = context;
 
   async function read(tree: string, environment: string): Promise<Pass | undefined> {
-    const pass = store.read(PASS, await digest(commandOf(job.check, context), tree, environment))?.data;
+    const pass = store.read(PASS, await subjectOf(job.check, tree, environment, context))?.data;
     if (!pass || !new Set(job.files).isSubsetOf(new Set(pass.files))) return undefined;
     const fits = job.head === undefined || pass.diffs.length === 0 || pass.diffs.includes(diffKey(job.head, index));
     return fits ? pass : undefined;
@@ -94,7 +100,7 @@ export async function recordPass(job: Job, pass: Omit<Pass, "files">, context: R
   const { store } = context;
   const environment = await environmentToWrite(context);
   const [subject, command] = await Promise.all([
-    digest(commandOf(job.check, context), pass.tree, environment),
+    subjectOf(job.check, pass.tree, environment, context),
     digest(commandOf(job.check, context)),
   ]);
   store.attempt("record a check's pass", () => {
@@ -111,7 +117,7 @@ export async function recordPass(job: Job, pass: Omit<Pass, "files">, context: R
 export async function forgetPass({ check }: Job, tree: string, context: RepositoryContext): Promise<void> {
   const { store } = context;
   const subjects = await Promise.all(
-    [HOST, await environmentHash(context)].map((each) => digest(commandOf(check, context), tree, each)),
+    [HOST, await environmentHash(context)].map((each) => subjectOf(check, tree, each, context)),
   );
   const command = await digest(commandOf(check, context));
   store.attempt("drop a check's pass", () => {

@@ -1,7 +1,7 @@
 // A pass that counts for an agent's commit or push comes from the host's environment.
 import assert from "assert";
 import { digest } from "../module/core/text.ts";
-import { withExits } from "../module/gates/checks/script.ts";
+import { withExits } from "../module/process/script.ts";
 import { Store } from "../module/marker/store.ts";
 import { checked, NO_BAD, runs, stage } from "./support/checks.ts";
 import { harness } from "./support/hooks.ts";

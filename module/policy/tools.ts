@@ -68,7 +68,7 @@ export async function runPrepare(
   const { activate, prepare } = context.policy;
   context.progress?.("Running prepare…");
   const options = { setup, env: UNATTENDED, deadline: Math.min(Date.now() + LIMIT_MS, context.deadline - MARGIN_MS) };
-  const script = `set -e\n${prepare}`;
+  const script = `set -e\n${(await import("../process/script.ts")).withExits(prepare ?? "")}`;
   // An `activate` that does nothing still gets `prepare` the same shell, in which `source` works.
   let result = await runWithTools(root, script, { ...options, activate: before + (activate ?? ":") });
   // `activate` may need what `prepare` makes, such as a virtual environment.

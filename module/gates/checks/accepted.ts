@@ -16,7 +16,7 @@ const MOST_KEPT = 10;
 
 /** A failure that the user is being asked about. */
 export interface Question {
-  /** A hash of the check's command. */
+  /** A hash of the check's command. If some of its commands never ran, of the content too: the yes is for that alone. */
   readonly subject: string;
   readonly failure: Failure;
 }
@@ -25,7 +25,8 @@ const ACCEPTED: MarkerKind<readonly Failure[]> = { name: "check-accepted" };
 const ASKED: MarkerKind<readonly Question[]> = { name: "check-asked" };
 
 async function questionOn(result: Result, context: RepositoryContext): Promise<Question> {
-  return { subject: await digest(commandOf(result.job.check, context)), failure: endingOf(result, context) };
+  const subject = await digest(commandOf(result.job.check, context) + (result.unrun?.tree ?? ""));
+  return { subject, failure: endingOf(result, context) };
 }
 
 /** The results without the failures that the user has accepted. */

@@ -3,26 +3,33 @@ import { basename } from "../../core/paths.ts";
 import { messageOf } from "../../core/text.ts";
 import type { RepositoryContext } from "../../gate.ts";
 import { git } from "../../git/run.ts";
-import { pathChanges } from "../../git/snapshot.ts";
+import { pathChanges, type Snapshot } from "../../git/snapshot.ts";
 import { checksLock } from "../../marker/checkouts.ts";
 import { worktreeId } from "../../policy/state.ts";
 import { type Beginning, type Content, earlierContents } from "./earlier_content.ts";
 import { type Blame, execute, type Result } from "./execute.ts";
 import { type Failure, isComparable, isSameFailure, newLines } from "./failure.ts";
 import { endingOf, PASSED, recall, remember } from "./remembered.ts";
+import { runChecks } from "./run.ts";
 import type { Job, Target } from "./scope.ts";
 import { readStarts, type Start } from "./start.ts";
 
 export interface Occasion {
   readonly target: Target;
   readonly moment: "commit" | "push" | "stop";
+  /** Set when the target is the work tree itself. */
+  readonly snapshot?: Snapshot;
 }
 
-/** The results, with `blame` set on each failure. */
+/**
+ * The results that `keep` leaves, with `blame` set on each failure. A check that has stopped at a failure which is not
+ * held against the agent goes on with its remaining commands, whose results are added.
+ */
 export async function withBlame(
   results: readonly Result[],
   occasion: Occasion,
   context: RepositoryContext,
+  keep: (blamed: Result[]) => Result[] | Promise<Result[]> = (all) => all,
 ): Promise<Result[]> {
   const blamed: Result[] = [];
   for (const result of results) {
@@ -30,7 +37,11 @@ export async function withBlame(
       .catch((error): Blame => ({ kind: "unknown", why: messageOf(error) }));
     blamed.push({ ...result, blame });
   }
-  return blamed;
+  const kept = await keep(blamed);
+  const jobs = blamed.flatMap((each) => (each.blame?.kind === "old" || !kept.includes(each)) && each.rest || []);
+  if (jobs.length === 0) return kept;
+  const later = await runChecks({ ...occasion.target, jobs }, context, { snapshot: occasion.snapshot });
+  return [...kept, ...await withBlame(later, occasion, context, keep)];
 }
 
 async function blameFor(
@@ -41,7 +52,8 @@ async function blameFor(
   const { job } = result;
   const now = endingOf(result, context);
   const { since, isCertain, latest, behind = {}, workTrees = {} } = readStarts(context);
-  const behindStart = Object.hasOwn(behind, job.check.name) ? behind[job.check.name] : undefined;
+  const name = job.restOf ?? job.check.name;
+  const behindStart = Object.hasOwn(behind, name) ? behind[name] : undefined;
   const isWorkTree = moment === "stop";
 
   function beginningAt(start: Start | undefined): Beginning {

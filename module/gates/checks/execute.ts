@@ -49,6 +49,10 @@ export interface Result {
   /** The checked files that were different when it ended, so that its exit code says nothing of them. */
   readonly rewritten?: readonly string[];
   readonly blame?: Blame;
+  /** When it failed before its last command: a job that goes on past the failure. */
+  readonly rest?: Job;
+  /** Where going on may be unsafe: the commands that never ran on this tree. */
+  readonly unrun?: { readonly commands: readonly string[]; readonly tree?: string };
 }
 
 /** Where checks run: the work tree or a scratch checkout. */
@@ -72,7 +76,10 @@ export async function execute(job: Job, site: Site, context: RepositoryContext):
   const deadline = Math.min(limit, context.deadline - MARGIN_MS);
   const env = { ...UNATTENDED, ...job.check.env, [INSIDE_CHECK]: repository.commonDir };
   // Left alone, the shell would answer for the last line only.
-  const script = run.trim().includes("\n") ? `set -e; ${(await import("./script.ts")).withExits(run)}` : run;
+  const hasLines = run.trim().includes("\n");
+  const strict = hasLines ? (await import("../../process/script.ts")).withExits(run) : run;
+  const steps = hasLines || run.includes("&&") ? await import("./steps.ts") : undefined;
+  const script = (hasLines ? "set -e; " : "") + (steps?.withMarks(strict) ?? strict);
   const { dir: root, target, activate = policy.activate } = site;
   const view = target &&
     { root, tree: target.tree, head: job.head ?? target.head ?? "", branch: target.branch ?? "HEAD" };
@@ -93,7 +100,10 @@ export async function execute(job: Job, site: Site, context: RepositoryContext):
 
   const { endOf, maskOutput } = await import("../../scan/output.ts");
   // Paths in the output should lead to the files that can be edited.
-  const text = await maskOutput(repository.root, output.replaceAll(site.dir, repository.root));
+  const text = await maskOutput(
+    repository.root,
+    (steps?.withoutMarks(output) ?? output).replaceAll(site.dir, repository.root),
+  );
   const file = `checks/${worktreeId(repository)}/${name.replace(/\W+/g, "-")}-${(await digest(name)).slice(0, 6)}.log`;
   const log = site.isEarlier
     ? undefined
@@ -101,7 +111,9 @@ export async function execute(job: Job, site: Site, context: RepositoryContext):
   const ended = code === undefined ? outOfTime(timeout, deadline < limit) : failure(code, text);
   const verdict = notStarted ?? (gitState === "failed" ? NO_INDEX : ended);
   if (verdict.kind === "rejected" && !site.isEarlier) recordFailedFiles(store, text, job.files ?? target?.commitPaths);
-  return { job, verdict, ms, output: endOf(text, 2500), wholeOutput: text, log };
+  const { commands = [], rest } = verdict.kind === "rejected" && steps?.leftOut(job, output) || {};
+  const unrun = commands.length > 0 && !rest ? { commands, tree: target?.tree } : undefined;
+  return { job, verdict, ms, output: endOf(text, 2500), wholeOutput: text, log, rest, unrun };
 }
 
 function outOfTime(timeout: number, early: boolean): Verdict {

@@ -36,7 +36,7 @@ export async function judge(
     import("./blame.ts"),
     import("./accepted.ts"),
   ]);
-  const open = await withoutAccepted(await withBlame(results, occasion, context), context);
+  const open = await withBlame(results, occasion, context, (blamed) => withoutAccepted(blamed, context));
   return await asking(decisionOn(open), open, context);
 }
 

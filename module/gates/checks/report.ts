@@ -7,6 +7,13 @@ import type { Blame, Result } from "./execute.ts";
 const MOST_OUTPUTS = 3;
 const MOST_NEW_LINES = 12;
 
+/** Options that end a run at its first failure, and a chain in a subshell, whose commands cannot be told apart. */
+const STOPS_EARLY =
+  /\s--?(?:bail|fail-?fast|exitfirst|maxfail|max-failures|stop-on-\w+)\b(?!=(?:0|false))|pytest\b[^|]*\s-[qvsl]*x|\((?:[^()]*&&){2}/;
+/** What pytest, make, cargo and others print when they give up, and how npm shows a script of several commands. */
+const STOPPED =
+  /stopping after \d+ failure|Interrupted: \d+ error|^make(?:\[\d+\])?: \*\*\*|--no-fail-fast|could not compile|^Bail out!|^(?:[>$]|Task \S+) .* && /m;
+
 export function withVerdict(kind: Result["verdict"]["kind"], results: readonly Result[]): Result[] {
   return results.filter(({ verdict }) => verdict.kind === kind);
 }
@@ -58,7 +65,14 @@ export function failuresIn(results: readonly Result[]): { old: Result[]; own: Re
 }
 
 export function failedBefore(old: readonly Result[]): string {
-  return `${named(old)} failed, in the same way as before the agent's changes`;
+  const unrun = old.flatMap(({ unrun }) => unrun?.commands ?? []).map((text) => `\`${excerpt(text, 60)}\``);
+  const mayHide = old.some(({ job, wholeOutput = "" }) => STOPS_EARLY.test(job.check.run) || STOPPED.test(wholeOutput));
+  const doubt = unrun.length > 0
+    ? `, and ${listSome(unrun)} never ran, so a new failure there would not show`
+    : mayHide
+    ? ", but may have stopped at that failure, which would hide a new one"
+    : "";
+  return `${named(old)} failed, in the same way as before the agent's changes${doubt}`;
 }
 
 /** A line that keeps the agent from mending what is not its own. */
@@ -96,7 +110,10 @@ export function decisionOn(results: readonly Result[]): Decision {
 }
 
 function askAbout(old: readonly Result[]): Objection {
-  const next = `${accounts(old)}\n\nThe user decides whether to go on. A yes lasts while the failure stays the same.`;
+  const lasts = old.some(({ unrun }) => unrun)
+    ? "holds for this content only"
+    : "lasts while the failure stays the same";
+  const next = `${accounts(old)}\n\nThe user decides whether to go on. A yes ${lasts}.`;
   return { kind: "confirm", rule: "check.failed-before", reason: failedBefore(old), next };
 }
 

@@ -15,6 +15,8 @@ export interface Job {
    * sees the target's, and a pass with any HEAD will do.
    */
   readonly head?: string;
+  /** The name of the check whose remaining commands this job runs, after an old failure has stopped it. */
+  readonly restOf?: string;
 }
 
 /** Content with the checks that it has to pass. */

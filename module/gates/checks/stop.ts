@@ -110,11 +110,13 @@ async function checkAtStop(event: EventOf<"stop">, context: RepositoryContext): 
   const target = { ...now, jobs };
   let results = await runChecks(target, context, { snapshot: now });
   if (withVerdict("rejected", results).length > 0) {
-    results = await (await import("./blame.ts")).withBlame(results, { target, moment: "stop" }, context);
+    results = await (await import("./blame.ts")).withBlame(results, { target, moment: "stop", snapshot: now }, context);
   }
   const [{ old, own: failed }, stuck] = [failuresIn(results), withVerdict("could-not-run", results)];
-  const accepting = failed.length > 0 ? [] : results.filter((result) => !stuck.includes(result));
-  await holdBackStarts(accepting.map(({ job }) => job.check), now, context);
+  const accepting = failed.length > 0
+    ? []
+    : jobs.filter(({ check }) => !stuck.some(({ job }) => (job.restOf ?? job.check.name) === check.name));
+  await holdBackStarts(accepting.map(({ check }) => check), now, context);
   if (failed.length === 0) {
     const notice = [
       ...old.length > 0 ? [`harness: ${failedBefore(old)}.\n${accounts(old.map(brief))}`] : [],

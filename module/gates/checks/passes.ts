@@ -28,7 +28,7 @@ const LATEST: MarkerKind<string> = { name: "check-pass-latest" };
 const HOST = "host";
 /** Variables that shells, hosts and git set for their own use. */
 const INCIDENTAL =
-  /^(?:_|(?:OLD)?PWD|SHLVL|(?:CLAUDE|CODEX_|COPILOT_|GEMINI_|PLUGIN_|GIT_AUTHOR_)\w*|GIT_EDITOR|HARNESS_(?:CHAINED|ORG_POLICY))=/;
+  /^(?:_|(?:OLD)?PWD|SHLVL|(?:CLAUDE|CODEX_|COPILOT_|GEMINI_|PLUGIN_|GIT_AUTHOR_)\w*|GIT_EDITOR|HARNESS_\w*)=/;
 
 let environment: Promise<string> | undefined;
 

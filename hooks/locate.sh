@@ -81,7 +81,11 @@ harness_changed_files() {
 # Answers the event $1 when Deno could not. A tool call is refused; at other events that could strand the user.
 harness_failed() {
   harness_why="harness: ${harness_why:-Deno could not run the hook, most likely because its cache is empty or damaged. $harness_repair}"
-  if [ "$1" = PreToolUse ]; then
+  [ "$1" = PreToolUse ] && harness_format=${harness_denial-} || harness_format=${harness_notice-}
+  if [ -n "$harness_format" ]; then
+    # shellcheck disable=SC2059 # The command line sets the host's own formats.
+    printf "$harness_format" "$harness_why"
+  elif [ "$1" = PreToolUse ]; then
     printf '{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny","permissionDecisionReason":"%s"}}' "$harness_why"
   else
     printf '{"systemMessage":"%s"}' "$harness_why"

@@ -17,11 +17,16 @@ for harness_file in "$harness_store/undo/calls/"*.call; do
   harness_call=${harness_file##*/}
   [ -s "$harness_file" ] || continue
   # Inside a string a quote is escaped, so the command's output cannot pass for the call's id.
-  case $harness_payload in *"\"${harness_call%.call}\""*) ;; *) continue ;; esac
-  if harness_unchanged <"$harness_file"; then
-    true >"$harness_file"
-    return 1
-  fi
+  # In a host that gives calls no id, only Deno can tell which call this is.
+  case $harness_payload in
+  *"\"${harness_call%.call}\""*)
+    if harness_unchanged <"$harness_file"; then
+      true >"$harness_file"
+      return 1
+    fi
+    ;;
+  *'"tool_use_id"'*) continue ;;
+  esac
   # Deno gets the payload that was read.
   exec <<PAYLOAD
 $harness_payload

@@ -112,8 +112,8 @@ export interface Caller {
   readonly spawnsAgents?: boolean;
   /** Has the host run one of those agents, with no turn of the main agent. Claude Code's hooks module can. */
   readonly runAgent?: RunAgent;
-  /** What the user types before a skill's name in the agent's host. The default is "/". */
-  readonly skillSign?: string;
+  /** What stands before a skill's name in the agent's host. The default is "/harness:". */
+  readonly skillPrefix?: string;
   /** Reads what the user has typed in the session from its transcript, oldest first. */
   readonly readPrompts?: () => Promise<string[]>;
   /** The agent's session; "" when a person runs git or `harness`. */
@@ -192,8 +192,8 @@ export function userCommand(context: Context, words: string): string {
 }
 
 /** One of the plugin's skills, as the agent's host spells it. */
-export function skillCommand({ skillSign = "/" }: Caller, skill: string): string {
-  return `${skillSign}harness:${skill}`;
+export function skillCommand({ skillPrefix = "/harness:" }: Caller, skill: string): string {
+  return `${skillPrefix}${skill}`;
 }
 
 /** Answers a `user-command` in place of the model, which never sees the prompt. */

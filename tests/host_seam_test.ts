@@ -1,5 +1,5 @@
 import assert from "assert";
-import { HOSTS } from "../module/hosts/mod.ts";
+import { hostNamed, HOSTS } from "../module/hosts/mod.ts";
 import { readTree } from "../module/hosts/shared/tree.ts";
 import { adopt, Agent } from "./support/hooks.ts";
 import { PLUGIN_ROOT, Sandbox } from "./support/sandbox.ts";
@@ -25,7 +25,9 @@ for (const host of HOSTS) {
     );
     assert.deepEqual(offending, []);
   });
+}
 
+for (const host of ["claude", "codex"].map(hostNamed)) {
   Deno.test(`the command lines that 0.1.0 gave ${host.title} still work`, async () => {
     using box = new Sandbox();
     const repo = await box.repo();

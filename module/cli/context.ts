@@ -1,5 +1,5 @@
 import { type Caller, type Context, inRepository, type RepositoryContext } from "../gate.ts";
-import { openContext } from "../engine/context.ts";
+import { openContext, storeOf } from "../engine/context.ts";
 import { findRepository } from "../git/repository.ts";
 import { hostValues } from "../hosts/mod.ts";
 import type { Store } from "../marker/store.ts";
@@ -18,7 +18,7 @@ export async function cliContext(call: Pick<Call, "cwd">, host: "cli" | "git" = 
     host,
     session: agent?.value ?? "",
     spawnsAgents: agent?.host.spawnsAgents,
-    skillSign: agent?.host.skillSign,
+    skillPrefix: agent?.host.skillPrefix,
     call: "",
     home,
     tmpdir: Deno.env.get("TMPDIR") || undefined,
@@ -30,7 +30,9 @@ export async function cliContext(call: Pick<Call, "cwd">, host: "cli" | "git" = 
     deadline: Date.now() + BUDGET_MS,
     progress,
   };
-  return await openContext(caller, { dir: call.cwd, repository: await findRepository(call.cwd), freshness: "unknown" });
+  const repository = await findRepository(call.cwd);
+  const session = await agent?.host.sessionOf?.(storeOf(repository, caller)) ?? caller.session;
+  return await openContext({ ...caller, session }, { dir: call.cwd, repository, freshness: "unknown" });
 }
 
 /** For a verb that makes no sense outside a repository. */

@@ -1,4 +1,4 @@
-import { basename, resolve } from "../core/paths.ts";
+import { resolve } from "../core/paths.ts";
 import { writeRollout } from "./setup/managed.ts";
 import { table } from "./terminal.ts";
 import { type Call, EXIT, type ExitCode, UsageError, type Verb } from "../core/verb.ts";
@@ -34,14 +34,14 @@ async function run(call: Call): Promise<ExitCode> {
 
   const copies = [
     { from: `${out}/harness`, to: dir },
-    ...files.map(({ path }) => ({ from: `${out}/${basename(path)}`, to: path })),
+    ...files.map(({ name, path }) => ({ from: `${out}/${name}`, to: path })),
   ];
   call.report(
     { copies },
     [
       "Copy these to each machine, the folder first:",
       table(copies.map(({ from, to }) => [from, "->", to]), "  "),
-      ...files.flatMap(({ macosPath }) => macosPath ? `On macOS, ${basename(macosPath)} goes to ${macosPath}.` : []),
+      ...files.flatMap(({ name, macosPath }) => macosPath ? `On macOS, ${name} goes to ${macosPath}.` : []),
       `For the command, link /usr/local/bin/harness to ${dir}/plugin/bin/harness.`,
       ...windowsDir ? ["The hooks need a POSIX shell: on Windows, deploy these files inside WSL only."] : [],
     ].join("\n"),

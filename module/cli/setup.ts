@@ -21,7 +21,7 @@ export const verb: Verb = {
     "harness setup --remove",
   ],
   options: {
-    "host": { value: "NAME", help: `Only this host: ${HOSTS.map(({ name }) => name).join(" or ")}` },
+    "host": { value: "NAME", help: `Only this host: ${HOSTS.map(({ name }) => name).join(", ")}` },
     "approve-codex-hooks": { help: "Record your approval of the hooks, without which Codex skips them" },
     "no-profile": { help: "Never add ~/.local/bin to PATH in your shell's profile" },
     "dry-run": { help: "Show the changes and make none" },

@@ -7,7 +7,7 @@ export interface Listing {
 }
 
 export const VERBS: Readonly<Record<string, Listing>> = {
-  setup: { summary: "Install Harness in Claude Code and Codex", load: () => import("./setup.ts") },
+  setup: { summary: "Install Harness in your coding agents", load: () => import("./setup.ts") },
   init: { summary: "Write a harness.yaml for this project", load: () => import("./init.ts") },
   trust: { summary: "Put this clone's harness.yaml in force", load: () => import("./trust.ts") },
   doctor: { summary: "Check the install, and trip every gate on purpose", load: () => import("./doctor.ts") },

@@ -61,6 +61,8 @@ interface Fields {
     readonly prompt: string;
     /** The tool's whole input, which a brief replaces parts of. */
     readonly input: Readonly<Record<string, unknown>>;
+    /** Set where the host lets no agent read inside the git dir. */
+    readonly seesOnlyWorkTree?: boolean;
   };
   /** In the foreground this comes after `agent-stop`, in the background before it. */
   "agent-launched": {

@@ -4,12 +4,20 @@ import { hooksOf } from "./hook_table.ts";
 import { toOutput } from "./shared/output.ts";
 import { hostNamed } from "./mod.ts";
 
+const FOLDERS = { claude: "claude-code", codex: "codex", copilot: "copilot-cli", gemini: "gemini-cli" };
+const GEMINI_EVENTS = {
+  BeforeAgent: "UserPromptSubmit",
+  BeforeTool: "PreToolUse",
+  AfterTool: "PostToolUse",
+  AfterAgent: "Stop",
+};
 const around = (attended) => ({ attended, dir: "/start", home: "/home/me" });
 
 function captured(host, name, attended = host === "claude", fields = {}) {
-  const path = `${PLUGIN_ROOT}/tests/fixtures/payloads/${host === "claude" ? "claude-code" : host}/${name}.json`;
+  const path = `${PLUGIN_ROOT}/tests/fixtures/payloads/${FOLDERS[host]}/${name}.json`;
   const payload = { ...JSON.parse(Deno.readTextFileSync(path)), ...fields };
-  return hostNamed(host).toEvent(payload.hook_event_name, payload, around(attended));
+  const [event] = name.split(".");
+  return hostNamed(host).toEvent(GEMINI_EVENTS[event] ?? event, payload, around(attended));
 }
 
 Deno.test("captured payloads become the events that they mean", () => {
@@ -32,6 +40,22 @@ Deno.test("captured payloads become the events that they mean", () => {
       ["codex", "PreToolUse.Bash.code-mode", { kind: "command", cwd: "/example/repo/sub", canAsk: false }],
       ["codex", "PostToolUse.apply_patch", { kind: "edit-done", paths: ["/example/repo/new.txt"] }],
       ["codex", "Stop.after-block", { kind: "stop", sentBack: true }],
+      ["copilot", "PreToolUse.Edit", { kind: "edit", paths: ["/home/user/project/a.txt"], canAsk: false }],
+      ["copilot", "PostToolUse.Edit.apply_patch", { kind: "edit-done", paths: ["/home/user/project/b.txt"] }],
+      ["copilot", "PreToolUse.Read", { kind: "other" }],
+      ["copilot", "PermissionRequest.bash", { kind: "permission", command: "echo hello", leavesSandbox: false }],
+      ["copilot", "PostToolUse.Bash.failed", { kind: "command-done" }],
+      ["copilot", "PreToolUse.Agent", { kind: "agent-launch", agentType: "general-purpose" }],
+      ["copilot", "PreToolUse.Bash.in-subagent", { kind: "command", session: "07e5b235-dcd8-4f85-a232-9139cbde8cb8" }],
+      ["copilot", "Stop.in-subagent", { kind: "other" }],
+      ["copilot", "SubagentStop", { kind: "agent-stop", report: "sub report" }],
+      ["gemini", "BeforeAgent", { kind: "prompt", text: "go" }],
+      ["gemini", "BeforeTool.replace", { kind: "edit", paths: ["/home/user/project/a.txt"], canAsk: false }],
+      ["gemini", "BeforeTool.run_shell_command", { kind: "command", cwd: "/home/user/project/sub" }],
+      ["gemini", "AfterTool.run_shell_command.failed", {
+        call: captured("gemini", "BeforeTool.run_shell_command").call,
+      }],
+      ["gemini", "AfterAgent", { kind: "stop" }],
     ]
   ) {
     const event = captured(host, name);
@@ -65,6 +89,16 @@ Deno.test("patches and MCP tools name the files that they write", () => {
       paths,
       tool_name,
     );
+  }
+});
+
+Deno.test("MCP tools are edits by their names in Copilot CLI and Gemini CLI too", () => {
+  for (const [host, prefix] of [["copilot", "my-fs-"], ["gemini", "mcp_my_fs_"]]) {
+    const paths = (tool, tool_input) =>
+      hostNamed(host).toEvent("PreToolUse", { tool_name: prefix + tool, tool_input }, around(false)).paths;
+    assert.deepEqual(paths("move_file", { source: "a", destination: "b" }), ["/start/a", "/start/b"]);
+    assert.equal(paths("read_file", { path: "a" }), undefined);
+    assert.equal(paths("create_or_update_file", { repo: "r", path: "a" }), undefined);
   }
 });
 

@@ -7,6 +7,7 @@ import type { Context } from "../gate.ts";
 import { type Arrival, route } from "../engine/run.ts";
 import { failure } from "../engine/walk.ts";
 import { launchContext, readLaunch } from "./launch.ts";
+import { unknownHostNotice } from "./mod.ts";
 
 const MAX_PAYLOAD_BYTES = 64 * 1024 * 1024;
 /** How long after the deadline the hook gives up on work that has not stopped by itself. */
@@ -15,31 +16,39 @@ const GRACE_MS = 2000;
 export async function runHook(name: HookEvent): Promise<never> {
   const launch = readLaunch(Deno.args);
   const handover: Arrival["handover"] = JSON.parse(Deno.env.get("HARNESS_HANDOVER") || "null") ?? undefined;
-  let event: Event | undefined;
+  let received: Event | undefined;
   let context: Context | undefined;
 
   async function decide(): Promise<readonly Decision[]> {
     const payload = readStdin();
-    event = launch.host.toEvent(name, parsePayload(payload), launch);
+    const event = received = launch.host.toEvent(name, parsePayload(payload), launch);
     if (event.kind === "other") return [];
     const home = context = await launchContext(event, launch, { handedOver: handover !== undefined });
+    const decideHere = (): Promise<readonly Decision[]> => decideIn(home, event, payload);
+    return await (launch.host.aroundGates?.(event, home, decideHere) ?? decideHere());
+  }
+
+  async function decideIn(home: Context, event: Event, payload: string): Promise<readonly Decision[]> {
     const handTo: Arrival["handTo"] = async (repositories, terms) =>
       (await import("./handover.ts")).handTo(repositories, terms, { launch, payload, home });
     const decisions = await route({ event, handover, handTo }, home);
     if (handover || !decisions.some(isObjection)) return decisions;
-    return [await (await import("../engine/settle.ts")).settle(decisions, event, context)];
+    return [await (await import("../engine/settle.ts")).settle(decisions, event, home)];
   }
 
   const overdue = Promise.withResolvers<never>();
   watchdog(Date.now() + launch.budgetMs + GRACE_MS, () => overdue.reject(new Error("the hook ran out of time")));
   const decisions = [...await Promise.race([decide(), overdue.promise]).catch((error) => [crashed(name, error)])];
   for (const problem of context?.store.problems ?? []) decisions.push({ kind: "none", notice: `harness: ${problem}` });
-  if (name === "SessionStart" && !handover) decisions.push(...await oldDenoNotice());
+  if (name === "SessionStart" && !handover) {
+    decisions.push(...await oldDenoNotice());
+    if (launch.host.lookalikes?.isSuspected()) decisions.push({ kind: "none", notice: unknownHostNotice() });
+  }
 
   const decision = combine(decisions);
   if (handover) console.log((await import("./handover.ts")).replyWith(decisions, context));
   else if (decision.kind !== "none" || decision.notice) {
-    console.log((await launch.host.loadOutput()).toOutput(name, decision, event));
+    console.log((await launch.host.loadOutput()).toOutput(name, decision, received));
   }
   Deno.exit(0);
 }

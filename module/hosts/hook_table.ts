@@ -3,7 +3,7 @@ import type { HookEvent } from "../core/event.ts";
 import { shellQuote } from "../core/text.ts";
 import type { Program } from "../process/spawn.ts";
 import type { Host, ToolKind } from "./host.ts";
-import { hostNamed, HOSTS } from "./mod.ts";
+import { hostNamed, HOSTS, unknownHostNotice } from "./mod.ts";
 
 export interface Hook {
   readonly event: HookEvent;
@@ -23,6 +23,8 @@ export interface Hook {
 }
 
 const LONG = 1800;
+/** How many seconds before the host's limit a supervised hook is given up. Deno gives up sooner, if it can. */
+const MARGIN = 5;
 const afterCommand = {
   tool: "command",
   timeout: LONG,
@@ -93,7 +95,7 @@ export function denoArguments(hook: Hook, writesData: boolean = hook.run.include
   const variables = [
     "HOME,TMPDIR",
     ...HOSTS.map(({ variables }) => variables.settings),
-    ...HOSTS.flatMap(({ variables }) => variables.attended ?? []),
+    ...HOSTS.flatMap(({ variables }) => [variables.attended ?? [], variables.own ?? []].flat()),
     "GH_REPO,HARNESS_HANDOVER,LD_*,DYLD_*",
   ];
   return 'run -q --no-prompt $harness_flags --config "$harness_root/deno.json" ' +
@@ -113,15 +115,33 @@ export function commandLine(name: HookName, hostName: string, pluginRoot?: strin
   const script = hook.event.replace(/(?<=.)[A-Z]/g, "_$&").toLowerCase();
   // Exit code 2 refuses a call, but would send a stopping agent back without end.
   const gone = `echo "harness: the plugin is missing from $harness_root. Restart the session, or run setup again." >&2`;
-  return [
-    `harness_root=${pluginRoot ? shellQuote(pluginRoot) : `"$${host.variables.pluginRoot}"`}`,
-    `[ -f "$harness_root/hooks/locate.sh" ] || { ${gone}; exit ${hook.event === "PreToolUse" ? 2 : 1}; }`,
-    ...host.prelude(name, hook, pluginRoot === undefined),
+  const work = [
     '. "$harness_root/hooks/locate.sh"',
     ...hook.needs ? [`${hook.needs} || exit 0`] : [],
     `deno ${denoArguments(hook)} ` +
     `"$harness_root/hooks/${script}.ts" ${host.name} ${name} ${hook.timeout} "$@" || harness_failed ${hook.event}`,
   ].join("; ");
+  const isSupervised = host.failsOpen !== undefined && hook.event === "PreToolUse";
+  const first = `"$harness_root/hooks/${isSupervised ? "supervise" : "locate"}.sh"`;
+  return [
+    `harness_root=${pluginRoot ? shellQuote(pluginRoot) : `"$${host.variables.pluginRoot}"`}`,
+    ...pluginRoot ? [] : [inUnknownHost(host, hook)],
+    `[ -f ${first} ] || { ${gone}; exit ${hook.event === "PreToolUse" ? 2 : 1}; }`,
+    ...Object.entries(host.failsOpen ?? {}).map(([name, format]) => `harness_${name}=${shellQuote(format)}`),
+    ...host.prelude(name, hook, pluginRoot === undefined),
+    isSupervised ? `harness_work() { ${work}; }; harness_limit=${hook.timeout - MARGIN}; . ${first}` : work,
+  ].join("; ");
+}
+
+/** Ends the hook with a notice in a program that has loaded the host's hooks file. It may not even say where that is. */
+function inUnknownHost({ lookalikes }: Host, { event }: Hook): string {
+  const systemMessage = unknownHostNotice();
+  // Without a terminal, such a program may show the user only what the agent says.
+  const hookSpecificOutput = event === "UserPromptSubmit"
+    ? { hookEventName: event, additionalContext: `${systemMessage} Tell the user, unless you already have.` }
+    : undefined;
+  const notice = shellQuote(JSON.stringify({ systemMessage, hookSpecificOutput }));
+  return `if [ -z "$harness_root" ]${lookalikes ? ` || ${lookalikes.test}` : ""}; then echo ${notice}; exit 0; fi`;
 }
 
 interface HookHandler {

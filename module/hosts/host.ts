@@ -3,7 +3,8 @@ import type { Decision } from "../core/decision.ts";
 import type { Diagnosis } from "../core/diagnosis.ts";
 import type { Event, HookEvent } from "../core/event.ts";
 import type { Fields } from "../core/json.ts";
-import type { Caller } from "../gate.ts";
+import type { Caller, Context } from "../gate.ts";
+import type { Store } from "../marker/store.ts";
 import type { Hook } from "./hook_table.ts";
 import type { HostPlace } from "./shared/places.ts";
 import type { SetupRun } from "./shared/setup_run.ts";
@@ -27,23 +28,38 @@ export interface Host {
   /** The name that people know it by. */
   readonly title: string;
   /** Its settings folder below the home folder, and the folder within that where it keeps plugins' data. */
-  readonly folders: { readonly settings: string; readonly pluginData: string };
+  readonly folders: { readonly settings: string; readonly pluginData?: string };
   /** The names of the environment variables that it sets or reads. */
   readonly variables: {
-    /** Moves the settings folder. */
+    /** Moves the settings folder or, with `movesHome`, the folder that holds it. */
     readonly settings: string;
-    /** Holds the session's id in the agent's shell. */
+    /** Is set in the agent's shell: to the session's id, unless the host has `sessionOf`. */
     readonly session: string;
     /** These two hold the plugin's folders in a hook. */
-    readonly pluginRoot: string;
-    readonly pluginData: string;
+    readonly pluginRoot?: string;
+    readonly pluginData?: string;
     /** Is "0" in a hook when nobody is there to ask. A host without it never asks. */
     readonly attended?: string;
+    /** Its prelude sets this for its own hooks to read. */
+    readonly own?: string;
+  };
+  readonly movesHome?: boolean;
+  /**
+   * Set for a host that lets a call through when its hook hangs or crashes. The hook then runs under hooks/supervise.sh.
+   * These are `printf` formats for what the shell prints when Deno gives no answer.
+   */
+  readonly failsOpen?: { readonly denial: string; readonly notice: string };
+  /** Programs that Harness does not support may load this host's hooks file. */
+  readonly lookalikes?: {
+    /** A shell test that succeeds only in such a program. The hook then says so, and ends. */
+    readonly test: string;
+    /** Whether the environment lacks what the host itself would set. The session's start then warns. */
+    isSuspected(): boolean;
   };
   /** Whether it can run the plugin's agents as subagents. */
   readonly spawnsAgents: boolean;
-  /** What a user types before a skill's name, if not "/". */
-  readonly skillSign?: string;
+  /** What stands before a skill's name in a message, if not "/harness:". */
+  readonly skillPrefix?: string;
   /** The user's words in one record of its transcript. Anything but a text stands for none. */
   promptIn?(record: Fields): unknown;
   /** The events that Harness hooks in it. */
@@ -58,9 +74,16 @@ export interface Host {
   toEvent(name: HookEvent, payload: Fields, surroundings: Surroundings): Event;
   /** What only this host can tell the gates about a session. */
   callerFields?(event: Event, launch: { readonly pluginRoot: string; readonly mailbox?: string }): Partial<Caller>;
+  /** For a host whose payloads lack what an earlier hook knew. It is given each event, and calls `decide` if need be. */
+  aroundGates?(event: Event, context: Context, decide: Decide): Promise<readonly Decision[]>;
+  /** The session whose agent is running `harness`, for a host that does not name it in the agent's shell. */
+  sessionOf?(store: Store): Promise<string>;
   loadOutput(): Promise<HostOutput>;
   loadSetup(): Promise<HostSetup>;
 }
+
+/** Sends the event through the gates. */
+export type Decide = () => Promise<readonly Decision[]>;
 
 export interface HostOutput {
   /** The text for the hook's stdout, or "" to say nothing. `event` is absent when the payload was unreadable. */
@@ -89,6 +112,8 @@ export interface HostSetup {
   inspect(place: HostPlace, cwd: string): Promise<Installation>;
   /** The payload that the host sends before it runs `command` or, without one, before it creates a file. */
   testPayload(cwd: string, command?: string): Fields & { readonly tool_name: string };
+  /** Set if `--project` leaves this host out on a machine that lacks it, unless it is named. */
+  readonly isProjectOptional?: boolean;
   /** The settings file that a team commits so that the host offers the plugin. Undefined if it cannot be made. */
   projectFile(run: SetupRun, place: HostPlace, root: string, source: GitSource): Promise<TextFile | undefined>;
   /** The system-wide settings that make the host run a managed rollout. */
@@ -145,6 +170,8 @@ export interface ManagedLayout {
 }
 
 export interface ManagedFile {
+  /** Its name in the folder that `harness managed` writes. */
+  readonly name: string;
   /** Where it belongs on Linux. */
   readonly path: string;
   readonly text: string;

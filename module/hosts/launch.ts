@@ -52,7 +52,7 @@ export function callerOf(launch: Launch): Omit<Caller, "session" | "call"> {
   return {
     host: host.name,
     spawnsAgents: host.spawnsAgents,
-    skillSign: host.skillSign,
+    skillPrefix: host.skillPrefix,
     home,
     tmpdir: Deno.env.get("TMPDIR") || undefined,
     pluginRoot,

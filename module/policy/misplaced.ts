@@ -13,7 +13,7 @@ interface Project {
   readonly deadline: number;
 }
 
-const HOST_FOLDERS = ["/.claude", "/.codex", "/.agents"];
+const HOST_FOLDERS = ["/.claude", "/.codex", "/.copilot", "/.gemini", "/.agents"];
 const FOLDERS = ["", ...HOST_FOLDERS, "/.github", "/.config", "/.harness"];
 /** Shell patterns. Notepad adds ".txt". */
 const NAMES = ["[Hh]arness.y*ml", ".harness.y*ml", "harness.y*ml.txt"];

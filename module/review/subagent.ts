@@ -115,7 +115,9 @@ async function atLaunch(
   if (!assignment || "rule" in assignment) return assignment ?? NONE;
   const { task: { key, contract, earlierIds, agent, prompt, model, effort, code }, ...rest } = assignment;
   const { describeCheckout, makeCheckout } = await import("./checkout.ts");
-  const checkout = code && await makeCheckout(code, { repository: rest.repository, store });
+  const checkout = code && !event.seesOnlyWorkTree
+    ? await makeCheckout(code, { repository: rest.repository, store })
+    : undefined;
   const label = `Harness assignment ${crypto.randomUUID()}`;
   const question = { key, contract, earlierIds };
   const run = { session: event.session, agentType: agent, label, checkout, started: Date.now() };

@@ -4,10 +4,11 @@ import assert from "assert";
 import { bash } from "../support/hosts/messages_api.ts";
 import { shell } from "../support/hosts/responses_api.ts";
 import { addHosts, type HostName, install, runClaude, runCodex } from "../support/hosts/run.ts";
+import { CHAT } from "../support/hosts/session.ts";
 import { npmPackage } from "../support/hosts/tools.ts";
 import { type Repo, Sandbox } from "../support/sandbox.ts";
 import { EVERYDAY, everyday } from "./fixtures.ts";
-import { added, samples, type Variant } from "./measure.ts";
+import { added, figure, median, type Rounds, type Row, samples, spread, type Variant } from "./measure.ts";
 
 const ROUNDS = { rounds: EVERYDAY.length * 3, warmUp: 12 };
 /** A host goes on working for a moment after it has sent a request. */
@@ -24,7 +25,7 @@ export interface Setup {
 
 /** The hook's command line of the peer, as its help gives it. */
 export async function peerLine(host: HostName): Promise<string> {
-  const flag = host === "claude" ? "--coding-cli" : "--codex";
+  const flag = { claude: "--coding-cli", codex: "--codex", copilot: "--copilot-cli", gemini: "--gemini-cli" }[host];
   return `node "${await npmPackage("cc-safety-net", "2.4.5")}/dist/bin/cc-safety-net.js" hook ${flag}`;
 }
 
@@ -32,6 +33,7 @@ export async function peerLine(host: HostName): Promise<string> {
 export async function addedDelays<Name extends string>(
   host: HostName,
   setups: Readonly<Record<Name, Setup>>,
+  rounds: Rounds = ROUNDS,
 ): Promise<Record<Name | "none", number[]>> {
   await using stack = new AsyncDisposableStack();
   const variants: Record<string, Variant> = {};
@@ -50,10 +52,23 @@ export async function addedDelays<Name extends string>(
       assert.match(await live.call("git reset --hard"), setup.refuses ?? /HEAD is now/);
     });
   }
-  const { none, ...others } = await samples(variants, ROUNDS);
+  const { none, ...others } = await samples(variants, rounds);
   for (const check of checks) await check();
   const delays = Object.entries(others).map(([name, times]) => [name, added(times, none)]);
   return { ...Object.fromEntries(delays), none };
+}
+
+/** Harness beside the peer, whose hook `addPeer` installs. These hosts are slow, so there are fewer rounds. */
+export async function besidePeer(host: HostName, addPeer: (box: Sandbox, line: string) => void): Promise<Row[]> {
+  const line = await peerLine(host);
+  const ms = await addedDelays(host, {
+    harness: { harness: true, refuses: /rule git.reset-hard/ },
+    peer: { prepare: ({ box }) => (addPeer(box, line), []), refuses: /Safety Net/i },
+  }, { rounds: EVERYDAY.length * 2, warmUp: 4 });
+  return [
+    figure("a call with no hook", median(ms.none), "ms"),
+    ...spread("added by Harness / by cc-safety-net", ms.harness, ms.peer, { atMost: 0.5 }),
+  ];
 }
 
 interface LiveHost extends AsyncDisposable {
@@ -74,7 +89,9 @@ async function openHost(host: HostName, repo: Repo, args: string[]): Promise<Liv
   }
   const run = host === "claude"
     ? runClaude(repo, { main: turns(bash) }, { args })
-    : runCodex(repo, { main: turns((command) => shell(command)) }, { args });
+    : host === "codex"
+    ? runCodex(repo, { main: turns((command) => shell(command)) }, { args })
+    : CHAT[host].start(repo, { main: turns(CHAT[host].run) });
   const answer = () =>
     Promise.race([heard.promise, run.then(({ stderr }) => Promise.reject(new Error(`${host} ended: ${stderr}`)))]);
   await answer();

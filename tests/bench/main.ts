@@ -10,7 +10,7 @@ import { writeTree } from "../../module/hosts/shared/tree.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import { meetsTarget, type Row, table } from "./measure.ts";
 
-const SECTIONS = ["guard", "checks", "review", "workflow", "undo", "claude", "codex", "survey"];
+const SECTIONS = ["guard", "checks", "review", "workflow", "undo", "claude", "codex", "copilot", "gemini", "survey"];
 
 const unknown = Deno.args.find((name) => !SECTIONS.includes(name));
 if (unknown !== undefined) {

@@ -39,8 +39,30 @@ async function rollOut(box: Sandbox) {
   writeFiles(`${out}/etc`, {
     "codex/requirements.toml": Deno.readTextFileSync(`${out}/requirements.toml`),
     "claude-code/managed-settings.json": Deno.readTextFileSync(`${out}/managed-settings.json`),
+    "github-copilot/managed-settings.json": Deno.readTextFileSync(`${out}/copilot-managed-settings.json`),
+    "gemini-cli/settings.json": Deno.readTextFileSync(`${out}/gemini-settings.json`),
   });
   return { dir, wrapper: [...UNSHARE, "sh", "-c", MOUNT, "sh", out, dir] };
+}
+
+for (const host of ["copilot", "gemini"] as const) {
+  Deno.test(
+    `${host} runs a managed rollout, alone and in place of the user's install${reason}`,
+    { ignore },
+    async () => {
+      using box = new Sandbox();
+      await addHosts(box, host);
+      const { wrapper } = await rollOut(box);
+      const repo = await box.repo();
+      for (const isInstalled of [false, true]) {
+        if (isInstalled) assert.equal((await setup(box)).code, 0);
+        const { results, stderr } = await runCommands(host, repo, ["touch deployed"], { wrapper });
+        assert.match(results[0], /Deploys go through CI/);
+        assert.doesNotMatch(stderr, /invalid/i);
+      }
+      await assertGuarded(host, repo, { wrapper });
+    },
+  );
 }
 
 for (const host of HOSTS) {

@@ -24,7 +24,9 @@ export async function selfTest(place: HostPlace, hooks: readonly InstalledHook[]
   Deno.writeTextFileSync(`${scratch.path}/codex`, "#!/bin/sh\nexit 1\n", { mode: 0o755 });
   const env = {
     PATH: `${scratch.path}:${Deno.env.get("PATH")}`,
-    ...Object.fromEntries(HOSTS.map(({ variables }) => [variables.pluginData, `${scratch.path}/data`])),
+    ...Object.fromEntries(
+      HOSTS.flatMap(({ variables }) => variables.pluginData ?? []).map((name) => [name, `${scratch.path}/data`]),
+    ),
   };
 
   return await Promise.all(

@@ -1,5 +1,6 @@
 import { type Diagnosis, ok, RUN_SETUP, warning } from "../../core/diagnosis.ts";
-import { findProgram, statOf, userLayout } from "../../hosts/shared/places.ts";
+import { hostTitles } from "../../hosts/mod.ts";
+import { findProgram, homeDir, statOf, userLayout } from "../../hosts/shared/places.ts";
 import { diagnoseDeno } from "../../hosts/shared/versions.ts";
 import { diagnoseGit } from "../setup/requirements.ts";
 import { startsAlone } from "../setup/runtime.ts";
@@ -16,5 +17,8 @@ export async function diagnoseTools(): Promise<Diagnosis[]> {
       "harness is not on PATH, so an agent may not be able to run it",
       `Open a new terminal. If it is still missing: ${RUN_SETUP}`,
     ),
+    ...statOf(`${homeDir()}/.qwen/extensions/harness`)
+      ? [warning("Qwen Code loads the plugin, but is NOT protected", `Harness protects ${hostTitles()}.`)]
+      : [],
   ];
 }

@@ -6,7 +6,7 @@ import { outputOf, scratchDir } from "../../process/run.ts";
 
 /** Only what is listed here is shipped, so that nothing private in the clone is ever copied. */
 const SHIPPED =
-  /^(?:(?:\.claude-plugin|\.codex-plugin|agents|bin|hooks|lib|module|skills)(?:\/|$)|(?:LICENSE|README\.md)$)/;
+  /^(?:(?:\.claude-plugin|\.codex-plugin|agents|bin|hooks|lib|module|skills)(?:\/|$)|(?:\.github(?:\/plugin(?:\/plugin\.json)?)?|LICENSE|README\.md)$)/;
 const NOT_SHIPPED = /[._]test\.ts$|\/\.|^\.claude-plugin\/types|^hooks\/(?:installed\.sh|organisation\.(?:json|yaml))$/;
 
 /** The files of an installed copy. `variables` become hooks/installed.sh; their values are shell words. */

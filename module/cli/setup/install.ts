@@ -27,7 +27,7 @@ export async function install(run: SetupRun, hosts: readonly Host[]): Promise<Ho
   );
   (places.length > 0 ? run.notes : run.problems).push(...unreachable);
   if (places.length === 0) return [];
-  const chooseHost = places.length > 1 ? "To leave a host out, name the other with `--host`." : "";
+  const chooseHost = places.length > 1 ? "To leave a host out, name another with `--host`." : "";
   refuseFailures((await Promise.all(places.map(diagnoseHostVersion))).flat(), chooseHost);
   const installers = [];
   for (const place of places) installers.push(await place.setup.prepareInstall(run, place));

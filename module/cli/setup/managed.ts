@@ -4,7 +4,7 @@ import { parsePolicy } from "../../engine/policy.ts";
 import type { ManagedFile } from "../../hosts/host.ts";
 import { HOSTS } from "../../hosts/mod.ts";
 import { namesIn } from "../../marker/files.ts";
-import { basename, isWithin } from "../../core/paths.ts";
+import { isWithin } from "../../core/paths.ts";
 import { shellQuote } from "../../core/text.ts";
 import { bundle } from "./bundle.ts";
 import { refuseFailures } from "./requirements.ts";
@@ -33,7 +33,7 @@ export async function writeRollout(out: string, rollout: Rollout): Promise<Manag
   const { plugin, runtime } = layoutAt(rollout.dir);
   const setups = await Promise.all(HOSTS.map((host) => host.loadSetup()));
   const settings = setups.map((setup) => setup.managedFile({ ...rollout, plugin }));
-  checkDestination(out, settings.map(({ path }) => basename(path)));
+  checkDestination(out, settings.map(({ name }) => name));
   const deno = rollout.deno ?? await shippableDeno();
   if (!statOf(deno)?.isFile) throw new UsageError(`Cannot find the Deno binary "${deno}"`);
   const policy = rollout.policyFile === undefined ? undefined : readPolicy(rollout.policyFile);
@@ -53,7 +53,7 @@ export async function writeRollout(out: string, rollout: Rollout): Promise<Manag
   const umask = Deno.umask(0o022);
   try {
     writeTree(`${out}/harness`, folder);
-    for (const { path, text } of settings) Deno.writeTextFileSync(`${out}/${basename(path)}`, text);
+    for (const { name, text } of settings) Deno.writeTextFileSync(`${out}/${name}`, text);
   } finally {
     Deno.umask(umask);
   }

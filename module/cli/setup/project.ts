@@ -27,6 +27,10 @@ export async function setUpProject(
 
   const files: TextFile[] = [];
   for (const place of await Promise.all(hosts.map(hostPlace))) {
+    if (place.setup.isProjectOptional && !place.isPresent && hosts.length > 1) {
+      run.notes.push(`If your team uses ${place.host.title}, run this again with \`--host ${place.host.name}\`.`);
+      continue;
+    }
     const file = await place.setup.projectFile(run, place, root, { url, ref: source.ref });
     const missing = `Cannot find "${place.host.name}" on PATH, so the project's settings for it are unchanged.`;
     if (file) files.push(file);

@@ -21,9 +21,14 @@ export const EDIT_RULES = {
   settings: { id: "harness.settings", verdict: "confirm", summary: "change a host's hook settings", next: ASK },
 } as const satisfies Record<string, Rule>;
 
-const SETTINGS =
-  /\/\.claude\/(?:settings(?:\.local)?\.json|plugins\/installed_plugins\.json)$|\/\.codex\/(?:hooks\.json|(?:managed_)?config\.toml)$/;
-const MANAGED = /^(?:(?:\/private)?\/etc\/(?:claude-code|codex)|\/library\/application support\/claudecode)(?:\/|$)/;
+const SETTINGS = [
+  /\/\.claude\/(?:settings(?:\.local)?\.json|plugins\/installed_plugins\.json)$/,
+  /\/\.codex\/(?:hooks\.json|(?:managed_)?config\.toml)$/,
+  /\/\.copilot\/(?:(?:settings|config)\.json$|hooks\/)|\/\.github\/(?:copilot\/settings(?:\.local)?|hooks\/[^/]+)\.json$/,
+  /\/\.gemini\/(?:settings\.json$|extensions\/(?:harness(?:\/|$)|extension-enablement\.json$))/,
+  /^(?:\/private)?\/etc\/(?:claude-code|codex|github-copilot|gemini-cli)(?:\/|$)/,
+  /^\/library\/application support\/(?:claudecode|githubcopilot|geminicli)(?:\/|$)/,
+];
 const HOST_FILE = /^(?:settings(?:\.local)?\.json|hooks\.json|(?:managed_)?config\.toml)$/;
 
 /** The rule that protects `path`, if any. Case is ignored, as it is on macOS. */
@@ -40,7 +45,7 @@ export function protectionOf(path: string, context: GuardPlaces): Rule | undefin
 
   const zone = zoneOf(path, context);
   if (zone === "temp" && dirname(dirname(path)) !== project) return undefined;
-  if (SETTINGS.test(lower) || MANAGED.test(lower)) return EDIT_RULES.settings;
+  if (SETTINGS.some((pattern) => pattern.test(lower))) return EDIT_RULES.settings;
   if (/\/\.git\/harness(?:\/|$)/.test(lower)) return EDIT_RULES.markers;
   if (/\/\.git\/(?:modules\/.+\/)?hooks(?:\/|$)/.test(lower)) return EDIT_RULES.gitHooks;
   return zone === "outside" && basename(lower) === "harness.yaml" ? EDIT_RULES.policy : undefined;

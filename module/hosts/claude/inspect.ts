@@ -1,15 +1,10 @@
 // Finds out which of our hooks Claude Code would run, from its own list of plugins and from its settings.
 import { failed } from "../../core/diagnosis.ts";
-import type { HookEvent } from "../../core/event.ts";
-import type { Fields } from "../../core/json.ts";
-import { ifExists } from "../../marker/files.ts";
 import { outputOf } from "../../process/run.ts";
-import type { HookGroups } from "../hook_table.ts";
 import type { Installation } from "../host.ts";
 import { type HostPlace, isHarness, PLUGIN_ID, userLayout } from "../shared/places.ts";
 import { entriesOf, readRecord } from "../shared/record.ts";
-import { readSettings } from "../shared/settings.ts";
-import { readUserFile } from "../shared/user_file.ts";
+import { managedPlugin, pluginHooks, settingsFile, settingsIn } from "../shared/plugin.ts";
 
 interface Plugin {
   readonly id: string;
@@ -18,9 +13,6 @@ interface Plugin {
   readonly readFromFolder?: string;
   readonly errors?: readonly string[];
 }
-
-/** A marketplace's `source` in settings.json. */
-export type Source = Readonly<Record<string, string | undefined>>;
 
 export const MANAGED_SETTINGS = {
   path: "/etc/claude-code/managed-settings.json",
@@ -32,7 +24,7 @@ export async function inspect(place: HostPlace, cwd: string): Promise<Installati
   const files = [MANAGED_SETTINGS[Deno.build.os === "darwin" ? "macosPath" : "path"], settingsFile(place.dir)];
   const [managed, user] = files.map(settingsIn);
   const fleet = managedPlugin(managed);
-  const plugin = fleet ??
+  const plugin: Plugin | undefined = fleet ??
     (place.program ? await listPlugins(place, cwd) : recordedPlugins(place)).find((each) => each.enabled);
   const switches = [
     ...managed.disableAllHooks ? [`"disableAllHooks" in ${files[0]}`] : [],
@@ -47,14 +39,7 @@ export async function inspect(place: HostPlace, cwd: string): Promise<Installati
     );
 
   const root = plugin?.readFromFolder ?? plugin?.installPath;
-  const text = root && switches.length === 0 && ifExists(() => Deno.readTextFileSync(`${root}/hooks/hooks.json`));
-  const groups: HookGroups = text ? JSON.parse(text).hooks : {};
-  const env = { [place.host.variables.pluginRoot]: root! };
-  const hooks = Object.entries(groups).flatMap(([event, list]) =>
-    list.flatMap(({ matcher, hooks }) =>
-      hooks.map(({ command }) => ({ event: event as HookEvent, matcher, command, env }))
-    )
-  );
+  const hooks = root && switches.length === 0 ? pluginHooks(place, root, "hooks.json") : [];
   return { id: plugin?.id, root, hooks, complaints, hint: HINT, conditions };
 }
 
@@ -75,32 +60,8 @@ export function pluginCommand(
   return outputOf([program!, "plugin", ...args], { cwd, env: isDefault ? {} : { CLAUDE_CONFIG_DIR: dir } });
 }
 
-export function settingsFile(dir: string): string {
-  return `${dir}/settings.json`;
-}
-
-export function marketplaceSource(settings: Fields, name: string): Source | undefined {
-  return (settings.extraKnownMarketplaces as Record<string, { source?: Source }> | undefined)?.[name]?.source;
-}
-
-/** The ids of the copies of Harness that the settings switch on. */
-export function enabledIds(settings: Fields): string[] {
-  return Object.entries(settings.enabledPlugins ?? {}).filter(([id, on]) => on && isHarness(id)).map(([id]) => id);
-}
-
-function settingsIn(file: string): Fields {
-  return readSettings(readUserFile(file), file);
-}
-
 /** Without the program to ask, setup's own record tells what is installed. */
 function recordedPlugins({ host, dir }: HostPlace): Plugin[] {
   const layout = userLayout();
   return entriesOf(readRecord(layout), host)[dir] ? [{ id: PLUGIN_ID, enabled: true, installPath: layout.plugin }] : [];
-}
-
-/** A plugin that managed settings load from a folder needs no install, so Claude Code does not list it. */
-function managedPlugin(settings: Fields): Plugin | undefined {
-  const [id] = enabledIds(settings);
-  const installPath = id && marketplaceSource(settings, id.split("@")[1])?.path;
-  return installPath ? { id, enabled: true, installPath } : undefined;
 }

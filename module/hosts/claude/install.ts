@@ -2,20 +2,12 @@
 import { messageOf } from "../../core/text.ts";
 import { firstNonJsonLine } from "../shared/json_text.ts";
 import { type HostPlace, MARKETPLACE, PLUGIN_ID } from "../shared/places.ts";
-import { entriesOf } from "../shared/record.ts";
-import { applySettings, type Change, readSettings, revertChanges, type Setting } from "../shared/settings.ts";
+import { marketplaceSource, prepareEnabling, recordedChanges, revertEnabling, settingsFile } from "../shared/plugin.ts";
+import { readSettings, type Setting } from "../shared/settings.ts";
 import type { SetupRun } from "../shared/setup_run.ts";
 import { removeAll } from "../shared/tree.ts";
-import { keepingText, readUserFile } from "../shared/user_file.ts";
-import {
-  enabledIds,
-  inspect,
-  listPlugins,
-  marketplaceSource,
-  pluginCommand,
-  settingsFile,
-  type Source,
-} from "./inspect.ts";
+import { keepingText } from "../shared/user_file.ts";
+import { inspect, listPlugins, pluginCommand } from "./inspect.ts";
 
 /** A reviewer has no shell. Without the hooks module it needs this to read its checkout from a linked work tree. */
 export const REVIEWER_RULES = ["Read(//**/harness/scratch/*/code-under-review/**)"];
@@ -28,32 +20,19 @@ const REGISTRY = [
   `marketplaces/${MARKETPLACE}`,
 ];
 
-export function enablingSettings(source: Source): Setting[] {
-  return [
-    { path: ["extraKnownMarketplaces", MARKETPLACE, "source"], value: source },
-    { path: ["enabledPlugins", PLUGIN_ID], value: true },
-    ...REVIEWER_RULES.map((value) => ({ path: ["permissions", "allow"], value, inList: true })),
-  ];
-}
+export const REVIEWER_SETTINGS: readonly Setting[] = REVIEWER_RULES.map((value) => ({
+  path: ["permissions", "allow"],
+  value,
+  inList: true,
+}));
 
 export function prepareInstall(run: SetupRun, place: HostPlace): Promise<() => Promise<void>> {
   const file = settingsFile(place.dir);
   const { plugin } = run.layout;
-  const before = readUserFile(file);
-  // Claude Code loads one plugin of a name, and that must be this one.
-  const others = enabledIds(readSettings(before, file)).filter((id) => id !== PLUGIN_ID)
-    .map((id) => ({ path: ["enabledPlugins", id], value: false }));
-  const settings = [...enablingSettings({ source: "directory", path: plugin }), ...others];
-  const recorded = recordedChanges(run, place);
-  // An earlier release allowed more than a reviewer needs.
-  const stale = recorded.filter((each) =>
-    each.kind === "added" && each.inList && !REVIEWER_RULES.includes(String(each.value))
-  );
-  const { text, changes } = applySettings(revertChanges(before, stale, file), settings, file);
-  const kept = [...recorded.filter((each) => !stale.includes(each)), ...changes];
+  const enable = prepareEnabling(run, place, MARKETPLACE, REVIEWER_SETTINGS);
 
   return Promise.resolve(async () => {
-    await run.edit(file, text, { remember: () => recorded.splice(0, Infinity, ...kept) });
+    const text = await enable();
     const [line, link] = [firstNonJsonLine(text), fallbackLink(place)];
     if (line === undefined) {
       await run.unlink(link, plugin);
@@ -70,14 +49,7 @@ export function prepareInstall(run: SetupRun, place: HostPlace): Promise<() => P
 export async function uninstall(run: SetupRun, place: HostPlace): Promise<void> {
   const file = settingsFile(place.dir);
   const { plugin } = run.layout;
-  const before = readUserFile(file);
-  // A marketplace that the user has since put in this one's place keeps its plugin.
-  const source = marketplaceSource(readSettings(before, file), MARKETPLACE);
-  const isOurs = !source || source.path === plugin;
-  const changes = recordedChanges(run, place)
-    .filter((change) => isOurs || change.kind === "started" || change.path[0] !== "enabledPlugins");
-  const text = revertChanges(before, changes, file);
-  await run.edit(file, text);
+  const { text, isOurs } = await revertEnabling(run, place, MARKETPLACE);
   await run.unlink(fallbackLink(place), plugin);
   if (!isOurs || !place.program) return;
 
@@ -108,10 +80,6 @@ async function register(run: SetupRun, place: HostPlace): Promise<void> {
 async function isRegistered(run: SetupRun, place: HostPlace): Promise<boolean> {
   if (run.options.dryRun) return recordedChanges(run, place).length > 0;
   return (await listPlugins(place)).some(({ readFromFolder }) => readFromFolder === run.layout.plugin);
-}
-
-function recordedChanges({ record }: SetupRun, { host, dir }: HostPlace): Change[] {
-  return entriesOf<Change[]>(record, host)[dir] ??= [];
 }
 
 /** Claude Code loads a plugin from here without any setting, unless an installed one has its name. */

@@ -27,6 +27,10 @@ export const claude: Host = {
     pluginData: "CLAUDE_PLUGIN_DATA",
     attended: "CLAUDE_CODE_SESSION_ATTENDED",
   },
+  lookalikes: {
+    test: '[ -n "${QWEN_PROJECT_DIR-}" ]',
+    isSuspected: () => Deno.env.get("CLAUDE_CODE_SESSION_ATTENDED") === undefined,
+  },
   spawnsAgents: true,
   events: [
     "SessionStart",

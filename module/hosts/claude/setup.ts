@@ -2,12 +2,13 @@
 import { denoArguments, hookGroups, HOOKS } from "../hook_table.ts";
 import type { HostSetup } from "../host.ts";
 import { firstNonJsonLine } from "../shared/json_text.ts";
-import { findProgram, homeDir, MANAGED_MARKETPLACE, PLUGIN_ID, statOf } from "../shared/places.ts";
+import { findProgram, homeDir, statOf } from "../shared/places.ts";
+import { pluginSettings, rolloutSettings, settingsFile } from "../shared/plugin.ts";
 import { applySettings } from "../shared/settings.ts";
 import { jsonText } from "../shared/tree.ts";
 import { readUserFile } from "../shared/user_file.ts";
-import { inspect, MANAGED_SETTINGS, settingsFile } from "./inspect.ts";
-import { enablingSettings, prepareInstall, REVIEWER_RULES, uninstall } from "./install.ts";
+import { inspect, MANAGED_SETTINGS } from "./inspect.ts";
+import { prepareInstall, REVIEWER_RULES, REVIEWER_SETTINGS, uninstall } from "./install.ts";
 
 export const setup: HostSetup = {
   oldestVersion: "2.1.295",
@@ -28,20 +29,17 @@ export const setup: HostSetup = {
 
   projectFile(run, _place, root, source) {
     const path = settingsFile(`${root}/.claude`);
-    const { text } = applySettings(readUserFile(path), enablingSettings({ source: "git", ...source }), path);
+    const settings = [...pluginSettings({ source: "git", ...source }), ...REVIEWER_SETTINGS];
+    const { text } = applySettings(readUserFile(path), settings, path);
     const line = firstNonJsonLine(text);
     if (line) run.problems.push(`${path}:${line}: Claude Code ignores a file with a comment or a trailing comma.`);
     return Promise.resolve({ path, text });
   },
 
-  managedFile: ({ plugin }) => ({
-    ...MANAGED_SETTINGS,
-    text: jsonText({
-      extraKnownMarketplaces: { [MANAGED_MARKETPLACE]: { source: { source: "directory", path: plugin } } },
-      enabledPlugins: { [`harness@${MANAGED_MARKETPLACE}`]: true, [PLUGIN_ID]: false, "harness@skills-dir": false },
-      permissions: { allow: REVIEWER_RULES },
-    }),
-  }),
+  managedFile({ plugin }) {
+    const text = jsonText({ ...rolloutSettings(plugin, "harness@skills-dir"), permissions: { allow: REVIEWER_RULES } });
+    return { name: "managed-settings.json", ...MANAGED_SETTINGS, text };
+  },
 
   hooksFiles: () => ({
     "hooks/hooks.json": jsonText({ modules: ["../module/register.ts"], hooks: hookGroups("claude") }),

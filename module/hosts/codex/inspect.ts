@@ -40,7 +40,7 @@ export async function inspect(place: HostPlace, cwd: string): Promise<Installati
       event: eventName.replace(/^./, (letter) => letter.toUpperCase()) as HookEvent,
       matcher: matcher ?? undefined,
       command,
-      env: root ? { [place.host.variables.pluginRoot]: root } : {},
+      env: root ? { [place.host.variables.pluginRoot!]: root } : {},
     })),
     complaints: [...warnings, ...errors.map(({ message }) => message)],
     hint: HINT,

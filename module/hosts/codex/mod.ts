@@ -1,14 +1,15 @@
 // Codex: its names, its tools and its payloads.
-import { type Fields, isFields } from "../../core/json.ts";
+import { isFields } from "../../core/json.ts";
 import { shellQuote } from "../../core/text.ts";
 import type { Host } from "../host.ts";
 import { MCP_EDIT_TOOLS } from "../shared/mcp_tools.ts";
-import { commonEvent, required, type ToolFormat } from "../shared/payload.ts";
+import { commonEvent, patchedPaths, required, type ToolFormat } from "../shared/payload.ts";
 
 const FORMAT: ToolFormat = {
   // Codex takes Edit and Write in a matcher as other names for apply_patch.
   tools: { command: "^Bash$", edit: `^(apply_patch|Edit|Write|${MCP_EDIT_TOOLS})$` },
-  editedPaths: (tool, input) => tool === "apply_patch" ? patchedPaths(input) : [required(input, "file_path")],
+  editedPaths: (tool, input) =>
+    tool === "apply_patch" ? patchedPaths(required(input, "command")) : [required(input, "file_path")],
   // The description is the agent's justification for leaving the sandbox.
   leavesSandbox: (input) => "description" in input || Boolean(input.dangerouslyDisableSandbox),
 };
@@ -24,7 +25,7 @@ export const codex: Host = {
     pluginData: "PLUGIN_DATA",
   },
   spawnsAgents: false,
-  skillSign: "$",
+  skillPrefix: "$harness:",
   promptIn: ({ payload }) => isFields(payload) && payload.type === "user_message" && payload.message,
   events: ["SessionStart", "UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "Stop"],
   tools: FORMAT.tools,
@@ -38,8 +39,3 @@ export const codex: Host = {
   loadOutput: () => import("../shared/output.ts"),
   loadSetup: async () => (await import("./setup.ts")).setup,
 };
-
-function patchedPaths(input: Fields): string[] {
-  const headers = required(input, "command").matchAll(/^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm);
-  return Array.from(headers, (match) => match[1].trim());
-}

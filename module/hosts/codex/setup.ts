@@ -34,7 +34,11 @@ export const setup: HostSetup = {
     return { path: configFile(project), text };
   },
 
-  managedFile: (rollout) => ({ path: "/etc/codex/requirements.toml", text: requirements(rollout) }),
+  managedFile: (rollout) => ({
+    name: "requirements.toml",
+    path: "/etc/codex/requirements.toml",
+    text: requirements(rollout),
+  }),
 
   hooksFiles: () => ({ "hooks/codex.json": jsonText({ hooks: hookGroups("codex") }) }),
 };

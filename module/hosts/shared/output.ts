@@ -13,6 +13,11 @@ export function toOutput(name: HookEvent, decision: Decision, event?: Event): st
   return Object.keys(output).length === 0 ? "" : JSON.stringify(output);
 }
 
+/** Messages name a skill as Claude Code does, as in `/harness:review`. This names it in words, with the host's prefix. */
+export function respellSkills(text: string, prefix: string = ""): string {
+  return text.replace(/(`?)\/harness:(?=[a-z])/g, `the skill $1${prefix}`);
+}
+
 export function readOutput(stdout: string): HookAnswer {
   const { permissionDecision = "pass", permissionDecisionReason = "" } = JSON.parse(stdout).hookSpecificOutput ?? {};
   return { verdict: permissionDecision, reason: permissionDecisionReason };

@@ -60,6 +60,12 @@ export function commonEvent(name: HookEvent, payload: Fields, surroundings: Surr
   return { ...base, kind: before ? "edit" : "edit-done", paths, input };
 }
 
+/** The files that a patch in the format of `apply_patch` names. */
+export function patchedPaths(patch: string): string[] {
+  const headers = patch.matchAll(/^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm);
+  return Array.from(headers, (match) => match[1].trim());
+}
+
 export function isTool(kind: ToolKind, name: string, tools: Host["tools"]): boolean {
   return tools[kind] !== undefined && new RegExp(tools[kind]).test(name);
 }

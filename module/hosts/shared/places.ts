@@ -3,7 +3,7 @@ import { UsageError } from "../../core/verb.ts";
 import { resolve } from "../../core/paths.ts";
 import { namesIn } from "../../marker/files.ts";
 import type { Host, HostSetup, Presence } from "../host.ts";
-import { HOSTS } from "../mod.ts";
+import { HOSTS, hostValues } from "../mod.ts";
 
 export const MARKETPLACE = "harness";
 /** A rollout has a marketplace of its own, so that a user's install can never take its place. */
@@ -52,8 +52,9 @@ export function userLayout(): Layout {
   return layoutAt(`${folderFrom("XDG_DATA_HOME", ".local/share")}/harness`);
 }
 
-export function settingsDir({ variables, folders }: Host): string {
-  return folderFrom(variables.settings, folders.settings);
+export function settingsDir(host: Host): string {
+  const moved = hostValues("settings").find((each) => each.host === host)?.value;
+  return resolve(Deno.cwd(), moved ?? `${homeDir()}/${host.folders.settings}`);
 }
 
 export async function hostPlace(host: Host): Promise<HostPlace> {
@@ -69,7 +70,7 @@ export async function findHosts(hosts: readonly Host[] = HOSTS): Promise<HostPla
 
 /** The data folders that the hosts have given to copies of this plugin. */
 export function pluginDataDirs(): string[] {
-  return HOSTS.map((host) => `${settingsDir(host)}/${host.folders.pluginData}`)
+  return HOSTS.flatMap((host) => host.folders.pluginData ? `${settingsDir(host)}/${host.folders.pluginData}` : [])
     .flatMap((dir) => namesIn(dir).filter((name) => name.startsWith("harness")).map((name) => `${dir}/${name}`));
 }
 

@@ -8,14 +8,15 @@
 //
 // Codex is the same with `runCodex(repo, { main: [shell("git status")] })`. For a Codex reviewer under Claude Code or
 // under a bare hook, add the host and hold `await using codex = mockCodex(box, { reviewer: [...] })` during the run.
-// Scripts are described in messages_api.ts and responses_api.ts; github.ts serves the real gh.
+// Scripts are described in messages_api.ts, responses_api.ts and chat_api.ts; github.ts serves the real gh.
 
 import { PLUGIN_ROOT, type Repo, type Sandbox, writeFiles } from "../sandbox.ts";
+import { type ChatRequest, type ChatScript, startCompletionsApi, startGeminiApi } from "./chat_api.ts";
 import { type MessagesRequest, type MessagesScript, startMessagesApi } from "./messages_api.ts";
 import { type ResponsesRequest, type ResponsesScript, startResponsesApi } from "./responses_api.ts";
-import { claudeBinary, codexBinary } from "./tools.ts";
+import { claudeBinary, codexBinary, COPILOT_CACHE, copilotBinary, geminiScript } from "./tools.ts";
 
-export type HostName = "claude" | "codex";
+export type HostName = "claude" | "codex" | "copilot" | "gemini";
 
 export interface HostRun<Request> {
   readonly code: number;
@@ -31,7 +32,7 @@ export interface HostRun<Request> {
 
 export interface HostOptions {
   readonly prompt?: string;
-  /** More arguments for `claude -p` or `codex exec`. */
+  /** More arguments for the host. */
   readonly args?: readonly string[];
   readonly env?: Record<string, string>;
   /** Where the host starts, if not in the repository's root. */
@@ -72,6 +73,13 @@ base_url = "${NOWHERE}/reviewer"
 wire_api = "responses"
 `;
 
+export const GEMINI_SETTINGS = {
+  security: { auth: { selectedType: "gemini-api-key" } },
+  privacy: { usageStatisticsEnabled: false },
+  telemetry: { enabled: false },
+  general: { enableAutoUpdate: false },
+};
+
 /** Puts the hosts on the sandbox's PATH, with dummy credentials, no telemetry and no way to their vendors. */
 export async function addHosts(box: Sandbox, ...hosts: HostName[]): Promise<void> {
   Object.assign(box.env, { HTTPS_PROXY: NOWHERE, NO_PROXY: "127.0.0.1" });
@@ -87,6 +95,23 @@ export async function addHosts(box: Sandbox, ...hosts: HostName[]): Promise<void
   if (hosts.includes("codex")) {
     Deno.symlinkSync(await codexBinary(), `${box.dir}/bin/codex`);
     writeFiles(box.env.CODEX_HOME, { "config.toml": CODEX_CONFIG });
+  }
+  if (hosts.includes("copilot")) {
+    Deno.symlinkSync(await copilotBinary(), `${box.dir}/bin/copilot`);
+    Object.assign(box.env, {
+      COPILOT_OFFLINE: "true",
+      COPILOT_AUTO_UPDATE: "false",
+      COPILOT_CACHE_HOME: COPILOT_CACHE,
+    });
+  }
+  if (hosts.includes("gemini")) {
+    Deno.symlinkSync(await geminiScript(), `${box.dir}/bin/gemini`);
+    Object.assign(box.env, {
+      GEMINI_API_KEY: "dummy",
+      GOOGLE_GEMINI_BASE_URL: NOWHERE,
+      GEMINI_CLI_NO_RELAUNCH: "true",
+    });
+    writeFiles(box.home, { ".gemini/settings.json": JSON.stringify(GEMINI_SETTINGS) });
   }
 }
 
@@ -132,6 +157,31 @@ export async function runCodex(
   return await runHost(repo, argv, api.requests, options);
 }
 
+/** Runs `copilot -p`, with all tools allowed unless `args` are given. */
+export async function runCopilot(
+  repo: Repo,
+  script: ChatScript,
+  options: HostOptions = {},
+): Promise<HostRun<ChatRequest>> {
+  const { prompt = "go", args = ["--allow-all", "--trust-folder"] } = options;
+  await using api = startCompletionsApi(script);
+  const env = { COPILOT_PROVIDER_BASE_URL: `${api.url}/v1`, COPILOT_MODEL: "mock", ...options.env };
+  return await runHost(repo, ["copilot", "-p", prompt, ...args], api.requests, { ...options, env });
+}
+
+/** Runs `gemini -p`, with all tools allowed. Its stderr has the notices for the user. */
+export async function runGemini(
+  repo: Repo,
+  script: ChatScript,
+  options: HostOptions = {},
+): Promise<HostRun<ChatRequest>> {
+  const { prompt = "go", args = [] } = options;
+  await using api = startGeminiApi(script);
+  const env = { GOOGLE_GEMINI_BASE_URL: api.url, GEMINI_CLI_TRUST_WORKSPACE: "true", ...options.env };
+  const argv = ["gemini", "-p", prompt, "--yolo", "-m", "gemini-2.5-flash", ...args];
+  return await runHost(repo, argv, api.requests, { ...options, env });
+}
+
 /** Points every `codex exec` in the sandbox at the script's `reviewer` lane. */
 export function mockCodex(box: Sandbox, script: ResponsesScript): ReturnType<typeof startResponsesApi> {
   const api = startResponsesApi(script);
@@ -140,7 +190,7 @@ export function mockCodex(box: Sandbox, script: ResponsesScript): ReturnType<typ
   return api;
 }
 
-async function runHost<Request extends MessagesRequest | ResponsesRequest>(
+async function runHost<Request extends MessagesRequest | ResponsesRequest | ChatRequest>(
   repo: Repo,
   argv: string[],
   requests: readonly Request[],

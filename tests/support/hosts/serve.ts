@@ -1,4 +1,4 @@
-// What the two model mocks share.
+// What the model mocks share.
 
 export interface Server extends AsyncDisposable {
   readonly url: string;

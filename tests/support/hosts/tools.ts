@@ -1,7 +1,7 @@
 // Pinned third-party programs for tests and benchmarks, installed on demand outside the checkout.
 //
 //   await npmPackage("left-pad", "1.3.0")   the package's folder, with its dependencies beside it
-//   await claudeBinary(), await codexBinary(), await ghBinary()
+//   await claudeBinary(), await codexBinary(), await copilotBinary(), await geminiScript(), await ghBinary()
 //
 // Run this file to fetch the hosts ahead of a run without a network.
 
@@ -9,6 +9,8 @@ import { statOf } from "../../../module/hosts/shared/places.ts";
 
 const CLAUDE_VERSION = "2.1.358";
 const CODEX_VERSION = "0.177.4";
+const COPILOT_VERSION = "1.0.102";
+const GEMINI_VERSION = "0.72.0";
 
 const TOOLS = `${Deno.env.get("XDG_CACHE_HOME") ?? `${Deno.env.get("HOME")}/.cache`}/harness-tools`;
 const PLATFORM = `${Deno.build.os}-${Deno.build.arch === "aarch64" ? "arm64" : "x64"}`;
@@ -43,6 +45,17 @@ export async function codexBinary(): Promise<string> {
   return `${vendor}/${target.name}/bin/codex`;
 }
 
+export async function copilotBinary(): Promise<string> {
+  return `${await npmPackage(`@github/copilot-${PLATFORM}`, COPILOT_VERSION)}/copilot`;
+}
+
+/** Copilot unpacks over 200 MB when it first starts, so all sandboxes share this folder. */
+export const COPILOT_CACHE = `${TOOLS}/copilot`;
+
+export async function geminiScript(): Promise<string> {
+  return `${await npmPackage("@google/gemini-cli", GEMINI_VERSION)}/bundle/gemini.js`;
+}
+
 /** gh is not on npm: it comes from the tools cache, where `.ci/run` puts it, or from PATH. */
 export function ghBinary(): string {
   const folders = [`${TOOLS}/gh/bin`, ...(Deno.env.get("PATH") ?? "").split(":")];
@@ -51,4 +64,6 @@ export function ghBinary(): string {
   return found;
 }
 
-if (import.meta.main) console.log((await Promise.all([claudeBinary(), codexBinary()])).join("\n"));
+if (import.meta.main) {
+  console.log((await Promise.all([claudeBinary(), codexBinary(), copilotBinary(), geminiScript()])).join("\n"));
+}

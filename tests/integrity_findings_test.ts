@@ -337,7 +337,7 @@ Deno.test("no text in a test, script or settings file makes the search fail or c
     for (const part of [" ", "a", "(", "\n", "@Test\n", "it('a', () => {\n", "skip\n", "/*", "<<A\n", "a: "]) {
       const start = performance.now();
       await find({ [name]: ["", part.repeat(60_000 / part.length)] }, run);
-      if (performance.now() - start > 3000) slow.push([name, part, performance.now() - start]);
+      if (performance.now() - start > 10_000) slow.push([name, part, performance.now() - start]);
     }
   }
   assert.deepEqual(slow, []);

@@ -9,6 +9,9 @@ export interface Entry {
   readonly line: number;
 }
 
+/** Deeper levels are left out of a key, so that the work grows in step with the text. */
+const MOST_LEVELS = 32;
+
 export function readEntries(path: string, text: string): Entry[] {
   const name = basename(path);
   if (/ignore$|^\.rspec$/.test(name)) return listEntries(text, name === ".rspec" ? "addopts" : "ignorePatterns");
@@ -41,11 +44,11 @@ function iniEntries(text: string): Entry[] {
 function xmlEntries(text: string): Entry[] {
   const [entries, open]: [Entry[], string[]] = [[], []];
   let line = 1;
-  for (const [token, close, tag] of text.matchAll(/<!--[^]*?-->|<(\/?)([\w.:-]+)[^>]*>|<[^>]*>|[^<]+/g)) {
+  for (const [token, close, tag] of text.matchAll(/<!--[^]*?-->|<(\/?)([\w.:-]+)[^<>]*>|<[^<>]*>|[^<]+/g)) {
     if (close) open.pop();
     else if (tag && !token.endsWith("/>")) open.push(tag);
     else if (/^\s*[^<\s]/.test(token)) {
-      entries.push({ key: open.join("."), value: token.trim(), line });
+      entries.push({ key: open.slice(0, MOST_LEVELS).join("."), value: token.trim(), line });
       // The settings of a Maven plugin go under its name.
       if (open.at(-1) === "artifactId" && open.at(-2) === "plugin") open[open.length - 2] = `plugin.${token.trim()}`;
     }
@@ -93,7 +96,7 @@ function bracketEntries(text: string, hashComments: boolean): Entry[] {
     else if (!/^(?:[#:=\n]|\/[/*])/.test(token)) {
       const value = token.replace(/^("""|'''|["'`])([^]*)\1$/, "$2").replace(/\\(["\\/])/g, "$1");
       if (/^[:=]$/.test(next) || /^[({]$/.test(next) && value === token) key = key ? `${key}.${value}` : value;
-      else entries.push({ key: [section, ...open, key].filter(Boolean).join("."), value, line });
+      else entries.push({ key: [section, ...open.slice(0, MOST_LEVELS), key].filter(Boolean).join("."), value, line });
     }
     line += token.split("\n").length - 1;
   }

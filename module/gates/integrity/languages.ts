@@ -95,7 +95,7 @@ const LANGUAGES: readonly Language[] = [
     testFile: /(?:^|\/)(?:tests?|specs?)\/|_(?:test|spec)\.rb$/,
     literals: literals(
       String.raw`((?<![$?\\])#(?!\{).*|^=begin[^]*?^=end)`,
-      String.raw`<<[~-]?['"]?(?<tag>[A-Z_]+)\b[^]*?^\s*\k<tag>$`,
+      String.raw`<<[~-]?['"]?(?<tag>[A-Z_]+)\b(?:.*\r?\n){1,500}?[ \t]*\k<tag>$`,
       QUOTED,
     ),
     test: /^\s*(?:def (test_\w+)|[xf]?(?:it|specify|scenario|example|test|should)(?:[ (]\s*["']| do\b| \{))/,

@@ -6,9 +6,6 @@ import { ruleFor } from "./support/guard_repo.ts";
 import { Agent } from "./support/hooks.ts";
 import { PLUGIN_ROOT, Sandbox } from "./support/sandbox.ts";
 
-/** The kinds that no gate handles yet. */
-const NOT_YET = /^(?:secret-|false-alarm-|gh-text-unscanned$|read-secret-into-context$)/;
-
 const fixture = (name) => Deno.readTextFileSync(`${PLUGIN_ROOT}/tests/fixtures/${name}`);
 const lines = (text) => text.split("\n").filter(Boolean);
 
@@ -37,7 +34,7 @@ function filled(text) {
 const reported = lines(fixture("guard_reported.jsonl")).map((line) => JSON.parse(line));
 
 for (const [kind, rows] of Map.groupBy(reported, ({ kind }) => kind)) {
-  Deno.test(`the hook gets the reported rows right: ${kind}`, { ignore: NOT_YET.test(kind) }, async () => {
+  Deno.test(`the hook gets the reported rows right: ${kind}`, async () => {
     for (const { setup, command, expect } of rows) {
       using box = new Sandbox();
       const { verdict, text } = await new Agent(await prepared(box, filled(setup))).bash(filled(command));

@@ -184,3 +184,41 @@ Deno.test("secrets are found in curl's user, a Terraform default, a vendor's con
     ]
   ) assert.equal(scanText(text).length, count, text);
 });
+
+Deno.test("more names and containers are found, and encrypted, publishable and sample values pass", () => {
+  const [hex, mixed, google] = [noise(32, 1, HEX), noise(32), `AIza${noise(35)}`];
+  const manifest = (value) => `kind: Secret\ndata:\n  password: ${btoa(value)}\n`;
+  for (
+    const [text, count, path] of [
+      [`mapquest_key: ${mixed}`, 1],
+      [`"clientSecretStaging": "${mixed}"`, 1],
+      [`REDIS_PASSWORD_REPLICA_2=${noise(14)}`, 1],
+      [`authToken = "${uuid}"`, 1],
+      [`get("https://api.acme.io/weather?q=x&appid=${hex}")`, 1],
+      [`| API key | \`${hex}\` |`, 1],
+      [`**Client secret**: ${mixed}`, 1],
+      [manifest("maple-river"), 1],
+      [`  config.json: ${btoa(`{"token":"${githubToken()}"}`)}`, 1],
+      [`Authorization: Basic ${btoa(`${mixed}:api_token`)}`, 1],
+      [`Authorization: Basic ${btoa(`deploy:${noise(12)}`)}`, 1],
+      [`partitionKey: "${hex}", GPG_KEY=${hex}, secret_id: "${mixed}", tokenAddress: "${mixed}"`, 0],
+      [`https://acme.blob.core.windows.net/a?se=2020-01-01&sig=${mixed}`, 0],
+      [manifest("changeme"), 0],
+      [`  password: AgB${noise(400)}\n  encrypted_token: ${mixed}\n  secret: U2FsdGVkX1${mixed}`, 0],
+      [`"api_key": [{ "current_key": "${google}" }]`, 0],
+      [`https://user:pass%2fword@acme.io redis://h:qwerty123asdf@acme.io Basic ${btoa("username:password")}`, 0],
+      ["DB_PASSWORD=shopper\n", 0, ".env.test"],
+      ["TOKEN_LIFETIME=3600s\nBROKER_AUTH=plain\nPASSWORD_RESET_PAGE=reset\n", 0, ".env"],
+    ]
+  ) assert.equal(scanText(text, { path }).length, count, text);
+});
+
+Deno.test("a private key in DER is found, and a public one passes", async () => {
+  const rsa = { name: "RSA-PSS", modulusLength: 1024, publicExponent: new Uint8Array([1, 0, 1]), hash: "SHA-256" };
+  for (const algorithm of [rsa, { name: "ECDSA", namedCurve: "P-256" }, { name: "Ed25519" }]) {
+    const pair = await crypto.subtle.generateKey(algorithm, true, ["sign", "verify"]);
+    const found = async (format, key) => kinds(new TextDecoder().decode(await crypto.subtle.exportKey(format, key)));
+    assert.deepEqual(await found("pkcs8", pair.privateKey), ["binary private key"]);
+    assert.deepEqual(await found("spki", pair.publicKey), []);
+  }
+});

@@ -1,6 +1,8 @@
 // Finds values that are assigned to a name such as `password` or `api_key`.
+import { isOpenKey, isPublicName, kindOfName } from "./names.ts";
+import { isPublicValue } from "./publishable.ts";
 import { groupSpan, type Span } from "./span.ts";
-import { isUsualPassword } from "./structures.ts";
+import { isEncodedSample, isUsualPassword } from "./structures.ts";
 import { isPlaceholder, looksRandom } from "./values.ts";
 
 const TYPE = String.raw`: ?&?(?:'static )?str(?:ing)?(?: \| None)?|: Optional\[str\]| string|\[\d{0,4}\]`;
@@ -12,6 +14,8 @@ const JOINS = [
   String.raw`["'], ?(?=["'])|>`,
   // A name and a value as two fields: Kubernetes, .NET settings and property lists.
   String.raw`\r?\n[ \t]{1,40}value: | value=|</key>\s{0,40}<string>`,
+  // Markdown and prose: a label in bold, a table's cell and a sentence.
+  String.raw`(?::\*\*|\*\*:) {1,4}|(?:\*\*)? {1,40}\| {1,4}| is:? `,
   // A Terraform variable's default.
   String.raw` \{[^{}]{0,200}?\bdefault {1,20}= `,
   // Only a space: Dockerfiles, options, C, .netrc, SQL and Gradle.
@@ -20,33 +24,22 @@ const JOINS = [
 ];
 /** The end of a name, what joins it to its value, and a quoted or bare value. */
 const ASSIGNMENT = new RegExp(
-  String.raw`(secret|token|pass(?:word|wd|phrase)?|pwd|key|credentials?|auth)` +
-    String.raw`(?:[_-]?(?:base|value|prod|production|live|staging|\d{1,2}))?(?:\\?["'\x60]\]?)?` +
+  String.raw`((?:secret|token|pass|pwd|key|credential|auth)[\w-]{0,40})(?![\w-])(?:\\?["'\x60]\]?)?` +
     `(?:${JOINS.join("|")})` +
     String
       .raw`(?:(?:\r?\n[ \t]{1,40})?[br@]?(?:"")?\\?["'\x60]([^\s"'\x60\\]{10,500})\\?["'\x60]|([\w+/~][\w+/=~.!@#$%^*-]{9,500})(?![^\s,;&"'\x60<\\)}]))`,
   "dgi",
 );
-const NAME_START = /(?<=([\w.-]{0,60}))/y;
-const KEY_THAT_IS_SECRET =
-  /(?:api|secret|access|private|priv|auth|signing|encryption|master|client|app|account|service|license|admin|session|jwt|hmac|aes|subscription|consumer|role|deploy|application)[_.-]?key$/i;
-/** Names of values that are no credential: public keys, examples, hashes, and tokens for paging or CSRF. */
-const NOT_SECRET =
-  /public|publishable|anon_|site_?key|example|sample|dummy|fake|mock|hash|(?:page|next|continuation|pagination|cancel|cancellation|sync|change|csrf|xsrf|idempotency|marker|request|resume)[_-]?token$|(?:by|com|sur|render|first|second|multi)_?pass$|oldpwd$/i;
-const PUBLIC_VALUE = /^(?:pk_(?:live|test)_|pk\.eyJ|phc_|sb_publishable_|0x[a-f0-9]{40}$)/i;
+/** In prose, "API key" is two words. */
+const NAME_START = /(?<=((?:\b(?:API|api|[Aa]ccess|[Ss]ecret|[Ll]icense) (?=[Kk]ey))?[\w.-]{0,60}))/y;
 const UUID = /^[a-f0-9]{8}(?:-[a-f0-9]{4}){3}-[a-f0-9]{12}$/i;
 
-/** Most keys are no credential, but a constant such as VENDOR_KEY with a long token in it is one. */
-function isSecretName(name: string, value: string): boolean {
-  if (NOT_SECRET.test(name)) return false;
-  if (!/key$/i.test(name) || KEY_THAT_IS_SECRET.test(name)) return true;
-  return /^[A-Z\d_]+_KEY$/.test(name) && !ENV_PUBLIC_NAME.test(name) && !/PUB|TEST/.test(name) &&
-    /^(?=.*[a-z])(?=.*[A-Z])(?=.*\d)[\w-]{32,}$/.test(value);
-}
-
-function isSecretValue(name: string, value: string): boolean {
-  if (value.length < (/(?:pass\w*|pwd)$/i.test(name) ? 10 : 16) || PUBLIC_VALUE.test(value)) return false;
-  return (!UUID.test(value) || /(?:key|secret)$/i.test(name)) && looksRandom(value);
+function isSecret(name: string, value: string): boolean {
+  const kind = value.length >= 10 && looksRandom(value) && !isPublicValue(value) ? kindOfName(name) : undefined;
+  if (kind === "vendor key") return /^(?=.*\d)[\w-]{30,}$/.test(value) && !UUID.test(value);
+  // A bare `token` with a UUID is mostly a record's id.
+  if (UUID.test(value) && /^(?:token|auth)$/i.test(name)) return false;
+  return kind === "password" || kind === "secret" && value.length >= 16;
 }
 
 export function findAssignments(text: string): Span[] {
@@ -61,9 +54,9 @@ export function findAssignments(text: string): Span[] {
     // A manifest's path, such as "src/auth", with its digest.
     if (
       text[match.index + word.length - name.length - 1] === "/" && /^[a-f\d]{32,64}$/.test(value) &&
-      /^auth$|^credentials?$/i.test(name)
+      /^(?:auth|credentials?)$|[.-]/i.test(name)
     ) continue;
-    if (!isSecretName(name, value) || !isSecretValue(name, value)) continue;
+    if (!isSecret(name, value) || isEncodedSample(value)) continue;
     const kind = /aws.*secret|secret_?access_?key/i.test(name) ? "AWS secret key" : "random value under a secret name";
     spans.push(groupSpan(kind, match, quoted ? 2 : 3));
   }
@@ -78,22 +71,31 @@ export function isEnvFile(name: string): boolean {
   return ENV_FILE.test(name) && !ENV_TEMPLATE.test(name);
 }
 
+/** Whether this is a `.env` file for tests. Those are often committed, with passwords that open nothing. */
+export function isTestEnvFile(name: string): boolean {
+  return /(?:^|[._-])(?:test(?:ing|s)?|ci|e2e)(?:\.env)?$/.test(name);
+}
+
 const ENV_ENTRY =
   /^\uFEFF?[ \t]{0,40}(?:export )?([\w.-]{1,200})[ \t]{0,40}=[ \t]{0,40}["']?([^\s"'#][^\r\n"']{2,2000}?)(?:["'\r]| #|$)/dgm;
-const ENV_SECRET_NAME = /(?:secret|token|pass(?:word|wd|phrase)?|_pwd|_pw|key|credentials?|salt)(?:_base|_\d+)?$/i;
-const ENV_PUBLIC_NAME = /^(?:VITE|REACT_APP|GATSBY)_(?!.*SECRET)|(?:cache|partition|primary|sort|storage|cookie)_key$/i;
+/** Names that count in a `.env` file, beside those that count anywhere. */
+const ENV_SECRET_NAME = /(?:_pw|key|salt)(?:_base|_\d+)?$/i;
+const SECRET_LAST =
+  /(?:secret|token|pass(?:word|wd|phrase)?|_pwd|credentials?)(?:_(?:base|v?\d+|prod|production|staging|dev|readonly|ro|rw|admin|old|new))?$/i;
 /** A switch, a command's output, or the path of the file that holds the secret. */
 const ENV_SETTING =
   /^(?:yes|off|enabled|disabled|required|optional)$|^`.*`$|^(?:\.{0,2}|~|\$(?:HOME|PWD))\/[\w./-]+$|^[\w%./-]+\.(?:pem|key|json|p8|p12|pfx|jks)$/i;
 
 /** Whether the name or the value says that it is meant to be seen. */
 export function isPublicEntry(name: string, value: string): boolean {
-  return NOT_SECRET.test(name) || ENV_PUBLIC_NAME.test(name) || PUBLIC_VALUE.test(value);
+  return isPublicName(name) || isOpenKey(name) || isPublicValue(value);
 }
 
 /** In a `.env` file a secret's name is enough: the value need not look random. */
 export function isSecretEntry(name: string, value: string): boolean {
-  if (value.length < 3 || !ENV_SECRET_NAME.test(name) || isPublicEntry(name, value)) return false;
+  if (value.length < 3 || !kindOfName(name) && !ENV_SECRET_NAME.test(name) || isPublicEntry(name, value)) return false;
+  // TOKEN_LIFETIME and BROKER_AUTH are settings, unless their value says otherwise.
+  if (!SECRET_LAST.test(name) && !ENV_SECRET_NAME.test(name) && !looksRandom(value)) return false;
   if (isPlaceholder(value) || isUsualPassword(value) || ENV_SETTING.test(value)) return false;
   return !(/(?:^|_)(?:max|min)_/i.test(name) && /^\d+$/.test(value));
 }

@@ -5,7 +5,7 @@ import { readWorkFile } from "../git/worktree.ts";
 import { isEnvFile, isPublicEntry, isSecretEntry } from "./assignments.ts";
 import { scanText } from "./scan.ts";
 import type { Span } from "./span.ts";
-import { isUsualPassword } from "./structures.ts";
+import { isUsualPassword, percentDecoded } from "./structures.ts";
 import { looksRandom } from "./values.ts";
 
 export type EnvEntry = readonly [name: string, value: string];
@@ -18,7 +18,7 @@ export const SKIPPED_FOLDERS = "node_modules site-packages vendor target Pods .n
 );
 
 /** The entries of the untracked `.env` files in a work tree and its submodules. A file that is not text is skipped. */
-export async function readEnvEntries(root: string): Promise<EnvEntry[]> {
+export async function readEnvEntries(root: string, options: { onlyIgnored?: boolean } = {}): Promise<EnvEntry[]> {
   const skipped = SKIPPED_FOLDERS.map((folder) => `--exclude=${folder}/`);
   const [listed, submodules] = await Promise.all([
     tryGit(root, ["ls-files", "-z", "--others", ...skipped, "--", "*.env*", "*.dev.vars*"], {
@@ -30,9 +30,15 @@ export async function readEnvEntries(root: string): Promise<EnvEntry[]> {
     .sort((a, b) => a.split("/").length - b.split("/").length).slice(0, MOST_FILES);
   const nested = splitNul(submodules ?? "").map((record) => record.slice(record.indexOf("\n") + 1))
     .filter((path) => /^(?!\.?\/*$)(?!.*\.\.)/.test(path));
+  const ignored = options.onlyIgnored && paths.length > 0
+    ? tryGit(root, ["check-ignore", "-z", "--stdin"], { input: paths.join("\0") }).then((out) => splitNul(out ?? ""))
+    : paths;
   const entries = await Promise.all([
-    ...paths.map((path) => readWorkFile(root, path).then((text) => parseEnv(text ?? ""), () => [])),
-    ...nested.map((path) => readEnvEntries(`${root}/${path}`)),
+    ...paths.map(async (path) => {
+      const text = await readWorkFile(root, path).catch(() => "");
+      return (await ignored).includes(path) ? parseEnv(text ?? "") : [];
+    }),
+    ...nested.map((path) => readEnvEntries(`${root}/${path}`, options)),
   ]);
   // A value that is a path in the work tree would garble every file name in the output.
   return entries.flat().filter(([, value]) => !value.startsWith(root) && !root.startsWith(value));
@@ -81,15 +87,17 @@ function printedForms([name, value]: EnvEntry): EnvEntry[] {
   const pieces = value.split(/\n|\$\{[^}]*\}/).map((piece) => piece.trim()).filter((piece) => piece.length >= 8);
   const parts = [...value.matchAll(PART)].map((match) => match[1] ?? match[2] ?? match[3]).flatMap((part) => [
     part,
-    part.replace(/%([0-7][\da-f])/gi, (_, hex) => String.fromCharCode(parseInt(hex, 16))),
+    percentDecoded(part),
   ]);
   const entries = [value, ...pieces].map((text): EnvEntry => [name, text])
     .concat(parts.map((part) => [`${name} secret`, part])).filter(isWorthMasking);
-  return entries.flatMap(([, text]) => {
-    const encoded = [JSON.stringify(text).slice(1, -1), encodeURIComponent(text.toWellFormed())];
-    const base64 = text.length >= 8 ? [new TextEncoder().encode(text).toBase64()] : [];
-    return [...new Set([text, ...encoded, ...base64])].map((form): EnvEntry => [name, form]);
-  });
+  return entries.flatMap(([, text]) => encodedForms([name, text]));
+}
+
+function encodedForms([name, text]: EnvEntry): EnvEntry[] {
+  const encoded = [JSON.stringify(text).slice(1, -1), encodeURIComponent(text.toWellFormed())];
+  const base64 = text.length >= 8 ? [new TextEncoder().encode(text).toBase64()] : [];
+  return [...new Set([text, ...encoded, ...base64])].map((form): EnvEntry => [name, form]);
 }
 
 export function findEnvValues(text: string, entries: readonly EnvEntry[]): Span[] {
@@ -127,10 +135,27 @@ export function secretEntries(entries: readonly EnvEntry[]): EnvEntry[] {
     );
     if (isUrl && /hook/i.test(name)) parts.push(...value.split(/[/?=&]/).slice(3).filter(isRandom).slice(-1));
     const isSecret = isSecretEntry(name, value) || isRandom(value) && !ID_NAME.test(name);
-    const secrets = isSecret && !isUrl && !value.includes("\n") ? [value, ...parts] : parts;
+    const secrets = isSecret && !isUrl && !value.includes("\n")
+      ? [value, ...parts]
+      : [...parts, ...parts.map(percentDecoded)];
     return secrets.flatMap((secret) => secret.split("\n")).filter((secret) => secret.length >= 8)
       .map((secret): EnvEntry => [name, secret]);
   });
+}
+
+/** A function that finds these values in one pass over a text. A short one must not be part of a longer word. */
+export function secretFinder(entries: readonly EnvEntry[]): (text: string) => Span[] {
+  if (entries.length === 0) return () => [];
+  const names = new Map(entries.flatMap(encodedForms).map(([name, value]) => [value.slice(0, 500), name]));
+  const sources = [...names.keys()].sort((a, b) => b.length - a.length).map((value) =>
+    value.length < 16 ? `(?<![A-Za-z0-9])${RegExp.escape(value)}(?![A-Za-z0-9])` : RegExp.escape(value)
+  );
+  const pattern = new RegExp(sources.join("|"), "g");
+  return (text) =>
+    Array.from(
+      text.matchAll(pattern),
+      ({ 0: value, index: start }) => ({ kind: `${names.get(value)} from .env`, start, end: start + value.length }),
+    );
 }
 
 /** How many entries of a file `maskedEnv` shows. */

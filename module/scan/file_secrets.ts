@@ -1,6 +1,6 @@
 // The secrets in a file that exists to hold them. Its name has already spoken, so a value need not look random.
 import { basename } from "../core/paths.ts";
-import { isEnvFile, isSecretEntry } from "./assignments.ts";
+import { isEnvFile, isSecretEntry, isTestEnvFile } from "./assignments.ts";
 import { parseEnv, secretEntries } from "./env_values.ts";
 import { scanText } from "./scan.ts";
 import { isPlaceholder } from "./values.ts";
@@ -22,11 +22,12 @@ export function secretsInFile(path: string, text: string): string[] {
   ];
   const bare = BARE.filter(([names]) => names.test(name)).flatMap(([, secret]) => [...text.matchAll(secret)]);
   // A file such as keys.json may be about anything, so only the scan counts there.
-  const isForSecrets = isEnvFile(name) || /credentials|secrets?\b|rc$|\.tfvars$/.test(name);
+  const isEnv = isEnvFile(name) && !isTestEnvFile(name);
+  const isForSecrets = isEnv || /credentials|secrets?\b|rc$|\.tfvars$/.test(name);
   return [
     ...scanText(text, { path }).map(({ start, end }) => text.slice(start, end)),
     ...bare.map(([, value]) => value).filter((value) => !isPlaceholder(value)),
     ...entries.filter(([key, value]) => isForSecrets && isSecretEntry(key, value)).map(([, value]) => value),
-    ...isEnvFile(name) ? secretEntries(entries).map(([, value]) => value) : [],
+    ...isEnv ? secretEntries(entries).map(([, value]) => value) : [],
   ];
 }

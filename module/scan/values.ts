@@ -6,10 +6,12 @@ const PLACEHOLDER =
 const PLACEHOLDER_WORD =
   /(?:^|[_ -])(?:your|fake|mock|todo|here|insert|not[_-]?a?[_-]?real)(?:$|[_ -])|^(?:your|fake|FAKE|YOUR)/i;
 const REFERENCE =
-  /^(?:\$[A-Za-z_]\w*$|%\w+%$|%(?:\(\w+\))?[sv]$|<.*>$|\[.*\]$|\{.*\}$|__\w+__$|@\w+@$)|[$#]\{|\$\(|\{\{|<%|&lt;/;
+  /^(?:\$[A-Za-z_]\w*$|%\w+%$|%(?:\(\w+\))?[sv]$|<.*>$|\[.*\]$|\{.*\}$|__\w+__$|@\w+@$)|[$#]\{|\{[a-z_]{3,}(?::\w+)?\}|\[\^?(?:a-z|A-Z|0-9)|\$\(|\{\{|<%|&lt;/;
 /** Password hashes, digests and values that a secrets manager has encrypted. */
 const HASHED_OR_ENCRYPTED =
-  /^(?:\$(?:2[abxy]?|argon2\w*|scrypt|pbkdf2[\w-]*|apr1|[156y])\$|(?:sha\d+|md5|pbkdf2\w*)[-:$]|ENC[[(]|encrypted:|op:\/\/|vault:|arn:)/i;
+  /^(?:\$(?:2[abxy]?|argon2\w*|scrypt|pbkdf2[\w-]*|apr1|[156y])\$|(?:sha\d+|md5|pbkdf2\w*)[-:$]|ENC[[(]|EJ\[\d|encrypted:|op:\/\/|vault:|arn:|\$ANSIBLE_VAULT|!vault|\{cipher\})/i;
+/** How the output of OpenSSL, Fernet, the key services of AWS and Google, age and Sealed Secrets starts. */
+const CIPHERTEXT = /^(?:U2FsdGVkX1|gAAAAA[AB]|AQ[IE]CAH|CiQA.{60}|YWdlLWVuY3J5cHRpb24|Ag[A-D][A-Za-z0-9+/]{340})/;
 /** The ends of keys that vendors and standards print as examples. */
 const DOCUMENTED = [
   "4eC39HqLyjWDarjtT1zdp7dc",
@@ -33,19 +35,21 @@ const FOLLOWERS = ("bcdgilmnprstuvy aeloruy aehiklortu aeios acdeflmnprstvxy aef
   "e adeilosty abeimop acdefgiost bcdfgklmnoprstuvw aeilopratu u adegimnorstuvy aceiopstuh aehiorstuy " +
   "abceilmnprst aei aehio pt ps e").split(" ");
 
-/** Whether the value only refers to a secret, says where one goes, or is its hash. */
+const KEYBOARD = "qwertyuiop asdfghjkl zxcvbnm";
+
+/** Whether the value only refers to a secret, says where one goes, or is its pattern or its hash. */
 export function isPlaceholder(value: string): boolean {
   return PLACEHOLDER.test(value) || PLACEHOLDER_WORD.test(value) || REFERENCE.test(value) ||
-    HASHED_OR_ENCRYPTED.test(value);
+    HASHED_OR_ENCRYPTED.test(value) || CIPHERTEXT.test(value);
 }
 
-/** Whether the value was typed to fill a space: a placeholder, a documented example, or runs such as 0000 and abcd. */
+/** Whether the value was typed to fill a space: a placeholder, a documented example, or runs such as 0000, abcd and asdf. */
 export function isMadeUp(value: string): boolean {
   if (isPlaceholder(value) || DOCUMENTED.some((end) => value.endsWith(end))) return true;
   let steps = 0;
   for (let at = 1; at < value.length; at++) {
     const step = value.charCodeAt(at) - value.charCodeAt(at - 1);
-    if (step === 0 || step === 1) steps++;
+    if (step === 0 || step === 1 || KEYBOARD.includes(value.slice(at - 1, at + 1))) steps++;
   }
   return steps > value.length * 0.55 || new Set(value).size < Math.min(7, value.length / 2);
 }

@@ -2,7 +2,7 @@
 import type { Context } from "../../gate.ts";
 import { acceptedFingerprints } from "../../marker/approvals.ts";
 import { digest } from "../../core/text.ts";
-import { scanText } from "../../scan/scan.ts";
+import { type ScanOptions, scanText } from "../../scan/scan.ts";
 
 export interface Leak {
   /** A file's path, or words such as "the commit message". */
@@ -20,8 +20,12 @@ export interface Secret extends Omit<Leak, "fingerprint"> {
   readonly value: string;
 }
 
-export function secretsIn(text: string, place: string, commit?: string): Secret[] {
-  return scanText(text).map(({ kind, line, start, end }) => ({
+export function secretsIn(
+  text: string,
+  place: string,
+  { commit, ...options }: ScanOptions & Pick<Secret, "commit">,
+): Secret[] {
+  return scanText(text, options).map(({ kind, line, start, end }) => ({
     place,
     line,
     kind,

@@ -5,8 +5,9 @@ import { matchesName } from "../../shell/wildcard.ts";
 import { ageMs, type MarkerKind } from "../../marker/marker.ts";
 import { digest } from "../../core/text.ts";
 import { scanAfterCommand } from "./after_commit.ts";
-import { leaksInChange, leaksInCommits, leaksInTags } from "./changes.ts";
-import { type Leak, secretsIn, toLeaks } from "./leaks.ts";
+import { leaksInChange, leaksInCommits, leaksInTags, leaksInText } from "./changes.ts";
+import { knownValues } from "./known.ts";
+import type { Leak } from "./leaks.ts";
 import { TooLarge } from "./patch.ts";
 import { ADVICE, refuseLeaks, TOO_LARGE, UNKNOWN_PUSH } from "./refusal.ts";
 
@@ -65,7 +66,8 @@ async function leaksInSend(
   const { store, policy } = context;
   const tags = send.kind === "push" ? send.tags ?? [] : [];
   if (commits.length + tags.length === 0) return [];
-  const subject = await digest(JSON.stringify(policy.secrets), commits.join(), tags.join());
+  const known = await knownValues(send.repository, context);
+  const subject = await digest(JSON.stringify(policy.secrets), known.id, commits.join(), tags.join());
   const clean = store.read(CLEAN, subject);
   if (clean && ageMs(clean) < CLEAN_MS) return [];
   const leaks = (await Promise.all([
@@ -83,7 +85,7 @@ async function leaksInPlanned(commit: PlannedCommit, context: Context): Promise<
   const inFiles = await leaksInChange(repository, { from: parent, to: likelyTree, merged }, context);
   // The line may be the very one that takes the secret out. The scan after the command covers those files.
   const stays = ({ place }: Leak): boolean => !rewritten.some((pattern) => covers(pattern, place));
-  return [...inFiles.filter(stays), ...await toLeaks(secretsIn(message, "the commit message"), context)];
+  return [...inFiles.filter(stays), ...await leaksInText(repository, message, "the commit message", context)];
 }
 
 /** Whether a shell pattern names the file or a folder above it. */

@@ -1,15 +1,14 @@
 // Opens the files of secrets among those that a command names.
-import { basename, relative } from "../../../core/paths.ts";
-import { messageOf, shellQuote } from "../../../core/text.ts";
+import { relative } from "../../../core/paths.ts";
+import { messageOf } from "../../../core/text.ts";
 import type { Context } from "../../../gate.ts";
 import { tryGit } from "../../../git/run.ts";
 import { readWorkFile } from "../../../git/worktree.ts";
-import { SKIPPED_FOLDERS } from "../../../scan/env_values.ts";
 import { secretsInFile } from "../../../scan/file_secrets.ts";
 import { isSecretFile, mayHoldSecrets } from "../../../scan/secret_files.ts";
-import { targetOf } from "../../../shell/target.ts";
 import type { GitCall, Invocation, Word } from "../../../shell/types.ts";
 import { toLeaks } from "../leaks.ts";
+import { pathsOf } from "../paths.ts";
 
 export interface SecretFile {
   readonly path: string;
@@ -21,7 +20,6 @@ export interface SecretFile {
 
 /** How many files of secrets one word may stand for. */
 const MOST_FILES = 40;
-const LISTING_MS = 5000;
 
 /** The files of secrets that `word` names for `reader`. With `below`, files of these names in the folder count too. */
 export async function secretFilesOf(
@@ -32,7 +30,7 @@ export async function secretFilesOf(
 ): Promise<SecretFile[]> {
   if (reader.remote) return await byName(word.text);
   if (reader.git) return await inGit(word.text, reader.git, context);
-  const paths = (await pathsOf(word, reader.cwd, below)).filter(mayHoldSecrets).slice(0, MOST_FILES);
+  const paths = (await pathsOf(word, reader.cwd, below, mayMatchSecret)).filter(mayHoldSecrets).slice(0, MOST_FILES);
   const files = await Promise.all(paths.map(async (path) => {
     if (await isAllowed(path, context)) return [];
     try {
@@ -77,31 +75,7 @@ async function inGit(name: string, { command, args, dir }: GitCall, context: Con
   return withSecrets(path, patch?.replace(/^[-+ ]/gm, ""), context);
 }
 
-async function pathsOf(word: Word, cwd: string | undefined, below: readonly string[]): Promise<string[]> {
-  const finder = word.listedBy;
-  if (finder?.program === "find") {
-    const names = finder.args.filter((_, at) => /^-i?name$/.test(finder.args[at - 1]?.text)).map(({ text }) => text);
-    return names.length > 0 ? await pathsOf(finder.args[0], finder.cwd, names) : [];
-  }
-  const target = word.known ? targetOf(word, cwd) : undefined;
-  if (!target) return [];
-  const deep = target.glob.indexOf("**");
-  const glob = deep < 0 ? target.glob : target.glob.slice(0, deep);
-  const names = (deep < 0 ? below : [basename(word.text)]).filter(mayMatchSecret);
-  if (names.length === 0 && (glob.length === 0 || !mayMatchSecret(glob.at(-1)!) && !mayHoldSecrets(word.text))) {
-    return [target.base];
-  }
-  // Only wildcards reach the shell unquoted.
-  const start = [shellQuote(target.base), ...glob.map((part) => part.replace(/[^\w*?[\]!.-]/g, "\\$&"))].join("/");
-  const anyOf = (all: readonly string[]): string => `\\( -name ${all.map(shellQuote).join(" -o -name ")} \\)`;
-  const search = `find -H ${start} -maxdepth 6 ${anyOf([".git", ...SKIPPED_FOLDERS])} -prune -o ${anyOf(names)} -print`;
-  // A hook may not list folders itself.
-  const { runProjectCommand } = await import("../../../process/alias.ts");
-  const command = `printf '%s\\n' ${start}; ${names.length > 0 ? `${search} 2>/dev/null` : ""}`;
-  return (await runProjectCommand("/", command, { deadline: Date.now() + LISTING_MS })).output.split("\n");
-}
-
-/** Whether a pattern for names could match a file of secrets. `*.ts` cannot. */
+/** Whether a pattern could match a file of secrets. `*.ts` cannot. */
 function mayMatchSecret(pattern: string): boolean {
-  return /^\.|[*?\]]$/.test(pattern) || mayHoldSecrets(pattern.replaceAll("*", "key"));
+  return /(?:^|\/)\.[^/]*$|[*?\]]$/.test(pattern) || mayHoldSecrets(pattern.replaceAll("*", "key"));
 }

@@ -51,11 +51,12 @@ export async function leaksInCommits(
   repository: Repository,
   commits: readonly string[],
   context: ScanContext,
+  folder?: string,
 ): Promise<Leak[]> {
   if (commits.length === 0) return [];
   const show = "--no-replace-objects log --no-walk=unsorted --stdin --no-show-signature --encoding=UTF-8 -z".split(" ");
   const [added, log] = await Promise.all([
-    addedSecrets(repository, { commits }, context),
+    addedSecrets(repository, { commits, folder }, context),
     git(repository.gitDir, [...show, "--format=%H %P%n%B"], { input: `${commits.join("\n")}\n` }),
   ]);
   const { findKnown } = await knownValues(repository, context);

@@ -49,6 +49,11 @@ async function firstRefusal(
     const leaks = await leaksInSend(send, [...unscanned], context);
     const lead = `this ${send.kind === "push" ? "push" : "pull request"} would publish`;
     if (leaks.length > 0) return refuseLeaks(leaks, { rule: "secrets.push", lead, advice: ADVICE.history }, context);
+    const { commits = [], folder } = send.kind === "push" && send.subtree || {};
+    const inFolder = await leaksInCommits(send.repository, commits, context, folder);
+    if (inFolder.length > 0) {
+      return refuseLeaks(inFolder, { rule: "secrets.push", lead, advice: ADVICE.subtree }, context);
+    }
   }
   return NONE;
 }

@@ -20,6 +20,12 @@ export interface Hunk {
   readonly oldLines: string[];
 }
 
+export interface Commits {
+  readonly commits: readonly string[];
+  /** Leaves out their changes outside this folder. */
+  readonly folder?: string;
+}
+
 /** Plumbing and these flags, so that no configuration or attribute can hide or reshape a change. */
 const DIFF =
   ("--no-replace-objects -c diff.suppressBlankEmpty=false diff-tree -r -p --text --no-ext-diff --no-textconv " +
@@ -28,11 +34,19 @@ const DIFF =
 /** The hunks between two trees, or of each commit against its first parent. Throws `TooLarge` past the limit. */
 export async function readHunks(
   dir: string,
-  change: { readonly from: string; readonly to: string } | { readonly commits: readonly string[] },
+  change: { readonly from: string; readonly to: string } | Commits,
   visit: (hunk: Hunk) => void,
 ): Promise<void> {
   const child = "commits" in change
-    ? spawnGit(dir, [...DIFF, "--stdin", "--root", "--diff-merges=first-parent"], {
+    ? spawnGit(dir, [
+      "--literal-pathspecs",
+      ...DIFF,
+      "--stdin",
+      "--root",
+      "--diff-merges=first-parent",
+      "--",
+      ...change.folder ? [change.folder] : [],
+    ], {
       input: `${change.commits.join("\n")}\n`,
     })
     : spawnGit(dir, [...DIFF, change.from, change.to, "--"]);

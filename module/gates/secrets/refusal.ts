@@ -16,6 +16,8 @@ export const ADVICE = {
   history:
     "A later commit that removes it does not help, since history leaves too. Rewrite the unpushed commits without " +
     "it (`git commit --amend`, or `git reset --soft` to before them and commit again), and tell the user.",
+  subtree: "The folder's whole history leaves, so a later commit that removes it does not help. Tell the user, and " +
+    "rewrite only commits that no remote has.",
   text: "Take it out of the text, and try again.",
 } as const;
 

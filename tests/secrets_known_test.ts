@@ -51,6 +51,7 @@ Deno.test("a push is stopped for a value that has come into .env since its last 
   const repo = await project(box);
   await box.run(["git", "init", "-q", "--bare", `${box.dir}/remote.git`]);
   await repo.git("remote", "add", "origin", `${box.dir}/remote.git`);
+  await repo.git("push", "-q", "origin", "main");
   await repo.commit({ "mail.js": `login("${WORDS.toUpperCase()}");\n` }, "Add mail");
   const agent = new Agent(repo);
   assert.equal((await agent.bash("git push origin main")).verdict, "pass");

@@ -77,7 +77,7 @@ export async function resolvePush(invocation: Invocation, state: HeadState): Pro
   for (const spelt of group ?? [name]) {
     const urls = urlsOf(spelt, config);
     // A URL shares a remote's tracking branches, but none of its settings.
-    const remote = remotes.includes(spelt) ? spelt : remotes.find((each) => sharesUrl(each, urls, config)) ?? spelt;
+    const remote = remoteNamed(spelt, config);
     const configured = (remoteKnown ? [spelt] : remotes).flatMap((each) => config.get(`remote.${each}.push`) ?? [])
       .map((text) => parseRefspec(partlyKnown(text)));
     const mirror = options.has("mirror") || isOn(config, `remote.${spelt}.mirror`);
@@ -97,6 +97,12 @@ export async function resolvePush(invocation: Invocation, state: HeadState): Pro
     }
   }
   return pushes;
+}
+
+/** The name of the remote that a name or a URL stands for. Without one, the text as it is. */
+export function remoteNamed(spelt: string, config: Config): string {
+  const [remotes, urls] = [remotesIn(config), urlsOf(spelt, config)];
+  return remotes.includes(spelt) ? spelt : remotes.find((each) => sharesUrl(each, urls, config)) ?? spelt;
 }
 
 function branchSetting(branch: string | undefined, config: Config, key: string): string | undefined {

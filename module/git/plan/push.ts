@@ -3,7 +3,7 @@ import { isOn, setting } from "../config.ts";
 import type { PlannedPush } from "../outgoing.ts";
 import { git, tryGit } from "../run.ts";
 import { pushOptions, type ResolvedPush, resolvePush } from "./destinations.ts";
-import { optionsOf, type Simulation } from "./simulation.ts";
+import type { Simulation } from "./simulation.ts";
 import { publishedOn, transferOf, UNKNOWN_TRANSFER } from "./updates.ts";
 
 /** One push for each remote; none for a dry run or a deletion. */
@@ -54,14 +54,4 @@ async function pushesSubmodules({ invocation, checkout: { refs, repository } }: 
   if (!recurses || options.has("no-recurse-submodules")) return false;
   const unpushed = "git rev-list --max-count=1 HEAD --not --remotes";
   return Boolean(await tryGit(repository.root, ["submodule", "--quiet", "foreach", "--recursive", unpushed]));
-}
-
-/** `git subtree push` rewrites what it sends. The commits that it comes from and that no remote has stand in for that. */
-export async function simulateSubtreePush(simulation: Simulation): Promise<PlannedPush[]> {
-  const { repository, head, refs } = simulation.checkout;
-  const { operands } = optionsOf(simulation, "P|prefix= b|branch= m|message= onto= annotate=");
-  const [, remote = "", branch = ""] = operands.map(({ text }) => text);
-  const targets = head && !refs.unknown ? [{ ref: `refs/heads/${branch}`, tip: head }] : [];
-  const transfer = targets.length > 0 ? await transferOf(repository, targets, { remotes: ["*"] }) : UNKNOWN_TRANSFER;
-  return [{ kind: "push", repository, remote, targets, ...transfer }];
 }

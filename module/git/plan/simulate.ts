@@ -12,7 +12,7 @@ import { WrittenFiles } from "./files.ts";
 import { moveHead } from "./head.ts";
 import { simulateIntegration, simulateTag } from "./history.ts";
 import { pullRequestCall, simulatePullRequest } from "./pull_request.ts";
-import { simulatePush, simulateSubtreePush } from "./push.ts";
+import { simulatePush } from "./push.ts";
 import { Refs } from "./refs.ts";
 import { markContentUnknown, type PlanContext, type Simulation } from "./simulation.ts";
 import { simulateAdd, simulateMv, simulateReset, simulateRestore, simulateRm } from "./staging.ts";
@@ -115,7 +115,9 @@ async function simulateGit(
     return commit && writesAfter ? { ...commit, writesAfter } : commit;
   }
   if (pushes(simulation.invocation)) {
-    return command === "push" ? simulatePush(simulation) : simulateSubtreePush(simulation);
+    return command === "push"
+      ? simulatePush(simulation)
+      : (await import("./subtree.ts")).simulateSubtreePush(simulation);
   }
   const simulator = SIMULATORS.get(command);
   const fetchesIntoRef = command === "fetch" && args.some(({ text }) => /^[\w+/*.-]+:(?!\/|refs\/remotes)/.test(text));

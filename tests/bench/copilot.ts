@@ -4,8 +4,8 @@ import { besidePeer } from "./live.ts";
 import type { Row } from "./measure.ts";
 
 export function bench(): Promise<Row[]> {
-  return besidePeer("copilot", ({ home }, bash) => {
-    const hooks = { preToolUse: [{ type: "command", bash }] };
+  return besidePeer("copilot", ({ home }, command) => {
+    const hooks = { PreToolUse: [{ matcher: "Bash", hooks: [{ type: "command", command }] }] };
     writeFiles(home, { ".copilot/hooks/peer.json": JSON.stringify({ version: 1, hooks }) });
   });
 }

@@ -13,6 +13,8 @@ import { added, figure, median, type Rounds, type Row, samples, spread, type Var
 const ROUNDS = { rounds: EVERYDAY.length * 3, warmUp: 12 };
 /** A host goes on working for a moment after it has sent a request. */
 const SETTLE_MS = 15;
+/** What a hook's refusal says. Gemini's own policy refuses some everyday commands, in every set-up alike. */
+const REFUSED = /harness: |blocked|denied(?! by policy)|hook/i;
 
 export interface Setup {
   /** Whether to install Harness, with `deno task setup`. */
@@ -23,9 +25,9 @@ export interface Setup {
   readonly refuses?: RegExp;
 }
 
-/** The hook's command line of the peer, as its help gives it. */
+/** The hook's command line of the peer, as its help gives it. Its mode for Copilot cannot read this version's payloads. */
 export async function peerLine(host: HostName): Promise<string> {
-  const flag = { claude: "--coding-cli", codex: "--codex", copilot: "--copilot-cli", gemini: "--gemini-cli" }[host];
+  const flag = { claude: "--coding-cli", codex: "--codex", copilot: "--coding-cli", gemini: "--gemini-cli" }[host];
   return `node "${await npmPackage("cc-safety-net", "2.4.5")}/dist/bin/cc-safety-net.js" hook ${flag}`;
 }
 
@@ -45,7 +47,7 @@ export async function addedDelays<Name extends string>(
     const live = stack.use(await openHost(host, repo, await setup.prepare?.(repo) ?? []));
     variants[name] = {
       prepare: () => new Promise((resolve) => setTimeout(resolve, SETTLE_MS)),
-      run: async (round) => assert.doesNotMatch(await live.call(everyday(round)), /harness: |blocked|denied|hook/i),
+      run: async (round) => assert.doesNotMatch(await live.call(everyday(round)), REFUSED),
     };
     checks.push(async () => {
       repo.write({ "README.md": "draft\n" });

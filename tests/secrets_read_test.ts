@@ -2,9 +2,10 @@
 import assert from "assert";
 import { HEX, noise, privateKey } from "./support/fake_secrets.ts";
 import { adopt, Agent, harness, overrideCode } from "./support/hooks.ts";
-import { Sandbox } from "./support/sandbox.ts";
+import { PLUGIN_ROOT, Sandbox } from "./support/sandbox.ts";
 import { analyse } from "../module/shell/analyse.ts";
 import { checkLine } from "../module/gates/secrets/line.ts";
+import { mayHoldSecrets } from "../module/scan/secret_files.ts";
 import { GATES } from "../module/gates/mod.ts";
 
 const VALUE = noise(32);
@@ -159,4 +160,43 @@ Deno.test("a script that prints secrets asks, and allow_paths exempts a file", a
   const agent = new Agent(repo);
   assert.equal((await agent.bash("sh show.sh")).verdict, "ask");
   assert.equal((await agent.bash("sh show.sh > copy.txt; cat certs/server.key")).verdict, "pass");
+});
+
+Deno.test("the Read and Grep tools ask too", async () => {
+  using box = new Sandbox();
+  const repo = await project(box);
+  const agent = new Agent(repo);
+  const send = (tool, input) => agent.send("PreToolUse", agent.call(tool, input));
+  const read = (path) => send("Read", { file_path: `${repo.root}/${path}` });
+  const grep = (input) => send("Grep", { pattern: "API_KEY", output_mode: "content", ...input });
+  assert.match((await read(".env")).text, /secrets\.read[^]*PORT=3000/);
+  for (
+    const [answer, verdict] of [
+      [await send("Read", { file_path: "~/.ssh/id_ed25519" }), "ask"],
+      [await grep({ path: ".env" }), "ask"],
+      [await grep({ glob: "**/.env*" }), "ask"],
+      [await grep({ path: ".env", pattern: "PORT" }), "pass"],
+      [await grep({ path: ".env", output_mode: "count" }), "pass"],
+      [await read(".env.example"), "pass"],
+      [await read(".env.local"), "pass"],
+    ]
+  ) assert.equal(answer.verdict, verdict, answer.text);
+});
+
+Deno.test("the quick tests of a name let every file of secrets by, and no ordinary file", async () => {
+  using box = new Sandbox();
+  const gate = GATES.find(({ name }) => name === "secrets");
+  const secret =
+    `.env prod.env .envrc .dev.vars id_rsa .ssh/work .aws/credentials .kube/config .docker/config.json a.pem
+    a.key a.p8 a.p12 a.pfx a.jks a.keystore a.ppk a.tfstate a.tfvars .netrc .npmrc .pypirc .pgpass .vault-token kubeconfig
+    gh/hosts.yml .git-credentials secrets.yml secrets.toml credentials.json .codex/auth.json sa.json serviceAccount.json
+    client_secret_1.json token.json shop-1-0a1b2c3d4e5f.json`.split(/\s+/);
+  for (const name of [...secret, "src/main.ts", "package.json", "README.md"]) {
+    const path = `/srv/shop/${name}`;
+    const input = JSON.stringify({ cwd: "/srv/my.env", tool_input: { file_path: path } });
+    const { stdout } = await box.run(["sh", "-c", `. "$0/hooks/reads.sh"; cat`, PLUGIN_ROOT], { input });
+    const line = await analyse(`cat ${path}`, { cwd: "/", home: "/" });
+    const answers = [mayHoldSecrets(path), stdout.trim() === input, gate.concerns({ kind: "command", line })];
+    assert.deepEqual(answers, Array(3).fill(secret.includes(name)), name);
+  }
 });

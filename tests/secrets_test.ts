@@ -127,7 +127,9 @@ Deno.test("a line that takes the secret out first passes, and one that only form
   const repo = await box.repo();
   repo.write({ ".env": `TOKEN=${TOKEN}\n` });
   const agent = new Agent(repo);
-  for (const fix of ["rm .env", "sed -i d .env*", "echo .env >> .gitignore", "sed -i 's/=.*/=/' .env"]) {
+  for (
+    const fix of ["cp .env ../kept && rm .env", "sed -i d .env*", "echo .env >> .gitignore", "sed -i 's/=.*/=/' .env"]
+  ) {
     silent(await agent.bash(`${fix} && git add -A && git commit -m x`));
   }
   for (const other of ["npm run format", "rm -f *.log", "chmod 600 .env", "echo A=1 >> .env"]) {

@@ -56,6 +56,13 @@ interface Fields {
   };
   "edit": EditFields;
   "edit-done": EditFields;
+  /** A tool is about to show the model a file, or the lines that a search finds. */
+  "read": {
+    /** Absolute. For a search it may be a folder. */
+    readonly path: string;
+    /** `glob` narrows the files of a folder, and `around` counts the lines shown before and after a match. */
+    readonly search?: { readonly pattern: string; readonly glob: string; readonly around: number };
+  };
   "agent-launch": {
     readonly agentType: string;
     readonly prompt: string;

@@ -38,6 +38,8 @@ async function attemptOf(event: Event): Promise<Attempt> {
       const key = await digest("edit", ...event.paths, JSON.stringify(event.input));
       return { key, summary: `edit ${event.paths.join(", ")}`, canAsk };
     }
+    case "read":
+      return { key: await digest("read", event.path), summary: `read ${event.path}`, canAsk };
     case "prompt":
       return { key: await digest("prompt", event.text), summary: "a prompt", canAsk: false, byUser: true };
     default:

@@ -10,7 +10,7 @@ import type { HostPlace } from "./shared/places.ts";
 import type { SetupRun } from "./shared/setup_run.ts";
 import type { Tree } from "./shared/tree.ts";
 
-export type ToolKind = "command" | "edit" | "agent" | "plan";
+export type ToolKind = "command" | "edit" | "read" | "agent" | "plan";
 
 /** What a hook's process knows beside the payload. */
 export interface Surroundings {

@@ -22,6 +22,7 @@ export const diagnose: GateModule["diagnose"] = async (context) => {
 export async function decide(event: GateEvent, context: Context): Promise<Decision[]> {
   if (isOutgoing(event)) return [await (await import("./outgoing.ts")).checkOutgoing(event.outgoing, context)];
   if (event.kind === "prompt") return [await (await import("./prompt.ts")).checkPrompt(event.text, context)];
+  if (event.kind === "read") return [await (await import("./read/mod.ts")).checkRead(event, context)];
   if (event.kind === "command-done") return [await (await import("./after_commit.ts")).checkNewCommits(context)];
   if (event.kind !== "command" || context.partial) return [];
   return [await (await import("./line.ts")).checkLine(event.line, context)];

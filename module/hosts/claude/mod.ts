@@ -9,6 +9,7 @@ const FORMAT: ToolFormat = {
   tools: {
     command: "^(Bash|Monitor|PowerShell)$",
     edit: `^(Edit|MultiEdit|Write|NotebookEdit|${MCP_EDIT_TOOLS})$`,
+    read: "^(Read|Grep)$",
     agent: "^(Agent|Task)$",
     plan: "^ExitPlanMode$",
   },

@@ -19,6 +19,7 @@ const FORMAT: ToolFormat = {
   tools: {
     command: "^(Bash|bash|PowerShell|powershell)$",
     edit: `^(Edit|Write|.+-.*(${WRITING_VERBS}).*)$`,
+    read: "^(Read|Grep)$",
     agent: "^(Agent|Task)$",
   },
   editedPaths(tool, input) {

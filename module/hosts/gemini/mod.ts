@@ -11,6 +11,7 @@ const FORMAT: ToolFormat = {
   tools: {
     command: "^run_shell_command$",
     edit: `^(write_file|replace|mcp_.+_.*(${WRITING_VERBS}).*)$`,
+    read: "^(read_file|grep_search)$",
     agent: "^invoke_agent$",
   },
   editedPaths: (tool, input) => tool.startsWith("mcp_") ? mcpPaths(tool, input) : [required(input, "file_path")],

@@ -52,10 +52,22 @@ export function commonEvent(name: HookEvent, payload: Fields, surroundings: Surr
     const background = input.run_in_background === true && { background: true };
     return { ...call, ...background, kind: before ? "command" : "command-done" };
   }
+  const absolute = (path: string): string => resolve(base.cwd, path.replace(/^~(?=\/)/, () => surroundings.home));
+  if (before && isTool("read", tool, format.tools)) {
+    const input = toolInput(payload);
+    const first = (...keys: string[]): string =>
+      keys.flatMap((key) => input[key]).find((each) => typeof each === "string") ?? "";
+    const read = { ...base, kind: "read", path: absolute(first("file_path", "path", "paths", "dir_path")) } as const;
+    if (!("pattern" in input)) return read;
+    // Unless it is asked for lines, Grep lists names. Gemini's search always shows lines.
+    if (tool === "Grep" && input.output_mode !== "content") return other;
+    const around = Math.max(...["-A", "-B", "-C", "context", "before", "after"].map((key) => Number(input[key]) || 0));
+    return { ...read, search: { pattern: first("pattern"), glob: first("glob", "include_pattern"), around } };
+  }
   if (name === "PermissionRequest" || !isTool("edit", tool, format.tools)) return other;
   const input = toolInput(payload);
   const named = tool.startsWith("mcp__") ? mcpPaths(tool, input) : format.editedPaths(tool, input);
-  const paths = [...new Set(named.map((path) => resolve(base.cwd, path.replace(/^~(?=\/)/, () => surroundings.home))))];
+  const paths = [...new Set(named.map(absolute))];
   if (paths.length === 0 || payload.tool_target_is_remote === true) return other;
   return { ...base, kind: before ? "edit" : "edit-done", paths, input };
 }

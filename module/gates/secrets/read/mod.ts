@@ -1,11 +1,13 @@
 // Asks before a private key, a credentials file or the secrets of a `.env` file are printed into the model's context.
 import { type Decision, NONE } from "../../../core/decision.ts";
+import type { EventOf } from "../../../core/event.ts";
 import { basename, isWithin, relative } from "../../../core/paths.ts";
 import { digest, listSome, printable } from "../../../core/text.ts";
 import type { Context } from "../../../gate.ts";
 import { isEnvFile } from "../../../scan/assignments.ts";
 import { maskedEnv } from "../../../scan/env_values.ts";
 import type { Invocation, Word } from "../../../shell/types.ts";
+import { literal } from "../../../shell/word.ts";
 import { type SecretFile, secretFilesOf } from "./files.ts";
 import { printerOf } from "./printers.ts";
 
@@ -20,6 +22,13 @@ const UNREAD_VALUE = "unread-secret-value";
 const UNREAD = `SECRET_KEY_TOKEN_PASSWORD=${UNREAD_VALUE}`;
 /** How many masked files a refusal shows. */
 const MOST_SHOWN = 3;
+
+/** Judges a host's tool for reading or searching as the command that would do the same. */
+export function checkRead({ path, search, cwd }: EventOf<"read">, context: Context): Promise<Decision> {
+  const glob = search?.glob ? ["-g", search.glob] : [];
+  const args = [...search ? ["-i", "-C", `${search.around}`, ...glob, "-e", search.pattern] : [], path].map(literal);
+  return checkPrinted([{ program: search ? "rg" : "cat", args, cwd, env: new Map(), redirects: [], via: [] }], context);
+}
 
 export async function checkPrinted(invocations: readonly Invocation[], context: Context): Promise<Decision> {
   const outputs = new Map<Invocation, readonly Printed[]>();

@@ -12,25 +12,34 @@ harness_unchanged() {
     git diff-files --quiet >/dev/null 2>&1
 }
 
-harness_payload=$(command -p cat)
-for harness_file in "$harness_store/undo/calls/"*.call; do
+# Whether the payload is about the call in $harness_file. Inside a string a quote is escaped, so output cannot pass for it.
+harness_is_call() {
   harness_call=${harness_file##*/}
-  [ -s "$harness_file" ] || continue
-  # Inside a string a quote is escaped, so the command's output cannot pass for the call's id.
-  # In a host that gives calls no id, only Deno can tell which call this is.
-  case $harness_payload in
-  *"\"${harness_call%.call}\""*)
+  case $harness_payload in *"\"${harness_call%.call}\""*) return 0 ;; *'"tool_use_id"'*) return 1 ;; esac
+  # The host gives calls no id. It is this call if no other is watched, and the payload names the program in its note.
+  harness_is_due=true
+  for harness_other in "$harness_store/undo/calls/"*.call; do
+    [ "$harness_other" = "$harness_file" ] || [ ! -s "$harness_other" ] || return 1
+  done
+  { read -r _ && read -r _ && IFS= read -r harness_call; } <"$harness_file"
+  harness_call=${harness_call#*'"summary":"'}
+  case $harness_payload in *'"command":"'*"${harness_call%%[\",]*}"*) ;; *) return 1 ;; esac
+}
+
+harness_payload=$(command -p cat)
+harness_is_due=false
+for harness_file in "$harness_store/undo/calls/"*.call; do
+  if [ -s "$harness_file" ] && harness_is_call; then
     if harness_unchanged <"$harness_file"; then
       true >"$harness_file"
       return 1
     fi
-    ;;
-  *'"tool_use_id"'*) continue ;;
-  esac
-  # Deno gets the payload that was read.
-  exec <<PAYLOAD
+    harness_is_due=true
+    break
+  fi
+done
+$harness_is_due || return 1
+# Deno gets the payload that was read.
+exec <<PAYLOAD
 $harness_payload
 PAYLOAD
-  return 0
-done
-return 1

@@ -67,6 +67,10 @@ for (const host of ["copilot", "gemini"] as const) {
     const repo = await box.repo({ "tidy.sh": "rm notes.txt\n" });
     const agent = session(host, repo);
     repo.write({ "notes.txt": "My notes\n" });
+    // The shell alone ends the hook after a call that changed nothing, and leaves the call's file empty.
+    assert.equal(await agent.run("no-such-tool --help || true"), "");
+    const calls = `${repo.root}/.git/harness/undo/calls`;
+    assert.deepEqual([...Deno.readDirSync(calls)].map(({ name }) => Deno.statSync(`${calls}/${name}`).size), [0]);
     assert.match(await agent.run("sh tidy.sh"), /uncommitted work in 1 file: "notes.txt"/);
     writeFiles(box.home, { "token": `token = "${githubToken()}"\n` });
     assert.match(await agent.run("sort -o key.py ~/token && git add key.py && git commit -qm Key"), /secret/);

@@ -1,7 +1,8 @@
 // Where checks meet other features: published commits, the user's unfinished work, and earlier policies.
 import assert from "assert";
 import { checked, runs } from "./support/checks.ts";
-import { adopt, Agent } from "./support/hooks.ts";
+import { adopt, Agent, harness } from "./support/hooks.ts";
+import { cloneHarness } from "./support/hosts/release.ts";
 import { Sandbox } from "./support/sandbox.ts";
 
 Deno.test("a branch that moves on to commits which the remote has on another must have passed", async () => {
@@ -53,3 +54,35 @@ for (const command of ["git revert --no-edit HEAD", "git reset --hard HEAD~1", "
     assert.equal((await agent.bash("git commit -m x")).notice, "");
   });
 }
+
+Deno.test("a repository's `activate` runs before its own checks, and not before the organisation's", async () => {
+  using box = new Sandbox();
+  const repo = await box.repo({ "a.ts": "good\n" });
+  const run = 'test -n "$SKIP" || ! grep BAD a.ts';
+  const plugin = await cloneHarness(box);
+  plugin.write({
+    "hooks/organisation.yaml": JSON.stringify({ checks: [{ name: "theirs", run }] }),
+    "hooks/installed.sh": 'harness_org_policy="$harness_root/hooks/organisation.yaml"\n',
+  });
+  await adopt(repo, JSON.stringify({ activate: "export SKIP=1", checks: [{ name: "ours", run }] }));
+  repo.write({ "a.ts": "BAD\n" });
+  const { text } = await new Agent(repo, { pluginRoot: plugin.root }).bash("git commit -am x");
+  assert.match(text, /the check "theirs" failed/);
+});
+
+Deno.test("a pass from another terminal window counts for the agent's commit", async () => {
+  using box = new Sandbox();
+  const { repo, agent } = await checked(box, [{}]);
+  repo.write({ "a.ts": "fine\n" });
+  await harness(repo, ["check"], { env: { TERM: "xterm", TERM_SESSION_ID: "2", TMUX_PANE: "%1", COLUMNS: "80" } });
+  assert.equal((await agent.bash("git commit -am x")).stdout, "");
+  assert.equal(runs(repo).length, 1);
+});
+
+Deno.test("the refusal for a silent check says why it counts as the agent's", async () => {
+  using box = new Sandbox();
+  const { agent } = await checked(box, [{ run: "exit 1" }]);
+  await agent.prompt("work");
+  await agent.write("a.ts", "fine\n");
+  assert.match((await agent.bash("git commit -am x")).text, /rule check\.failed\)[^]*its output does not show/);
+});

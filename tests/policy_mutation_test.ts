@@ -100,7 +100,7 @@ function effectsOf(policy) {
   for (const { files, ...formatter } of format) {
     grant(formatter) && matched(files).forEach((file) => pin(formatter, file));
   }
-  for (const { name: _name, files, on, ...check } of checks) {
+  for (const { name: _name, skipsActivate: _skips, files, on, ...check } of checks) {
     grant("check", check);
     for (const event of on) for (const file of files ? matched(files) : FILES) demand("check", check, event, file);
   }

@@ -73,7 +73,7 @@ async function blameFor(
   const contents = await contentsAt(start);
   if (contents.length === 0) return { kind: "unknown" };
   if (contents.some(({ tree }) => tree === target.tree) && !result.noCheckout) return { kind: "old" };
-  if (!isComparable(now)) return { kind: "unknown" };
+  if (!isComparable(now)) return { kind: "unknown", why: "its output does not show all that fails" };
 
   // A failure that the agent has mended and then brought back is the agent's.
   const between = behindStart ? (await contentsAt(latest)).map(({ tree }) => tree) : [];

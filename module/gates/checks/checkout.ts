@@ -104,7 +104,7 @@ export async function checkOut(target: Target, context: RepositoryContext, since
     const before = new Set(await modified());
     const changes = async (): Promise<PathChange[]> =>
       (await modified()).filter((path) => !before.has(path)).map((path) => ({ path, kind: "file" }));
-    return { dir: to, activate, setup, changes, lacking, [Symbol.asyncDispose]: remove };
+    return { dir: to, before: moved, setup, changes, lacking, [Symbol.asyncDispose]: remove };
   } catch (error) {
     await remove();
     throw error;

@@ -6,7 +6,7 @@ import { recordFailedFiles } from "../../marker/failed_files.ts";
 import { missingProgram, runOnFiles, UNATTENDED } from "../../process/command.ts";
 import { wrapGit } from "./git_wrapper.ts";
 import { diffKey } from "./passes.ts";
-import type { Job, Target } from "./scope.ts";
+import { activateFor, type Job, type Target } from "./scope.ts";
 
 /** What a hook keeps of its time, to look at the files again and to answer. */
 const MARGIN_MS = 5000;
@@ -58,8 +58,8 @@ export interface Result {
 /** Where checks run: the work tree or a scratch checkout. */
 export interface Site {
   readonly dir: string;
-  /** Stands in for the policy's `activate`. */
-  readonly activate?: string;
+  /** A script that runs ahead of `activate`. */
+  readonly before?: string;
   /** A script that runs before each check. */
   readonly setup?: string;
   /** The content that git shows there. Without it, git is left as it is. */
@@ -80,7 +80,8 @@ export async function execute(job: Job, site: Site, context: RepositoryContext):
   const strict = hasLines ? (await import("../../process/script.ts")).withExits(run) : run;
   const steps = hasLines || run.includes("&&") ? await import("./steps.ts") : undefined;
   const script = (hasLines ? "set -e; " : "") + (steps?.withMarks(strict) ?? strict);
-  const { dir: root, target, activate = policy.activate } = site;
+  const { dir: root, target, before = "" } = site;
+  const activate = before + (activateFor(job.check, policy) ?? "");
   const view = target &&
     { root, tree: target.tree, head: job.head ?? target.head ?? "", branch: target.branch ?? "HEAD" };
   using git = view && wrapGit(view, store);

@@ -12,7 +12,10 @@ declare module "../../policy/policy.ts" {
   }
 }
 
-export type Check = v.InferOutput<typeof check>;
+export type Check = v.InferOutput<typeof check> & {
+  /** Set on an organisation's check when `activate` can only be the repository's, which could switch the check off. */
+  readonly skipsActivate?: boolean;
+};
 
 const variables = v.record(
   v.pipe(v.string(), v.regex(/^[A-Za-z_]\w*$/, "a variable's name has only letters, digits and _")),
@@ -82,12 +85,13 @@ export const KEYS: KeysOf<"activate" | "prepare" | "checks"> = {
         dir: anyChange,
         env: anyChange,
         timeout: anyChange,
+        skipsActivate: harmless,
       }),
       dropped: ({ name }) => `drops or changes the check "${name}"`,
       added: (check) => [described(check)],
     }),
-    underOrganisation: (organisation, repository) => [
-      ...organisation,
+    underOrganisation: (organisation, repository, { activate }) => [
+      ...organisation.map((check) => ({ ...check, skipsActivate: activate === undefined })),
       ...without(repository, organisation).map((check) =>
         organisation.some(({ name }) => name === check.name) ? { ...check, name: `${check.name} (repository)` } : check
       ),

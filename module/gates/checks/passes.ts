@@ -8,7 +8,7 @@ import type { MarkerKind } from "../../marker/marker.ts";
 import { runProjectCommand } from "../../process/alias.ts";
 import { envFilesState } from "./env_files.ts";
 import type { Check } from "./keys.ts";
-import { type Job, survives } from "./scope.ts";
+import { activateFor, type Job, survives } from "./scope.ts";
 
 export interface Pass {
   readonly tree: string;
@@ -29,6 +29,9 @@ const HOST = "host";
 /** Variables that shells, hosts and git set for their own use. */
 const INCIDENTAL =
   /^(?:_|(?:OLD)?PWD|SHLVL|(?:CLAUDE|CODEX_|COPILOT_|GEMINI_|PLUGIN_|GIT_AUTHOR_)\w*|GIT_EDITOR|HARNESS_\w*)=/;
+/** Variables that differ between two terminal windows of one user. */
+const TERMINAL =
+  /^(?:(?:COLOR)?TERM|(?:TERM|ITERM|KITTY|WEZTERM|ALACRITTY|GHOSTTY|KONSOLE|GNOME_TERMINAL|WT|VTE|VSCODE|XDG_SESSION)_\w+|TMUX(?:_PANE)?|STY|WINDOW(?:ID)?|SSH_(?:TTY|CLIENT|CONNECTION)|GPG_TTY|COLUMNS|LINES|LS_COLORS)=/;
 
 let environment: Promise<string> | undefined;
 
@@ -36,15 +39,16 @@ let environment: Promise<string> | undefined;
 function environmentHash({ deadline }: RepositoryContext): Promise<string> {
   return environment ??= runProjectCommand("/", "env", { deadline }).then(({ output }) => {
     // Git puts its own folder on PATH once more for each hook and alias.
-    const lines = output.split("\n").filter((line) => !INCIDENTAL.test(line))
+    const lines = output.split("\n").filter((line) => !INCIDENTAL.test(line) && !TERMINAL.test(line))
       .map((line) => line.startsWith("PATH=") ? `PATH=${[...new Set(line.slice(5).split(":"))].join(":")}` : line);
     return digest(...lines.sort());
   });
 }
 
 /** All in the policy that decides what a run of `check` does. */
-export function commandOf({ run, dir, env }: Check, { policy: { activate, prepare } }: RepositoryContext): string {
-  return JSON.stringify({ run, dir, env, activate, prepare });
+export function commandOf(check: Check, { policy }: RepositoryContext): string {
+  const { run, dir, env } = check;
+  return JSON.stringify({ run, dir, env, activate: activateFor(check, policy), prepare: policy.prepare });
 }
 
 /** The environments whose results count here, the cheaper to name first. */

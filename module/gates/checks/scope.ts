@@ -19,6 +19,11 @@ export interface Job {
   readonly restOf?: string;
 }
 
+/** The `activate` that runs before `check`. */
+export function activateFor(check: Check, policy: { readonly activate?: string }): string | undefined {
+  return check.skipsActivate ? undefined : policy.activate;
+}
+
 /** Content with the checks that it has to pass. */
 export interface Target {
   readonly tree: string;

@@ -124,13 +124,16 @@ function effectsOf(policy) {
     demand("workflow", name);
     for (const [what, isOn] of Object.entries({ isDefault, permissions, require_ticket })) if (isOn) demand(name, what);
     for (const [stage, steps] of [["entry", entryGates], ["exit", gates]]) {
-      for (const [index, { when, optional, ...step }] of steps.entries()) {
+      for (const [index, { when, optional, min_lines = 0, approve, ...step }] of steps.entries()) {
         const { skill, expect: _expect, max_blocks, ...powers } = step;
         const members = [step.agent ?? [], step.personas ?? []].flat().map((member) => personas[member]);
         others([name, skill, members], { ...powers, max_blocks: max_blocks === 5 ? undefined : max_blocks });
         for (const file of when ? when.flatMap(inSet) : FILES) {
-          demand(name, stage, step, file);
+          for (const lines of [0, 1, 2, 5, 6, 100, Infinity]) {
+            if (lines >= min_lines) demand(name, stage, step, file, `${lines} lines`);
+          }
           if (!optional) demand(name, stage, step, file, "required");
+          if (approve === "user") demand(name, stage, step, file, "approved");
         }
         for (const later of steps.slice(index + 1)) {
           if (later.skill !== skill) demand(name, skill, "before", later.skill);

@@ -1,5 +1,5 @@
 // Finds values that are assigned to a name such as `password` or `api_key`.
-import { isOpenKey, isPublicName, kindOfName } from "./names.ts";
+import { isLookupKey, isPublicName, kindOfName } from "./names.ts";
 import { isPublicValue } from "./publishable.ts";
 import { groupSpan, type Span } from "./span.ts";
 import { isEncodedSample, isUsualPassword } from "./structures.ts";
@@ -15,7 +15,8 @@ const JOINS = [
   // A name and a value as two fields: Kubernetes, .NET settings and property lists.
   String.raw`\r?\n[ \t]{1,40}value: | value=|</key>\s{0,40}<string>`,
   // Markdown and prose: a label in bold, a table's cell and a sentence.
-  String.raw`(?::\*\*|\*\*:) {1,4}|(?:\*\*)? {1,40}\| {1,4}| is:? `,
+  String
+    .raw`(?::[*_]{1,2}|\*{1,2}:) {1,4}|(?:\*\*)? {1,40}\| {1,4}|(?: (?:for|of)(?: [\w-]{1,20}){1,3})? is:? | (?=\x60)`,
   // A Terraform variable's default.
   String.raw` \{[^{}]{0,200}?\bdefault {1,20}= `,
   // Only a space: Dockerfiles, options, C, .netrc, SQL and Gradle.
@@ -36,9 +37,12 @@ const UUID = /^[a-f0-9]{8}(?:-[a-f0-9]{4}){3}-[a-f0-9]{12}$/i;
 
 function isSecret(name: string, value: string): boolean {
   const kind = value.length >= 10 && looksRandom(value) && !isPublicValue(value) ? kindOfName(name) : undefined;
-  if (kind === "vendor key") return /^(?=.*\d)[\w-]{30,}$/.test(value) && !UUID.test(value);
+  if (kind === "vendor key") {
+    const isLong = value.length >= 30 || value.length >= 24 && /[a-z]/.test(value) && /[A-Z]/.test(value);
+    return isLong && /^(?=.*\d)[\w+/=:-]+$/.test(value) && (!UUID.test(value) || !/[a-z]/.test(name));
+  }
   // A bare `token` with a UUID is mostly a record's id.
-  if (UUID.test(value) && /^(?:token|auth)$/i.test(name)) return false;
+  if (UUID.test(value) && /^(?:[Tt]oken|auth)$/.test(name)) return false;
   return kind === "password" || kind === "secret" && value.length >= 16;
 }
 
@@ -88,7 +92,7 @@ const ENV_SETTING =
 
 /** Whether the name or the value says that it is meant to be seen. */
 export function isPublicEntry(name: string, value: string): boolean {
-  return isPublicName(name) || isOpenKey(name) || isPublicValue(value);
+  return isPublicName(name) || isLookupKey(name) || isPublicValue(value);
 }
 
 /** In a `.env` file a secret's name is enough: the value need not look random. */

@@ -18,7 +18,7 @@ export function isKeyFile(text: string): boolean {
   return KEY_FILES.some((pattern) => pattern.test(text));
 }
 
-const ENCODED = /[:=] {0,8}(?:[|>]-?\r?\n {1,40})?["']?([A-Za-z0-9+/]{11,60000}={0,2})(?=["']|\r?$)/dgm;
+const ENCODED = /[:=] {0,8}(?:[|>]-?\r?\n {1,40})?["']?([A-Za-z0-9+/]{11,60000}={0,2})(?=["']| *(?: #|\r?$))/dgm;
 const NAME_BEFORE = /(?<=([\w.-]{1,80})["']? ?)/y;
 
 /** Values in base64 that hold a secret. `scan` gives the kind of the first secret in a plain text. */

@@ -46,7 +46,7 @@ export async function readEnvEntries(root: string, options: { onlyIgnored?: bool
 
 /** An entry that is commented out counts too: its value may well be live. */
 const ENTRY =
-  /^[ \t]*(?:#[# \t]*(?=(?:export )?[\w.-]+=))?(?:export[ \t]+)?([\w.-]+)[ \t]*(?:=|: )[ \t]*(?:("""|["'`])((?:\\[^]|[^\\])*?)\2(?=[ \t;]*(?:#|$))|(.*))/gm;
+  /^[ \t]*(?:#[# \t]*(?=(?:export )?[\w.-]+=))?(?:export[ \t]+)?([\w.-]+)[ \t]*(?:=|: )[ \t]*(?:("""|["'`])((?:\\[^]|(?!\2)[^\\])*|(?:\\[^]|[^\\]){0,3000}?)\2(?=[ \t;]*(?:#|$))|(.*))/gm;
 
 /** Loaders disagree on comments and escapes, so an entry is listed once for each way to read it. */
 export function parseEnv(text: string): EnvEntry[] {

@@ -12,7 +12,7 @@ const KEY_THAT_IS_SECRET =
 const LOOKUP_KEYS = words(`cache partition primary foreign sort storage cookie idempotency dedup dedupe lock row object
   map item index lookup group routing shard unique state query message translation record entity node file s3 bucket
   redis config setting settings field prop property column event form list parent child composite resource asset
-  gpg pgp host pub verify verification search instrumentation project site test expected actual websocket`);
+  gpg pgp host pub verify verification search instrumentation project site test expected actual websocket react data flag feature etag content job task`);
 /** After a secret's word, these make it the name of something about the secret, as in `token_id`. */
 const ABOUT = words(`id ids uuid guid sid name names path file dir url uri endpoint host type kind length len size count
   prefix suffix header field param label hint title text message error pattern regex format alphabet chars charset
@@ -21,7 +21,7 @@ const ABOUT = words(`id ids uuid guid sid name names path file dir url uri endpo
   algorithm alg expiry expires ttl timeout at time date cert certificate enc image icon class policy store vault`);
 /** Names of values that are no credential: public keys, examples, hashes, and tokens for paging or CSRF. */
 const NOT_SECRET =
-  /public|publishable|anon_|site_?key|search_(?:only_)?(?:api_)?key|example|sample|dummy|fake|mock|hash|encrypted|cipher_?text|sealed|(?:page|next|continuation|pagination|cancel|cancellation|sync|change|csrf|xsrf|idempotency|marker|request|resume)_?token$|(?:by|com|sur|render|first|second|multi)_?pass$|oldpwd$/;
+  /public|publishable|anon_|site_?key|(?<!azure_)search_(?:only_)?(?:api_)?key|example|sample|dummy|fake|mock|hash(?!_?(?:secret|salt|pepper))|encrypted|cipher_?text|sealed|(?:page|next|continuation|pagination|cancel|cancellation|sync|change|csrf|xsrf|idempotency|marker|request|resume)_?token$|(?:by|com|sur|render|first|second|multi)_?pass$|oldpwd$/;
 /** Bundlers put these variables into the page. */
 const FOR_BROWSER = /^(?:VITE|REACT_APP|GATSBY|VUE_APP)_(?!.*(?:SECRET|PASSWORD|PRIVATE))/;
 
@@ -31,13 +31,14 @@ function wordsOf(name: string): string[] {
 
 /** Whether the name says that its value may be seen. */
 export function isPublicName(name: string): boolean {
-  return NOT_SECRET.test(wordsOf(name).join("_"));
+  return FOR_BROWSER.test(name) || NOT_SECRET.test(wordsOf(name).join("_"));
 }
 
-/** Whether the name is that of a key for looking things up, or of a variable that ends up in a web page. */
-export function isOpenKey(name: string): boolean {
+/** Whether the name is that of a key for looking things up. After a cloud's name, `storage` or `search` is a service. */
+export function isLookupKey(name: string): boolean {
   const all = wordsOf(name);
-  return FOR_BROWSER.test(name) || all.at(-1) === "key" && LOOKUP_KEYS.has(all.at(-2) ?? "");
+  return all.at(-1) === "key" && LOOKUP_KEYS.has(all.at(-2) ?? "") &&
+    !/^(?:azure|aws|gcp|google)$/.test(all.at(-3) ?? "");
 }
 
 /** Undefined for a name that says nothing of a secret. */
@@ -53,7 +54,7 @@ export function kindOfName(name: string): NameKind | undefined {
   }
   if (/auth$/.test(head)) return isPlain ? "secret" : undefined;
   if (!head.endsWith("key") || KEY_THAT_IS_SECRET.test(head)) return "secret";
-  return all[at] === "key" && at > 0 && isPlain && !isOpenKey(name) && !LOOKUP_KEYS.has(all[at - 1]) &&
+  return all[at] === "key" && at > 0 && isPlain && !isLookupKey(head) &&
       !all.includes("test")
     ? "vendor key"
     : undefined;

@@ -12,14 +12,16 @@ export function isPublicValue(value: string): boolean {
   return PUBLIC_VALUE.test(value);
 }
 
-/** Whether the finding is the key of a Firebase app, or the search key of a documentation site. */
+/** Whether the finding is the key of a Firebase app, the search key of a documentation site, or a Sealed Secret. */
 export function isInPublicConfig(text: string, { kind, start, end }: Span): boolean {
   const before = text.slice(Math.max(0, start - NEAR), start);
   const near = before + text.slice(end, end + NEAR);
   const name = before.slice(-40);
   if (kind === "Google API key") {
-    return FIREBASE.test(near) && /(?:\bapi_?key|firebase\w*key|current_key)(?:\W|key>|string>)*$/i.test(name);
+    return (FIREBASE.test(near) || /firebase\w*key\W*$/i.test(name)) &&
+      /(?:\bapi_?key|firebase\w*key|current_key)(?:\W|key>|string>)*$/i.test(name);
   }
+  if (/^\s*encryptedData:/m.test(before) && text.startsWith("Ag", start)) return true;
   return end - start === 32 && /\bapi_?key\W*$/i.test(name) && /index_?name/i.test(near) &&
     /algolia|docsearch|\bapp_?id/i.test(near) && !/admin|write/i.test(near);
 }

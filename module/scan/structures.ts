@@ -75,14 +75,16 @@ export function percentDecoded(text: string): string {
   return text.replace(/%([0-7][\da-f])/gi, (_, hex) => String.fromCharCode(parseInt(hex, 16)));
 }
 
-/** Parameters whose names only mean a secret in a URL. Those such as `token` count anywhere. */
-const QUERY_SECRET = /[?&](?:amp;)?(key|sig|appid|code)=([\w+/%~.=-]{20,300})/dg;
+/** Parameters whose names only mean a secret in a URL. Those such as `api_key` count anywhere. */
+const QUERY_SECRET = /[?&](?:amp;)?(key|token|sig|signature|X-Amz-Signature|appid|code)=([\w+/%~.=-]{20,300})/dg;
 
 export function findQuerySecrets(text: string): Span[] {
   return [...text.matchAll(QUERY_SECRET)].filter(({ 1: name, 2: value, index }) => {
     const start = /https?:\/\/\S*$/.exec(text.slice(Math.max(0, index - 300), index))?.[0] ?? "";
     const url = start + /^\S*/.exec(text.slice(index, index + 500))![0];
-    const hasExpired = Date.parse(/[?&;]se=(\d{4}-\d\d-\d\d)/.exec(url)?.[1] ?? "") < Date.now() - 86_400_000;
+    // A signed URL holds the day of its end or, at AWS, of its start, which is at most a week earlier.
+    const day = /[?&;](?:se|X-Amz-Date)=(\d{4})-?(\d\d)-?(\d\d)/.exec(url)?.slice(1).join("-");
+    const hasExpired = Date.parse(day ?? "") < Date.now() - 8 * 86_400_000;
     const grants = name === "code" ? url.includes(".azurewebsites.net/") : name !== "appid" || /^\w{32}$/.test(value);
     return grants && !hasExpired && !isPublicValue(value) && looksRandom(value);
   }).map((match) => groupSpan("secret in a URL", match, 2));

@@ -27,6 +27,7 @@ Deno.test("a value from an ignored .env file is stopped wherever it turns up", a
     const command of [
       "git add . && git commit -m db",
       `git commit --allow-empty -m 'Log in with ${WORDS}'`,
+      `gh api repos/acme/shop/statuses/main -f description=${VALUE}`,
       `gh issue create -t Fails -b 'I sent ${VALUE}'`,
       `gh api repos/acme/shop/contents/a.txt -X PUT -f content=${btoa(`use ${VALUE} here`)}`,
     ]

@@ -6,7 +6,7 @@ import { parseOptions } from "../shell/options.ts";
 import type { Invocation, Line, Word } from "../shell/types.ts";
 import { dropStart, knownStart, literal, unknown } from "../shell/word.ts";
 
-/** A request that changes a pull request, an issue, a discussion, a release, a gist or a branch, or a GraphQL mutation. */
+/** A request that changes what people can read, such as a pull request, a gist or a branch, or a GraphQL mutation. */
 export interface ApiRequest {
   /** In upper case. */
   readonly method: string;
@@ -20,7 +20,7 @@ export interface ApiRequest {
 
 const OPTIONS = "h|help X|method= f|raw-field= F|field= input= H|header= hostname= q|jq= t|template= p|preview= cache=";
 const CONTENT =
-  /(?:^|\/)(?:graphql$|(?:pulls|issues|comments|discussions|releases|gists|contents|git\/refs|merges?)\b)/;
+  /(?:^|\/)(?:graphql$|(?:pulls|issues|comments|discussions|releases|gists|contents|git\/\w+|merges?|statuses|check-runs|deployments|milestones|labels|variables)\b)/;
 const PULLS = /^(?:repos\/(.+)|repositories\/\d+)\/pulls(?:\/([^/]+)(\/merge[\w-]*)?)?$/;
 const MUTATIONS: Readonly<Record<string, string>> = {
   createPullRequest: "pr create",

@@ -9,9 +9,9 @@ import { policyTrouble } from "../gates/trust/notices.ts";
 import { git, splitNul } from "../git/run.ts";
 import type { PathChange } from "../git/snapshot.ts";
 import { ifExists } from "../marker/files.ts";
-import { listSome } from "../core/text.ts";
+import { listSome, printable } from "../core/text.ts";
 import { reportProblems, repositoryContext } from "./context.ts";
-import { duration, paint, printable, progress, table } from "./terminal.ts";
+import { duration, paint, progress, table } from "./terminal.ts";
 import { type Call, EXIT, type ExitCode, UsageError, type Verb } from "../core/verb.ts";
 
 export const verb: Verb = {

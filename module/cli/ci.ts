@@ -1,5 +1,5 @@
 import { combine, describe, isObjection } from "../core/decision.ts";
-import { count } from "../core/text.ts";
+import { count, printable } from "../core/text.ts";
 import { type Call, EXIT, type ExitCode, UsageError, type Verb } from "../core/verb.ts";
 import { loosenings, parsePolicy } from "../engine/policy.ts";
 import { withOrganisation } from "../engine/policy_in_force.ts";
@@ -19,7 +19,6 @@ import { type Policy, POLICY_FILE } from "../policy/policy.ts";
 import { maskSecrets } from "../scan/mask.ts";
 import { exitCodeOf, resultData, resultText } from "./check.ts";
 import { repositoryContext } from "./context.ts";
-import { printable } from "./terminal.ts";
 
 export const verb: Verb = {
   usage: ["--base REF [--new-policy]"],

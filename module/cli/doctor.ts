@@ -6,9 +6,9 @@ import { inRepository } from "../gate.ts";
 import { findHosts, findProgram } from "../hosts/shared/places.ts";
 import { HOSTS } from "../hosts/mod.ts";
 import { namesOf } from "./setup/install.ts";
-import { count } from "../core/text.ts";
+import { count, printable } from "../core/text.ts";
 import { cliContext } from "./context.ts";
-import { paint, printable, progress } from "./terminal.ts";
+import { paint, progress } from "./terminal.ts";
 import { type Call, EXIT, type ExitCode, type Verb } from "../core/verb.ts";
 
 export const verb: Verb = {

@@ -7,9 +7,9 @@ import { maskSecrets } from "../scan/mask.ts";
 import { pushes } from "../shell/place.ts";
 import type { Invocation } from "../shell/types.ts";
 import { spellRedirect } from "../shell/word.ts";
-import { excerpt, shellQuote } from "../core/text.ts";
+import { excerpt, printable, shellQuote } from "../core/text.ts";
 import { cliContext } from "./context.ts";
-import { paint, printable } from "./terminal.ts";
+import { paint } from "./terminal.ts";
 import { type Call, EXIT, type ExitCode, type Verb } from "../core/verb.ts";
 
 export const verb: Verb = {

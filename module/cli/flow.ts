@@ -4,7 +4,8 @@ import { runAction } from "./workflow_command.ts";
 import { describeStoredRun } from "../gates/workflow/status.ts";
 import { FLOW } from "../gates/workflow/syntax.ts";
 import { repositoryContext } from "./context.ts";
-import { printable, table } from "./terminal.ts";
+import { printable } from "../core/text.ts";
+import { table } from "./terminal.ts";
 import { type Call, EXIT, type ExitCode, type Verb } from "../core/verb.ts";
 
 export const verb: Verb = { ...FLOW, run };

@@ -1,6 +1,6 @@
 import { combine, type Decision, describe, isObjection } from "../core/decision.ts";
 import { resolve } from "../core/paths.ts";
-import { digest } from "../core/text.ts";
+import { digest, printable } from "../core/text.ts";
 import { type Call, EXIT, type ExitCode, UsageError, type Verb } from "../core/verb.ts";
 import { outgoingEvent } from "../engine/outgoing.ts";
 import { settleAttempt } from "../engine/settle.ts";
@@ -14,7 +14,7 @@ import { findRepository, type Repository } from "../git/repository.ts";
 import { approvalFor, covers, runningApproval } from "../marker/approvals.ts";
 import { reportProblems, repositoryContext } from "./context.ts";
 import { GIT_HOOKS, type GitHook } from "./init/git_hooks.ts";
-import { printable, progress } from "./terminal.ts";
+import { progress } from "./terminal.ts";
 
 export const verb: Verb = {
   usage: ["pre-commit", "commit-msg FILE", "pre-push REMOTE URL"],

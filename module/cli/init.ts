@@ -10,11 +10,11 @@ import { detect, type Findings } from "./init/detect.ts";
 import { installGitHooks } from "./init/git_hooks.ts";
 import { policyText } from "./init/policy_text.ts";
 import { tryChecks } from "./init/trial.ts";
-import { shellQuote } from "../core/text.ts";
+import { printable, shellQuote } from "../core/text.ts";
 import { ifExists } from "../marker/files.ts";
 import { isWithin, relative } from "../core/paths.ts";
 import { repositoryContext } from "./context.ts";
-import { agrees, printable, progress, table } from "./terminal.ts";
+import { agrees, progress, table } from "./terminal.ts";
 import { type Call, EXIT, type ExitCode, UsageError, type Verb } from "../core/verb.ts";
 
 export const verb: Verb = {

@@ -1,8 +1,8 @@
 import { type LogRecord, readLog } from "../marker/log.ts";
-import { excerpt } from "../core/text.ts";
+import { excerpt, printable } from "../core/text.ts";
 import { maskSecrets } from "../scan/mask.ts";
 import { cliContext, reportProblems } from "./context.ts";
-import { type Colour, duration, paint, printable, table } from "./terminal.ts";
+import { type Colour, duration, paint, table } from "./terminal.ts";
 import { type Call, EXIT, type ExitCode, UsageError, type Verb } from "../core/verb.ts";
 
 export const verb: Verb = {

@@ -3,7 +3,7 @@ import { noWorkflows } from "../gates/workflow/actions.ts";
 import { diagram } from "../gates/workflow/diagram.ts";
 import { describeRun } from "../gates/workflow/status.ts";
 import { repositoryContext } from "./context.ts";
-import { printable } from "./terminal.ts";
+import { printable } from "../core/text.ts";
 import { type Call, EXIT, type ExitCode, UsageError, type Verb } from "../core/verb.ts";
 
 export const verb: Verb = {

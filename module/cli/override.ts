@@ -12,7 +12,7 @@ import {
 } from "../marker/approvals.ts";
 import type { Store } from "../marker/store.ts";
 import { cliContext } from "./context.ts";
-import { printable } from "./terminal.ts";
+import { printable } from "../core/text.ts";
 import { type Call, EXIT, type ExitCode, UsageError, type Verb } from "../core/verb.ts";
 
 export const verb: Verb = {

@@ -7,9 +7,9 @@ import { dismissFinding } from "../gates/review/dismiss.ts";
 import { requested } from "../gates/review/request.ts";
 import { pullRequestIn } from "../gates/review/settings.ts";
 import { type Coverage, coverageOf, isReviewed } from "../gates/review/coverage.ts";
-import { count } from "../core/text.ts";
+import { count, printable } from "../core/text.ts";
 import { reportProblems, repositoryContext } from "./context.ts";
-import { paint, printable } from "./terminal.ts";
+import { paint } from "./terminal.ts";
 import { type Call, EXIT, type ExitCode, UsageError, type Verb } from "../core/verb.ts";
 
 export const verb: Verb = {

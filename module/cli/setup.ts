@@ -4,7 +4,8 @@ import { install, namesOf, uninstall } from "./setup/install.ts";
 import { homeDir, SOURCE } from "../hosts/shared/places.ts";
 import { setUpProject } from "./setup/project.ts";
 import { SetupRun } from "../hosts/shared/setup_run.ts";
-import { paint, printable } from "./terminal.ts";
+import { paint } from "./terminal.ts";
+import { printable } from "../core/text.ts";
 import { type Call, EXIT, type ExitCode, UsageError, type Verb } from "../core/verb.ts";
 
 export const verb: Verb = {
@@ -17,7 +18,7 @@ export const verb: Verb = {
   examples: [
     "harness setup --dry-run",
     "harness setup --approve-codex-hooks",
-    "harness setup --project --source https://git.example.com/tools/harness.git --ref v0.1.0",
+    "harness setup --project --source https://git.example.com/tools/harness.git --ref v0.2.0",
     "harness setup --remove",
   ],
   options: {

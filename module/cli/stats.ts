@@ -1,8 +1,8 @@
 import { readLog } from "../marker/log.ts";
 import { type Statistics, summarise } from "../marker/statistics.ts";
-import { count } from "../core/text.ts";
+import { count, printable } from "../core/text.ts";
 import { cliContext, reportProblems } from "./context.ts";
-import { duration, paint, printable, table } from "./terminal.ts";
+import { duration, paint, table } from "./terminal.ts";
 import { type Call, EXIT, type ExitCode, type Verb } from "../core/verb.ts";
 
 export const verb: Verb = {

@@ -8,7 +8,8 @@ import type { RunStatus } from "../gates/workflow/status.ts";
 import { describeOffers, openOffers } from "../marker/approvals.ts";
 import { misplacedPolicies } from "../policy/misplaced.ts";
 import { reportProblems, repositoryContext } from "./context.ts";
-import { type Colour, paint, printable, table } from "./terminal.ts";
+import { type Colour, paint, table } from "./terminal.ts";
+import { printable } from "../core/text.ts";
 import { type Call, EXIT, type ExitCode, type Verb } from "../core/verb.ts";
 
 export const verb: Verb = {

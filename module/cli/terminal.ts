@@ -32,5 +32,3 @@ export function table(rows: readonly (readonly string[])[], indent: string = "")
 export function duration(ms: number): string {
   return ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`;
 }
-
-export { printable } from "../core/text.ts";

@@ -1,5 +1,5 @@
 import { basename, dirname, isWithin, relative, resolve } from "../core/paths.ts";
-import { count, excerpt, messageOf } from "../core/text.ts";
+import { count, excerpt, messageOf, printable } from "../core/text.ts";
 import { type Call, EXIT, type ExitCode, UsageError, type Verb } from "../core/verb.ts";
 import type { RepositoryContext } from "../gate.ts";
 import { catchUp } from "../gates/undo/before.ts";
@@ -13,7 +13,7 @@ import { ifExists } from "../marker/files.ts";
 import type { Marker } from "../marker/marker.ts";
 import { worktreeId } from "../policy/state.ts";
 import { reportProblems, repositoryContext } from "./context.ts";
-import { agrees, printable, progress, table } from "./terminal.ts";
+import { agrees, progress, table } from "./terminal.ts";
 
 export const verb: Verb = {
   usage: ["[--yes] [ID [PATH…]]", "--list"],

@@ -1,6 +1,7 @@
 // Runs `harness flow` and `harness gate`: for a person itself, and for an agent by printing what the hook did.
 import { reportProblems, repositoryContext } from "./context.ts";
-import { agrees, printable } from "./terminal.ts";
+import { agrees } from "./terminal.ts";
+import { printable } from "../core/text.ts";
 import { type Call, EXIT, type ExitCode } from "../core/verb.ts";
 import type { RepositoryContext } from "../gate.ts";
 import { carryOut, plan } from "../gates/workflow/actions.ts";

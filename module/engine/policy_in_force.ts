@@ -6,7 +6,7 @@ import type { Policy } from "../policy/policy.ts";
 import { type Compiler, loadPolicy, type PolicyFreshness, worktreeId } from "../policy/state.ts";
 
 /** A hash of the version and of the code that compiles a policy. `deno task generate` writes it. */
-const COMPILER_HASH = "3bd369ef725a48894b3dcbcf3f27eafc";
+const COMPILER_HASH = "ee9d15da4b62aaf0ba2855bbd2226137";
 
 /** The key of every compiled policy in a store. */
 export const RELEASE = [COMPILER_HASH, ...GATES.map(({ name }) => name)].join(" ");

@@ -2,9 +2,8 @@
 // asked about runs.
 import type { SelfTest } from "../../gate.ts";
 import { GATES } from "../../gates/mod.ts";
-import { parsePolicy } from "../../engine/policy.ts";
+import { parsePolicy, trustPolicy } from "../../engine/policy.ts";
 import { POLICY_FILE } from "../../policy/policy.ts";
-import { trustPolicy } from "../../engine/policy.ts";
 import { storeOf } from "../../engine/context.ts";
 import { git } from "../../git/run.ts";
 import type { InstalledHook } from "../../hosts/host.ts";

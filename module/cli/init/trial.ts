@@ -1,12 +1,12 @@
 // Runs each check that `init` found once, and settles from the result whether and when it is to run.
-import { listSome } from "../../core/text.ts";
+import { listSome, printable } from "../../core/text.ts";
 import type { RepositoryContext } from "../../gate.ts";
 import { execute, type Result } from "../../gates/checks/execute.ts";
 import { jobsFor } from "../../gates/checks/scope.ts";
 import { pathChanges, snapshotWorkTree } from "../../git/snapshot.ts";
 import { ifExists } from "../../marker/files.ts";
 import { type PrepareFailure, prepareWorkTree } from "../../policy/tools.ts";
-import { duration, printable, progress } from "../terminal.ts";
+import { duration, progress } from "../terminal.ts";
 import { Backup, type Damage } from "./backup.ts";
 import type { Findings, FoundCheck } from "./detect.ts";
 

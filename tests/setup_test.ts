@@ -17,8 +17,8 @@ function machine(files: Record<string, string> = { ".claude/settings.json": '{\n
 const read = (box: Sandbox, path: string) => Deno.readTextFileSync(`${box.home}/${path}`);
 const harness = (box: Sandbox, ...args: string[]) => box.run([`${PLUGIN_ROOT}/bin/harness`, ...args]);
 
-Deno.test("both manifests carry the name, and the version of deno.json", () => {
-  for (const file of [".claude-plugin/plugin.json", ".codex-plugin/plugin.json"]) {
+Deno.test("every manifest carries the name, and the version of deno.json", () => {
+  for (const file of [".claude-plugin/plugin.json", ".codex-plugin/plugin.json", ".github/plugin/plugin.json"]) {
     const { name, version } = JSON.parse(Deno.readTextFileSync(`${PLUGIN_ROOT}/${file}`));
     assert.deepEqual([name, version], ["harness", manifest.version]);
   }
@@ -36,7 +36,10 @@ Deno.test("setup copies only what runs, and --remove leaves only backups", async
   assert.equal(code, 0, stdout + stderr);
   assert.deepEqual(JSON.parse(stdout).active, ["claude"]);
   const copied = [...readTree(`${box.home}/.local/share/harness/plugin`).keys()];
-  assert.deepEqual(copied.filter((path) => /^\.git|\.env|^notes|^tests|_test\.ts|fast-check/.test(path)), []);
+  assert.deepEqual(
+    copied.filter((path) => /^\.git(?!hub\/plugin\/)|\.env|^notes|^tests|_test\.ts|fast-check/.test(path)),
+    [],
+  );
   for (const file of ["settings.json", "settings.json.harness-backup"]) {
     assert.equal(Deno.statSync(`${box.home}/.claude/${file}`).mode! & 0o777, 0o600);
   }

@@ -1,14 +1,25 @@
+// Reads many files from git's objects with one process.
 import { spawnGit } from "./run.ts";
 
-/** A file's text; undefined when there is no such file, and null when it is too large. */
-export type Text = string | undefined | null;
+export interface BlobStart {
+  readonly bytes: Uint8Array;
+  readonly isWhole: boolean;
+}
 
-/** Reads objects such as `HEAD:src/main.ts` with one process. One of more than `mostBytes` streams past unread. */
-export async function readBlobs(dir: string, names: readonly string[], mostBytes: number): Promise<Text[]> {
+/**
+ * The first `mostBytes` of objects such as `HEAD:src/main.ts`, or undefined for a name that is no file. The rest streams
+ * past, so a huge file costs no memory.
+ */
+export async function readBlobs(
+  dir: string,
+  names: readonly string[],
+  mostBytes: number,
+): Promise<(BlobStart | undefined)[]> {
   if (names.length === 0) return [];
   const child = spawnGit(dir, ["cat-file", "--batch"], { input: names.map((name) => `${name}\n`).join("") });
+  const complaint = new Response(child.stderr).text();
   const decoder = new TextDecoder();
-  const texts: Text[] = [];
+  const blobs: (BlobStart | undefined)[] = [];
   let [bytes, skip] = [new Uint8Array(), 0];
   for await (const chunk of child.stdout) {
     const joined = new Uint8Array(bytes.length + chunk.length);
@@ -19,16 +30,15 @@ export async function readBlobs(dir: string, names: readonly string[], mostBytes
       [bytes, skip] = [bytes.subarray(skip), Math.max(0, skip - bytes.length)];
       const start = bytes.indexOf(10) + 1;
       if (start === 0) break;
-      const [, type, size = "-1"] = /^\w+ (\w+) (\d+)\n/.exec(decoder.decode(bytes.subarray(0, start))) ?? [];
-      const end = start + Number(size);
-      if (type !== "blob") texts.push(undefined);
-      else if (end - start > mostBytes) texts.push(null);
-      else if (end > bytes.length) break;
-      else texts.push(decoder.decode(bytes.subarray(start, end)));
-      skip = end + 1;
+      const [, type, digits = "-1"] = /^\w+ (\w+) (\d+)\n/.exec(decoder.decode(bytes.subarray(0, start))) ?? [];
+      const size = Number(digits);
+      const end = start + Math.min(size, mostBytes);
+      if (end > bytes.length) break;
+      blobs.push(type === "blob" ? { bytes: bytes.slice(start, end), isWhole: size <= mostBytes } : undefined);
+      skip = start + size + 1;
     }
   }
-  const [complaint, { success }] = await Promise.all([new Response(child.stderr).text(), child.status]);
-  if (!success) throw new Error(`Cannot run "git cat-file" in "${dir}": ${complaint.trim()}`);
-  return texts;
+  const [stderr, { success }] = await Promise.all([complaint, child.status]);
+  if (!success) throw new Error(`Cannot run "git cat-file" in "${dir}": ${stderr.trim()}`);
+  return blobs;
 }

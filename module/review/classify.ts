@@ -2,8 +2,9 @@
 // code, so a file counts as marked only where the remote's version marks it.
 import { isLockFile } from "../core/lock_files.ts";
 import { basename, dirname } from "../core/paths.ts";
+import { readBlobs } from "../git/blobs.ts";
 import { ABSENT, blobOf, type FileChange } from "../git/changes.ts";
-import { git, spawnGit } from "../git/run.ts";
+import { git } from "../git/run.ts";
 import { type Glob, globMatcher } from "../policy/globs.ts";
 import type { ReviewContext } from "./context.ts";
 import { emptyRepository } from "./empty_repository.ts";
@@ -119,28 +120,9 @@ async function markedGenerated(
   return new Set(fields.filter((_, at) => at % 3 === 0 && ["set", "true"].includes(fields[at + 2])));
 }
 
-/** The start of each named object, or "" where there is none. The rest streams past, so a huge file costs no memory. */
+/** The start of each named file, one character a byte, or "" where there is none. */
 async function readHeads(dir: string, names: readonly (string | undefined)[]): Promise<string[]> {
-  const input = names.map((name) => `${name ?? ""}\n`).join("");
-  const child = spawnGit(dir, ["cat-file", "--batch=%(objectsize)"], { input });
-  const complaint = new Response(child.stderr).text();
-  const heads: string[] = [];
-  // One character a byte, so that git's sizes hold.
-  const chunks = child.stdout.pipeThrough(new TextDecoderStream("latin1"));
-  let [text, skip] = ["", 0];
-  for await (const chunk of chunks) {
-    text += chunk;
-    while (true) {
-      [text, skip] = [text.slice(skip), Math.max(0, skip - text.length)];
-      const start = text.indexOf("\n") + 1;
-      const size = Number(/^\d+(?=\n)/.exec(text)?.[0] ?? -1);
-      const end = start + Math.min(size, HEAD_BYTES);
-      if (start === 0 || text.length < end) break;
-      heads.push(text.slice(start, end));
-      skip = start + size + 1;
-    }
-  }
-  const [stderr] = await Promise.all([complaint, child.status]);
-  if (heads.length !== names.length) throw new Error(`Cannot run "git cat-file" in "${dir}": ${stderr.trim()}`);
-  return heads;
+  const decoder = new TextDecoder("latin1");
+  const blobs = await readBlobs(dir, names.map((name) => name ?? ""), HEAD_BYTES);
+  return blobs.map((blob) => decoder.decode(blob?.bytes));
 }

@@ -70,7 +70,7 @@ function hookVariants(repo: Repo, host: ModuleHost): Record<string, Variant> {
   );
 }
 
-function hookSteps(agent: Agent, file: Record<string, string>): Record<HookName, (round: number) => Promise<Answer>> {
+function hookSteps(agent: Agent, file: Record<string, string>): Record<string, (round: number) => Promise<Answer>> {
   const command = () => agent.call("Bash", { command: "ls" });
   const patch = { command: "*** Begin Patch\n*** Update File: src/new.ts\n*** End Patch\n" };
   const edit = () => agent.host === "claude" ? agent.call("Write", file) : agent.call("apply_patch", patch);
@@ -80,6 +80,7 @@ function hookSteps(agent: Agent, file: Record<string, string>): Record<HookName,
     "prompt": () => agent.prompt("Rename the constant"),
     "command": (round) => agent.bash(everyday(round)),
     "edit": () => agent.send("PreToolUse", edit()),
+    "read": () => agent.send("PreToolUse", agent.call("Read", { file_path: file.file_path })),
     "agent-launch": () => agent.send("PreToolUse", launch()),
     "permission": () => agent.send("PermissionRequest", command()),
     "command-done": () => agent.send("PostToolUse", command()),

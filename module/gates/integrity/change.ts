@@ -1,10 +1,13 @@
 // A change between two trees, whose files are read only on demand.
-import { readBlobs, type Text } from "../../git/blobs.ts";
+import { type BlobStart, readBlobs } from "../../git/blobs.ts";
 import { emptyTree, fileChanges } from "../../git/changes.ts";
 import { git, splitNul } from "../../git/run.ts";
 
 const MOST_FILE_BYTES = 1024 * 1024;
 const MOST_FILES = 2000;
+
+/** A file's text; undefined when there is no such file, and null when it is too large. */
+type Text = string | undefined | null;
 
 export const LIMITS = `files of up to 1 MB, and up to ${MOST_FILES} files of a kind`;
 
@@ -53,10 +56,14 @@ export function treeAt(dir: string, tree: string): Tree {
     async read(paths): Promise<Text[]> {
       const unseen = paths.filter((path) => !texts.has(path) && !/[\r\n]/.test(path));
       const found = await readBlobs(dir, unseen.map((path) => `${tree}:${path}`), MOST_FILE_BYTES);
-      found.forEach((text, at) => texts.set(unseen[at], text && text.replaceAll("\r\n", "\n")));
+      found.forEach((blob, at) => texts.set(unseen[at], blob && textOf(blob)));
       return paths.map((path) => texts.get(path));
     },
   };
+}
+
+function textOf({ bytes, isWhole }: BlobStart): Text {
+  return isWhole ? new TextDecoder().decode(bytes).replaceAll("\r\n", "\n") : null;
 }
 
 /** The changed files that `isWanted` picks. */

@@ -106,8 +106,11 @@ function verbVariants(repo: Repo): Record<string, Variant> {
   };
   return Object.fromEntries(
     Object.keys(VERBS).map((verb) => [`harness ${verb}`, {
-      async prepare(round: number) {
-        if (verb === "override") words.override = [overrideCode(await refuser.bash(`git reset --hard # ${round}`))];
+      async prepare() {
+        if (verb !== "override") return;
+        // The first call uses up the last round's override.
+        await refuser.bash("git reset --hard");
+        words.override = [overrideCode(await refuser.bash("git reset --hard"))];
       },
       async run() {
         const { code, stdout, stderr } = await harness(repo, [verb, ...words[verb] ?? []]);

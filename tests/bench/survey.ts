@@ -24,6 +24,9 @@ paths:
   docs: { include: ["docs/**"] }
 `;
 
+/** The commands here are never run, and one that writes a file would leave later hooks waiting for its end. */
+const reading = (round: number): string => everyday(round % 6);
+
 export async function bench(): Promise<Row[]> {
   const rows = [];
   for (const size of ["small", "large"]) {
@@ -50,7 +53,7 @@ export async function bench(): Promise<Row[]> {
 function hookVariants(repo: Repo, host: ModuleHost): Record<string, Variant> {
   const file = { file_path: `${repo.root}/src/new.ts`, content: "export const a = 2;\n" };
   const steps: Record<string, (round: number) => Promise<Answer>> = {
-    "resident command": (round) => host.bash(everyday(round)),
+    "resident command": (round) => host.bash(reading(round)),
     "resident command-done": () => host.after(host.agent.call("Bash", { command: "ls" })),
     "resident edit": () => host.before("Write", file),
     "resident edit-done": () => host.after(host.agent.call("Write", file)),
@@ -78,7 +81,7 @@ function hookSteps(agent: Agent, file: Record<string, string>): Record<string, (
   return {
     "session-start": () => agent.start(),
     "prompt": () => agent.prompt("Rename the constant"),
-    "command": (round) => agent.bash(everyday(round)),
+    "command": (round) => agent.bash(reading(round)),
     "edit": () => agent.send("PreToolUse", edit()),
     "read": () => agent.send("PreToolUse", agent.call("Read", { file_path: file.file_path })),
     "agent-launch": () => agent.send("PreToolUse", launch()),

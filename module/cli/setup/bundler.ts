@@ -21,17 +21,31 @@ const AWAITING = [
 /** Chunks for everyday calls, each with all that its files import. A file goes into the first chunk that needs it. */
 const EVERYDAY: Readonly<Record<string, readonly string[]>> = {
   hook: ["hosts/hook.ts"],
+  guard: ["gates/guard/mod.ts"],
   command: [
-    ...["engine/command.ts", "engine/line.ts", "engine/line_places.ts", "gates/guard/mod.ts"],
-    ...["git", "output", "rewrite", "launchers/listings", "syntax/variables"].map((name) => `shell/${name}.ts`),
+    ...["engine/command.ts", "engine/line.ts", "engine/line_places.ts"],
+    ...["git", "output", "rewrite", "syntax/variables"].map((name) => `shell/${name}.ts`),
+    ...["listings", "escapes"].map((name) => `shell/launchers/${name}.ts`),
     ...["builtins", "compound", "conditions", "embedded", "parameter"].map((name) => `shell/syntax/${name}.ts`),
   ],
-  files: ["git/repository.ts", "git/worktree.ts", "git/facts/queries.ts", "marker/after.ts", "engine/places.ts"],
-  writes: ["edit", "harness", "filesystem/overwrite", "own_edits/mod", "own_edits/line"].map((name) =>
-    `gates/guard/${name}.ts`
-  ),
+  files: [
+    "git/repository.ts",
+    "git/worktree.ts",
+    "git/facts/queries.ts",
+    "git/changes.ts",
+    "marker/after.ts",
+    "engine/places.ts",
+  ],
+  edit: ["gates/guard/edit.ts", "gates/guard/own_edits/mod.ts"],
+  turn: ["engine/turn.ts", "git/attribution.ts", "policy/globs.ts"],
+  workflow: ["mod", "edits", "turn"].map((name) => `gates/workflow/${name}.ts`),
+  mask: ["scan/mask.ts"],
+  request: ["gates/workflow/request.ts"],
+  writes: ["harness", "filesystem/overwrite", "own_edits/line"].map((name) => `gates/guard/${name}.ts`),
   discards: ["gates/guard/git/work.ts", "gates/guard/git/hooks.ts"],
-  scripts: ["stored", "package", "make"].map((name) => `shell/scripts/${name}.ts`),
+  scripts: ["scripts/stored", "scripts/package", "scripts/make", "launchers/packages"].map((name) =>
+    `shell/${name}.ts`
+  ),
   undo: ["mod", "risk", "before"].map((name) => `gates/undo/${name}.ts`),
 };
 
